@@ -1,0 +1,1 @@
+"""From a Site to verdicts: words, dictionaries, SVM, training, evaluation."""

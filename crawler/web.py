@@ -1,0 +1,51 @@
+"""What a visit is given: a web to ask, something that reads its answers, and something that picks the next URL."""
+
+from collections.abc import Awaitable, Callable
+from typing import Protocol
+
+from msgspec import Struct
+
+from crawler.site import Page
+from crawler.status import Reason
+
+
+class Request(Struct, frozen=True, gc=False):
+    url: str
+    headers: tuple[tuple[str, str], ...] = ()
+
+
+class Response(Struct, frozen=True, gc=False):
+    url: str
+    status: int
+    headers: tuple[tuple[str, str], ...] = ()  # Lower-case names, and values as Latin-1 so that no byte is lost.
+    body: bytes = b""  # Without transfer or content coding, up to the limit.
+    truncated: bool = False
+    address: str | None = None
+    certificate: str | None = None
+
+    def header(self, name: str) -> str | None:
+        return next((value for key, value in self.headers if key == name), None)
+
+
+class Web(Protocol):
+    """The live web, an archive or a browser."""
+
+    async def fetch(self, request: Request) -> Response | Reason:
+        """One request, with no redirect followed."""
+        ...
+
+
+class Chooser(Protocol):
+    """Decides how one visit spends its pages."""
+
+    def add(self, page: Page) -> None:
+        """Take note of a page that was read, the first one included."""
+        ...
+
+    def next_url(self) -> str | None:
+        """A URL not given before, or None when nothing more is worth reading."""
+        ...
+
+
+# Parses a response somewhere safe. None means that the page broke the parser's time or memory limit.
+Reader = Callable[[Response], Awaitable[Page | None]]

@@ -1,0 +1,1 @@
+"""The service: domain lists, nights, workers, store, reports, review app, commands."""

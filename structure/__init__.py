@@ -1,0 +1,1 @@
+"""From a Site to its shape: sitemap, templates, URL patterns, link types."""
