@@ -39,6 +39,17 @@ class Link(Struct, frozen=True, array_like=True, gc=False):
     web_list: int = -1  # Links of one web list share this number within their page.
     under: int = -1  # In a nested menu, the index in Page.links of the entry above.
     rel: str = ""
+    fragment: str = ""  # With its "#", where the link had one.
+    current: bool = False  # Its menu shows it as the page, or the section, that the reader is in.
+
+
+class Mark(Struct, frozen=True, array_like=True, gc=False):
+    """A short text whose markup says that it is a date or an author."""
+
+    kind: str  # "date" or "author".
+    text: str
+    zone: Zone = Zone.MAIN
+    path: int = 0  # Index into Page.paths.
 
 
 class Facts(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -62,6 +73,7 @@ class Page(Struct, frozen=True, omit_defaults=True, gc=False):
     images: tuple[str, ...] = ()  # Alt and title texts.
     links: tuple[Link, ...] = ()  # In document order.
     paths: tuple[str, ...] = ()  # Distinct DOM paths.
+    marks: tuple[Mark, ...] = ()
     canonical: str | None = None
     alternates: dict[str, str] = {}  # Language to the URL of that version.
     frames: tuple[str, ...] = ()  # URLs of the frames that hold the page's content.

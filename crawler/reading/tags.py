@@ -1,0 +1,57 @@
+"""What each HTML tag means to the walk over the body, by lexbor's number for it."""
+
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborHTMLParser
+
+from crawler.site import Zone
+
+# From BLOCK on, an element starts a new block of text.
+SKIPPED, BREAK, IMAGE, INLINE, LINK, TIME, BLOCK, ARTICLE, ITEM, LIST = range(10)
+
+PAGE_EDGES = (Zone.HEADER, Zone.FOOTER)
+STRONG_ZONES = (Zone.BREADCRUMB, Zone.NOTICE)  # A class that names one of these outweighs the tag.
+CLOSED_ZONES = (Zone.FOOTER, Zone.BREADCRUMB, Zone.NOTICE)  # A menu in the footer is still footer.
+OVERRIDING_ZONES = (Zone.MAIN, Zone.NOTICE)
+PROPERTY_MARKS = {"author": "author", "creator": "author", "datePublished": "date", "dateCreated": "date"}
+
+_NAMES = {
+    SKIPPED: "script style template noscript svg math iframe object canvas select datalist textarea noframes "
+    "noembed video audio link meta title source wbr",
+    BREAK: "br",
+    IMAGE: "img",
+    INLINE: "span b i u em strong small font sup sub abbr cite code mark q s picture input ins del",
+    LINK: "a area",
+    TIME: "time",
+    BLOCK: "div p h1 h2 h3 h4 h5 h6 section header footer nav aside main table thead tbody tfoot tr td th caption "
+    "form fieldset legend label button figure figcaption blockquote pre address center dl dt dd summary dialog hr "
+    "hgroup marquee map",
+    ARTICLE: "article",
+    ITEM: "li details",
+    LIST: "ul ol",
+}
+_ZONES = {"nav": Zone.NAV, "header": Zone.HEADER, "footer": Zone.FOOTER, "aside": Zone.ASIDE, "main": Zone.MAIN}
+_HEADINGS = {f"h{level}": level for level in range(1, 7)}
+
+
+class Tag(NamedTuple):
+    kind: int
+    step: str  # In a DOM path.
+    zone: Zone | None
+    heading: int
+    code: int  # One byte, for comparing structures.
+
+
+def _read_numbers() -> tuple[dict[int, Tag], int, tuple[int, int]]:
+    tree = LexborHTMLParser("<p>text<!-- comment --></p>")
+    text, comment = (node.tag_id for node in tree.css("p")[0].iter(include_text=True))
+    kinds = {comment: Tag(SKIPPED, "", None, 0, 0)}
+    for kind, names in _NAMES.items():
+        for name in names.split():
+            number = tree.create_node(name).tag_id
+            kinds[number] = Tag(kind, "/" + name, _ZONES.get(name), _HEADINGS.get(name, 0), number)
+    return kinds, text, (tree.create_node("ul").tag_id, tree.create_node("ol").tag_id)
+
+
+KINDS, TEXT_ID, LIST_IDS = _read_numbers()
+UNKNOWN = Tag(INLINE, "/x", None, 0, 0)

@@ -1,0 +1,96 @@
+"""Web lists: sibling elements of similar HTML structure and, on a rendered page, with aligned boxes."""
+
+from typing import NamedTuple
+
+from rapidfuzz.distance import Levenshtein
+
+BOX_ATTRIBUTE = "data-census-box"  # "x y width height", which the browser writes on elements that hold a link.
+
+MAX_DISTANCE = 0.5  # Normalised edit distance between two records of one list.
+SMALL_RECORD = 30  # Elements. Larger records are compared by their first so many, and keep the lists inside them.
+MAX_RECORD = 300  # Elements. Anything larger is a part of the layout.
+MAX_SHAPES = 8  # Kinds of sibling that are told apart under one parent.
+ALIGNED = 2  # Pixels.
+
+
+class Record(NamedTuple):
+    """An element that holds links, as its ranges in the page's elements and links."""
+
+    first_element: int
+    end_element: int
+    first_link: int
+    end_link: int
+    box: str | None
+
+
+class WebLists:
+    """Numbers a page's lists. The walk appends to `tags`, `depths` and `of_link` in document order."""
+
+    def __init__(self, list_tags: tuple[int, int]) -> None:
+        self.tags = bytearray()
+        self.depths = bytearray()
+        self.of_link: list[int] = []
+        self._list_tags = list_tags
+        self._count = 0
+
+    def add_siblings(self, siblings: list[Record]) -> None:
+        groups: dict[bytes, list[Record]] = {}
+        known: dict[bytes, list[Record]] = {}
+        for record in siblings:
+            start, end = record[0], record[1]
+            if end - start > MAX_RECORD:
+                continue
+            tags = bytes(self.tags[start:end])
+            group = known.get(tags)
+            if group is None:
+                group = known[tags] = self._group_for(tags, start, groups)
+            group.append(record)
+        for group in groups.values():
+            if len(group) > 1:
+                for run in _aligned_runs(group) if group[0].box else (group,):
+                    self._number(run)
+
+    def _group_for(self, tags: bytes, start: int, groups: dict[bytes, list[Record]]) -> list[Record]:
+        shape = tags
+        # A menu entry is the same kind of record with or without a submenu.
+        for list_tag in self._list_tags:
+            if (cut := shape.find(list_tag, 2)) > 0:
+                shape = shape[:cut]
+        if len(shape) > 3:
+            depths = self.depths[start : start + len(shape)]
+            breadth_first = sorted(range(len(shape)), key=depths.__getitem__)[:SMALL_RECORD]
+            shape = bytes([shape[index] for index in breadth_first])
+        for other, group in groups.items():
+            if other[0] == shape[0] and Levenshtein.normalized_distance(other, shape) <= MAX_DISTANCE:
+                return group
+        return groups.setdefault(shape, []) if len(groups) < MAX_SHAPES else []
+
+    def _number(self, records: list[Record]) -> None:
+        number, of_link = self._count, self.of_link
+        self._count += 1
+        for start, end, first, last, _ in records:
+            if last - first == 1:
+                of_link[first] = number
+                continue
+            whole = end - start <= SMALL_RECORD and all(self.tags.find(tag, start, end) < 0 for tag in self._list_tags)
+            for index in range(first, last):
+                if whole or of_link[index] < 0:
+                    of_link[index] = number
+
+
+def _aligned_runs(records: list[Record]) -> list[list[Record]]:
+    """Split similar siblings into columns, rows and tiles. A closed submenu has no box, and stays one list."""
+    runs: list[list[Record]] = []
+    corners: list[tuple[float, float]] = []
+    for record in records:
+        try:
+            x, y, _, _ = map(float, (record.box or "").split())
+        except ValueError:
+            return [records]
+        # The record before, or the first of the run, under which a new row of tiles starts.
+        if not any(abs(x - left) <= ALIGNED or abs(y - top) <= ALIGNED for left, top in corners[:1] + corners[-1:]):
+            runs.append([])
+            corners = []
+        runs[-1].append(record)
+        corners.append((x, y))
+    return [run for run in runs if len(run) > 1]
