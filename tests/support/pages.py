@@ -1,0 +1,25 @@
+"""Pages and sites for tests, made from HTML by the real reader."""
+
+from functools import cache
+
+from crawler.reading.facts import merge_facts
+from crawler.reading.page import PageReader
+from crawler.site import Page, Site
+from crawler.status import Reason
+from crawler.web import Response
+
+
+@cache
+def reader() -> PageReader:
+    return PageReader()
+
+
+def page(html: str | bytes, url: str = "http://example.it/", status: int = 200, headers: dict | None = None) -> Page:
+    body = html.encode() if isinstance(html, str) else html
+    return reader().read(Response(url, status, tuple((headers or {"content-type": "text/html"}).items()), body))
+
+
+def site(pages: dict[str, str], domain: str = "example.it") -> Site:
+    """An active site from paths and their HTML. The first is the home page."""
+    read = tuple(page(html, f"http://{domain}{path}") for path, html in pages.items())
+    return Site(domain, Reason.READ, read, final_url=read[0].url if read else None, facts=merge_facts(read))
