@@ -1,0 +1,77 @@
+"""The crawler joined to the workers: what every command that fetches runs on."""
+
+import asyncio
+import gc
+import resource
+from collections.abc import AsyncIterator, Coroutine
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import uvloop
+
+from registry.finding import unpack
+from registry.pool import Workers
+from registry.record import Record
+from registry.settings import Settings
+from registry.terminal import warn
+
+if TYPE_CHECKING:
+    from crawler.gate import Gate
+    from crawler.live import LiveCrawler
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    crawler: "LiveCrawler"
+    workers: Workers
+
+    async def record(self, domain: str, start_url: str | None = None) -> Record:
+        finding = await self.workers.analyse(await self.crawler.visit(domain, start_url=start_url))
+        return unpack(finding.row, finding.details)
+
+
+def start_workers(settings: Settings) -> Workers:
+    return Workers(settings.workers, settings.model, settings.crawl.dictionaries)
+
+
+@asynccontextmanager
+async def live_pipeline(
+    settings: Settings, *, workers: Workers | None = None, gate: "Gate | None" = None
+) -> AsyncIterator[Pipeline]:
+    workers = workers or start_workers(settings)
+    # Imported here, while the workers' models load.
+    from crawler.live import LiveCrawler
+
+    async with AsyncExitStack() as stack:
+        await stack.enter_async_context(workers)
+        on_response = None
+        if settings.warc:
+            from registry.archive.warc_writer import WarcWriter
+
+            on_response = stack.enter_context(WarcWriter(settings.warc)).write
+        crawler = LiveCrawler(settings.crawl, workers.read, gate=gate, on_response=on_response)
+        yield Pipeline(await stack.enter_async_context(crawler), workers)
+
+
+def warn_without_contact(settings: Settings) -> None:
+    if not settings.crawl.contact:
+        warn("no --contact: the sites' owners cannot tell who is crawling them")
+
+
+def open_file_limit() -> int:
+    """Raise the limit on open files as far as we may, and return it."""
+    hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    with suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (65_536 if hard == resource.RLIM_INFINITY else hard, hard))
+    return resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+
+
+def run(main: Coroutine[Any, Any, T]) -> T:
+    """Run a command's coroutine on the fast event loop."""
+    open_file_limit()
+    gc.set_threshold(20_000)
+    with asyncio.Runner(loop_factory=uvloop.new_event_loop) as runner:
+        return runner.run(main)

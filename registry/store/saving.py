@@ -1,0 +1,115 @@
+"""Write findings, and the history of what they changed."""
+
+import hashlib
+import zlib
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, delete, insert, select, update
+
+from crawler.status import Reason
+from registry.finding import Finding
+from registry.record import ARCHIVE
+from registry.store.database import insert_into, upsert
+from registry.store.tables.records import details, erased, history, records, sites
+
+SHUFFLE_PRIME = 2**31 - 1
+TRACKED = ("status", "reason", "category", "sector")
+
+
+def shuffle_of(domain: str) -> int:
+    return zlib.crc32(domain.encode()) % SHUFFLE_PRIME
+
+
+def erasure_digest(kind: str, value: str) -> str:
+    """`kind` is domain or registrant. The digest recognises the value without spelling it out."""
+    return hashlib.sha256(f"{kind} {' '.join(value.casefold().split())}".encode()).hexdigest()
+
+
+def erased_digests(connection: Connection) -> set[str]:
+    return set(connection.scalars(select(erased.c.digest)))
+
+
+def update_records(connection: Connection, rows: Sequence[Mapping[str, Any]]) -> None:
+    """Each row has a `domain`, and all have the same columns."""
+    if rows:
+        changes = [{("key" if name == "domain" else name): value for name, value in row.items()} for row in rows]
+        connection.execute(update(records).where(records.c.domain == bindparam("key")), changes)
+
+
+def save_details(connection: Connection, findings: Sequence[Finding]) -> None:
+    upsert(connection, details, [{"domain": f.row["domain"], "packed": f.details} for f in findings if f.details])
+    if bare := [f.row["domain"] for f in findings if not f.details]:
+        connection.execute(delete(details).where(details.c.domain.in_(bare)))
+
+
+def save_sites(connection: Connection, findings: Sequence[Finding], at: str) -> None:
+    rows = [{"domain": f.row["domain"], "stored_at": at, "packed": f.site} for f in findings if f.site]
+    upsert(connection, sites, rows)
+    if bare := [f.row["domain"] for f in findings if not f.site]:
+        connection.execute(delete(sites).where(sites.c.domain.in_(bare)))
+
+
+def save_changes(
+    connection: Connection,
+    pairs: Iterable[tuple[Mapping[Any, Any], Mapping[str, Any]]],
+    *,
+    night: int,
+    at: str,
+    cause: str,
+) -> None:
+    """A history row for each (before, after) that differ."""
+    rows = [
+        {"night": night, "at": at, "cause": cause, **{name: after[name] for name in ("domain", *TRACKED, "version")}}
+        for before, after in pairs
+        if before["source"] == ARCHIVE or any(before[name] != after[name] for name in TRACKED)
+    ]
+    if rows:
+        connection.execute(insert(history), rows)
+
+
+def read_before(connection: Connection, domains: Sequence[str]) -> dict[str, Mapping[Any, Any]]:
+    """What saving needs to know of the records that it may replace. It locks them."""
+    names = ("domain", "source", "night", "seen_at", "unseen_nights", *TRACKED)
+    query = select(*(records.c[name] for name in names)).where(records.c.domain.in_(domains))
+    rows = connection.execute(query.order_by(records.c.domain).with_for_update()).mappings()
+    return {row["domain"]: row for row in rows}
+
+
+def save_reclassified(connection: Connection, findings: Sequence[Finding], *, night: int, at: str) -> None:
+    """New answers for stored text. When and where the site was seen stays as it is."""
+    before = read_before(connection, [finding.row["domain"] for finding in findings])
+    findings = [finding for finding in findings if finding.row["domain"] in before]
+    seen_later = ("address", "addresses", "name_servers", "certificate", "validators")
+    update_records(connection, [{k: v for k, v in f.row.items() if k not in seen_later} for f in findings])
+    save_details(connection, findings)
+    pairs = ((before[f.row["domain"]], f.row) for f in findings)
+    save_changes(connection, (p for p in pairs if p[0]["source"] != ARCHIVE), night=night, at=at, cause="model")
+
+
+def save_archived(connection: Connection, captures: Sequence[tuple[Finding, str]], *, at: str) -> int:
+    """Store (finding, capture time) pairs, one a domain, and say how many were kept.
+
+    A capture never replaces what a night saw, nor a later capture. One that could not tell never replaces one that
+    could.
+    """
+    if gone := erased_digests(connection):
+        captures = [c for c in captures if erasure_digest("domain", c[0].row["domain"]) not in gone]
+    if not captures:
+        return 0
+    domains = [finding.row["domain"] for finding, _ in captures]
+    blank = [{"domain": domain, "listed": False, "shuffle": shuffle_of(domain)} for domain in domains]
+    connection.execute(insert_into(connection, records).on_conflict_do_nothing(), blank)
+    before = read_before(connection, domains)
+    kept = [(f, when) for f, when in captures if _capture_wins(before[f.row["domain"]], f.row, when)]
+    update_records(connection, [{**f.row, "source": ARCHIVE, "seen_at": when, "read_at": when} for f, when in kept])
+    save_details(connection, [finding for finding, _ in kept])
+    save_sites(connection, [finding for finding, _ in kept], at)
+    return len(kept)
+
+
+def _capture_wins(before: Mapping[Any, Any], row: Mapping[str, Any], when: str) -> bool:
+    def worth(answer: Mapping[Any, Any]) -> tuple[bool, bool]:
+        return answer["status"] != "unseen", answer["reason"] not in (Reason.URLS_ONLY, Reason.NOT_REACHED)
+
+    return before["night"] is None and (worth(row), when) >= (worth(before), before["seen_at"] or "")

@@ -1,0 +1,119 @@
+"""What is known of each domain."""
+
+from sqlalchemy import Boolean, Column, Float, Index, Integer, LargeBinary, Table, Text
+
+from registry.store.tables import OF_REGISTRATION, Name, Serial, metadata
+
+# One narrow row for each name that was ever listed or archived. These are the machine's answers: `current` in
+# registry.store.records lays people's labels over them.
+records = Table(
+    "records",
+    metadata,
+    Column("domain", Name, primary_key=True),
+    # From the list.
+    Column("listed", Boolean, nullable=False),
+    Column("listed_since", Integer),  # A night.
+    Column("registrant", Text),
+    Column("list_region", Text),
+    Column("registered_on", Text),
+    Column("shuffle", Integer, nullable=False),  # A hash of the name, for fair orders and samples.
+    # When.
+    Column("source", Text, nullable=False, server_default="night"),
+    Column("night", Integer),  # The last that tried it.
+    Column("seen_at", Text),  # When it last gave the answer below.
+    Column("read_at", Text),  # When it was last read in full.
+    Column("unseen_nights", Integer, nullable=False, server_default="0"),
+    Column("unseen_reason", Text),
+    # From the visit.
+    Column("status", Text, nullable=False, server_default="unseen"),
+    Column("reason", Text, nullable=False, server_default="not-reached"),
+    Column("final_url", Text),
+    Column("title", Text),
+    Column("language", Text),
+    Column("redirects_to", Text),
+    Column("address", Text),
+    Column("addresses", Text),  # Separated by spaces, as are the name servers.
+    Column("name_servers", Text),
+    Column("certificate", Text),
+    Column("generator", Text),
+    Column("cms", Text),
+    Column("shop", Boolean),
+    Column("postcode", Text),
+    Column("province", Text),
+    Column("region", Text),
+    Column("vat_number", Text),
+    Column("pages_read", Integer),
+    Column("pages_known", Integer),  # In the record's sitemap.
+    Column("words", Integer),
+    Column("digest", Text),  # Of the first page's text.
+    Column("validators", Text),
+    # From the classifiers.
+    Column("category", Text),
+    Column("secondary", Text),
+    Column("sector", Text),
+    Column("confidence", Float),
+    Column("caveat", Text),
+    Column("agrifood_score", Float),
+    Column("dictionary_category", Text),
+    Column("svm_category", Text),
+    Column("agreement", Boolean),
+    Column("version", Text),
+)
+
+# Compressed JSON: the record's pages, verdicts and structure.
+details = Table(
+    "details",
+    metadata,
+    Column("domain", Name, primary_key=True),
+    Column("packed", LargeBinary, nullable=False),
+    info=OF_REGISTRATION,
+)
+
+# Compressed MessagePack: the latest Site.
+sites = Table(
+    "sites",
+    metadata,
+    Column("domain", Name, primary_key=True),
+    Column("stored_at", Text, nullable=False, index=True),
+    Column("packed", LargeBinary, nullable=False),
+    info=OF_REGISTRATION,
+)
+
+# A row for each change. What a domain was on night N is its last row, by id, with `night` at most N.
+history = Table(
+    "history",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("domain", Name, nullable=False),
+    Column("night", Integer, nullable=False),  # A change made between two nights has the later one's number.
+    Column("at", Text, nullable=False),
+    Column("cause", Text, nullable=False),  # web, model, left (the list) or anew (registered anew).
+    Column("status", Text),  # Null for left and anew.
+    Column("reason", Text),
+    Column("category", Text),
+    Column("sector", Text),
+    Column("version", Text),
+    Index(None, "domain", "id"),
+    Index(None, "night"),
+)
+
+# People's settled answers.
+labels = Table(
+    "labels",
+    metadata,
+    Column("domain", Name, primary_key=True),
+    Column("label", Text, nullable=False),  # A category, `parked` or `cannot-tell`.
+    Column("sector", Text),  # The label's usual sector, if it has one.
+    Column("labelled_by", Text, nullable=False),
+    Column("labelled_at", Text, nullable=False),
+    Column("outdated", Boolean, nullable=False),  # The site has changed substantially since.
+    info=OF_REGISTRATION,
+)
+
+# Digests of the domains and registrants that were erased, which no list or archive may bring back.
+erased = Table(
+    "erased",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("erased_at", Text, nullable=False),
+)
