@@ -31,16 +31,20 @@ class Block(Struct, frozen=True, array_like=True, gc=False):
     path: int = 0  # Index into Page.paths.
 
 
+UNDER_LABEL = -2  # In a submenu whose label is not a link.
+
+
 class Link(Struct, frozen=True, array_like=True, gc=False):
     url: str  # Absolute, http or https, with no fragment.
     anchor: str = ""
     zone: Zone = Zone.MAIN
     path: int = 0  # Index into Page.paths.
     web_list: int = -1  # Links of one web list share this number within their page.
-    under: int = -1  # In a nested menu, the index in Page.links of the entry above.
+    under: int = -1  # In a nested menu, the index in Page.links of the entry above, or UNDER_LABEL.
     rel: str = ""
     fragment: str = ""  # With its "#", where the link had one.
     current: bool = False  # Its menu shows it as the page, or the section, that the reader is in.
+    block: int = -1  # Index into Page.blocks of its text, or of the text that follows it.
 
 
 class Mark(Struct, frozen=True, array_like=True, gc=False):

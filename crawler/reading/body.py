@@ -7,8 +7,8 @@ from crawler.reading import tags
 from crawler.reading.hrefs import Resolver
 from crawler.reading.markup import MAX_NAMES, ROLE_ZONES, read_names
 from crawler.reading.weblists import BOX_ATTRIBUTE, Record, WebLists
-from crawler.reading.zones import Region, settle
-from crawler.site import Block, Link, Mark, Zone
+from crawler.reading.zones import Region, drop_hidden, settle
+from crawler.site import UNDER_LABEL, Block, Link, Mark, Zone
 
 MAX_LINKS = 3000
 MAX_CHARACTERS = 200_000
@@ -20,6 +20,9 @@ MAX_PATH = 400  # Characters.
 MAX_IMAGES = 200
 MAX_MARKS = 40
 MAX_LABEL = 200  # Characters of an anchor, an image's text or a mark.
+
+
+_Found = tuple[str, str, Zone, int, int, str, str, bool, int]  # A link, less its web list.
 
 
 class Body(Struct, frozen=True, gc=False):
@@ -42,7 +45,7 @@ def read_body(tree: LexborHTMLParser, base_url: str) -> Body:
     main = Zone.MAIN
 
     blocks: list[Block] = []
-    found: list[tuple[str, str, Zone, int, int, str, str, bool]] = []
+    found: list[_Found] = []
     images: list[str] = []
     marks: list[Mark] = []
     regions: list[Region] = []
@@ -156,7 +159,7 @@ def read_body(tree: LexborHTMLParser, base_url: str) -> Body:
             if is_block and pending:
                 flush(zone, heading, block_path)
 
-            links_before, pieces_before = len(found), len(pieces)
+            links_before, pieces_before, blocks_before = len(found), len(pieces), len(blocks)
             inner_above, inner_entry = above, entry
             if kind == tags.ITEM:
                 inner_entry = links_before
@@ -165,8 +168,10 @@ def read_body(tree: LexborHTMLParser, base_url: str) -> Body:
                     inner_above, inner_entry, is_current = entry, -1, False
                 elif submenu and links_before == first_link + 1:
                     inner_above, inner_entry, is_current = first_link, -1, False
-                elif kind == tags.LIST and records and parent.tag_id in tags.LIST_IDS:
+                elif records and _heads_a_list(records[-1], first_element, element_tags, parent):
                     inner_above = records[-1].first_link
+                elif above == -1 and (entry >= 0 or element_tags[first_element - 1] == tags.BUTTON_ID):
+                    inner_above = UNDER_LABEL
             if opens or hidden:
                 before = len(blocks), len(marks), link_characters
             images_before = len(images)
@@ -197,7 +202,7 @@ def read_body(tree: LexborHTMLParser, base_url: str) -> Body:
                         anchor = images[images_before] if len(images) > images_before else _own_label(attributes)
                     rel = (attributes["rel"] or "")[:60].lower() if "rel" in attributes else ""
                     number = paths.get(inner_path) or path_number(inner_path)
-                    found.append((url, anchor, inner_zone, number, above, rel, fragment, is_current))
+                    found.append((url, anchor, inner_zone, number, above, rel, fragment, is_current, blocks_before))
                     list_of_link.append(-1)
                     if rel == "author":
                         mark = "author"
@@ -227,26 +232,35 @@ def read_body(tree: LexborHTMLParser, base_url: str) -> Body:
     walk(tree.body, 0, "", "", main, 0, False, -1, -1, False)
     flush(main, 0, "")
     links = [
-        Link(url, anchor, zone, path, web_list, above, rel, fragment, current)
-        for (url, anchor, zone, path, above, rel, fragment, current), web_list in zip(found, list_of_link, strict=True)
+        Link(url, anchor, zone, path, number, above, rel, fragment, current, at)
+        for (url, anchor, zone, path, above, rel, fragment, current, at), number in zip(
+            found, list_of_link, strict=True
+        )
     ]
     settle(regions, blocks, links, marks)
-    visible = _without_hidden(blocks, hidden_runs, characters)
+    drop_hidden(hidden_runs, blocks, links)
     return Body(
-        blocks=visible,
+        blocks=tuple(blocks),
         links=tuple(links),
         images=tuple(dict.fromkeys(images))[:MAX_IMAGES],
         paths=tuple(paths),
         marks=tuple(marks),
-        words=sum([block.text.count(" ") for block in visible]) + len(visible),
+        words=sum([block.text.count(" ") for block in blocks]) + len(blocks),
     )
+
+
+def _heads_a_list(before: Record, list_element: int, element_tags: bytearray, parent: LexborNode) -> bool:
+    """A linked heading just before a list, or the item before a list that is nested with no item around it."""
+    if before.end_element != list_element or before.end_link != before.first_link + 1:
+        return False
+    return element_tags[before.first_element] in tags.HEADING_IDS or parent.tag_id in tags.LIST_IDS
 
 
 def _is_breadcrumb(text: str | None) -> bool:
     return "breadcrumb" in (text or "").lower()
 
 
-def _is_sentence(text: str, links: list[tuple[str, str, Zone, int, int, str, str, bool]]) -> bool:
+def _is_sentence(text: str, links: list[_Found]) -> bool:
     return len(text) > 20 + sum([len(link[1]) + 4 for link in links])
 
 
@@ -263,12 +277,3 @@ def _flat_text(root: LexborNode) -> str:
         and node.parent is not None
         and tags.KINDS.get(node.parent.tag_id, tags.UNKNOWN).kind != tags.SKIPPED
     )
-
-
-def _without_hidden(blocks: list[Block], runs: list[slice], characters: int) -> tuple[Block, ...]:
-    """Drop hidden text, unless it is most of the page: that is hidden only until a script has loaded."""
-    dropped: set[int] = set()
-    for run in runs:
-        if 2 * sum([len(block.text) for block in blocks[run]]) < characters:
-            dropped.update(range(run.start, run.stop))
-    return tuple([block for index, block in enumerate(blocks) if index not in dropped] if dropped else blocks)

@@ -55,3 +55,5 @@ def _read_numbers() -> tuple[dict[int, Tag], int, tuple[int, int]]:
 
 KINDS, TEXT_ID, LIST_IDS = _read_numbers()
 UNKNOWN = Tag(INLINE, "/x", None, 0, 0)
+HEADING_IDS = frozenset(number for number, tag in KINDS.items() if tag.heading)
+BUTTON_ID = next(number for number, tag in KINDS.items() if tag.step == "/button")

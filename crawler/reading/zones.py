@@ -1,5 +1,6 @@
-"""Second thoughts about zones, once it is known what an element holds."""
+"""Second thoughts about zones and hidden text, once it is known what an element holds."""
 
+from bisect import bisect_left
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -10,7 +11,7 @@ MAX_BREADCRUMB = 400  # Characters.
 
 
 class Region(NamedTuple):
-    """An element that opened a zone, or that is hidden."""
+    """An element that opened a zone."""
 
     zone: Zone
     outer: Zone
@@ -59,3 +60,19 @@ def _is_mistaken(region: Region, blocks: list[Block], total: int) -> bool:
         # On a page that says little these may well be most of the text.
         return any(block.heading == 1 or block.zone in (Zone.HEADER, Zone.NAV) for block in blocks)
     return prose > 200 or region.by_name
+
+
+def drop_hidden(runs: list[slice], blocks: list[Block], links: list[Link]) -> None:
+    """Drop hidden text, unless it is most of the page: that is hidden only until a script has loaded."""
+    total = sum([len(block.text) for block in blocks]) if runs else 0
+    dropped: set[int] = set()
+    for run in runs:
+        if 2 * sum([len(block.text) for block in blocks[run]]) < total:
+            dropped.update(range(run.start, run.stop))
+    if dropped:
+        gaps = sorted(dropped)
+        blocks[:] = [block for index, block in enumerate(blocks) if index not in dropped]
+        links[:] = [
+            replace(link, block=-1 if link.block in dropped else link.block - bisect_left(gaps, link.block))
+            for link in links
+        ]

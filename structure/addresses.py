@@ -1,0 +1,47 @@
+"""URLs taken apart, and the key under which the spellings of one page meet."""
+
+from typing import NamedTuple
+
+from structure.words import words
+
+_INDEX_NAMES = frozenset(
+    f"{name}.{end}" for name in ("index", "default") for end in ("html", "htm", "php", "asp", "aspx")
+)
+
+
+class Address(NamedTuple):
+    """With no scheme, `www.`, index file, final slash or tracking parameter."""
+
+    host: str
+    path: str  # Empty for the root, else with a leading slash.
+    query: str  # Sorted.
+
+
+def split_url(url: str) -> tuple[str, str, str]:
+    """Host, path with its leading slash, and query, as written."""
+    rest, _, query = url.partition("#")[0].partition("?")
+    host, _, path = (rest.partition("://")[2] or rest).partition("/")
+    return host, "/" + path, query
+
+
+def address_of(url: str) -> Address:
+    host, path, query = split_url(url)
+    if ";" in path:
+        path = path.partition(";jsessionid=")[0]
+    folder, _, name = path.rpartition("/")
+    if not name or name in _INDEX_NAMES:
+        path = folder
+    if query:
+        tracking = words().tracking
+        query = "&".join(sorted([p for p in query.split("&") if p and p.partition("=")[0].lower() not in tracking]))
+    return Address(host.removeprefix("www."), path, query)
+
+
+def is_file(path: str) -> bool:
+    return "." in path[-6:] and path.rpartition(".")[2].lower() in words().files
+
+
+def stem(path: str) -> str:
+    """The path without its ending: `/wines.html` is the page of the folder `/wines/`."""
+    start, dot, ending = path.rpartition(".")
+    return start if dot and len(ending) <= 5 and ending.isalpha() else path

@@ -1,0 +1,121 @@
+"""A site as numbered pages, read or only linked, with each link resolved to a number. The home page is 0."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from urllib.parse import unquote
+
+from crawler.site import Link, Page, Site, Zone
+from structure.addresses import Address, address_of, is_file
+from structure.titles import title_parts
+from structure.words import begins_with, words
+
+HOME = 0
+NOWHERE = -1  # The target of a link to a file, another site or a page past the limit.
+MENU_ZONES = (Zone.NAV, Zone.HEADER)
+
+
+@dataclass(slots=True)
+class Node:
+    url: str
+    address: Address
+    page: Page | None = None
+    links: tuple[Link, ...] = ()
+    targets: list[int] = field(default_factory=list)  # One for each of `links`.
+    anchor: str = ""  # The first text that a link gave it.
+    menu_label: str = ""
+
+
+class SiteGraph:
+    def __init__(
+        self,
+        site: Site,
+        *,
+        max_unread: int = 5000,
+        max_links: int = 3000,
+        same_as: Mapping[str, str] | None = None,
+        missing: Iterable[str] = (),
+    ) -> None:
+        """`same_as` maps duplicates to their originals. `missing` are URLs that were asked for and gave no page."""
+        self.domain = site.domain
+        self.nodes: list[Node] = []
+        self.unread_left_out = False
+        self._by_address: dict[Address, int] = {}
+        self._by_url: dict[str, int] = {}
+        self._add_pages(site, same_as or {}, max_links)
+        self.read = self.nodes[:]
+        self._hosts = {node.address.host for node in self.read[:1]} | {site.domain}
+        self._limit = len(self.read) + max_unread
+        for url in missing:
+            self._by_address.setdefault(address_of(url), NOWHERE)
+        for node in self.read:
+            self._resolve_links(node)
+        for url in site.sitemap_urls:
+            self._number(url)
+        parts = Counter(part for node in self.read if node.page for part in set(title_parts(node.page.title)))
+        self._site_names = {part for part, count in parts.items() if count > max(1, len(self.read) / 2)}
+
+    def _add_pages(self, site: Site, same_as: Mapping[str, str], max_links: int) -> None:
+        by_digest: dict[str, int] = {}
+        pages = [page for page in site.pages if not page.outside] or site.pages[:1]
+        for page in pages:
+            if page.url in same_as:
+                continue
+            address = address_of(page.url)
+            number = self._by_address.get(address, by_digest.get(page.digest))
+            if number is None:
+                number = len(self.nodes)
+                self.nodes.append(Node(page.url, address, page, page.links[:max_links]))
+            self._by_address[address] = self._by_url[page.url] = number
+            if page.digest and page.words:
+                by_digest[page.digest] = number
+        for alias, url in (*same_as.items(), *site.redirects.items()):
+            self._by_address.setdefault(address_of(alias), self._by_address.get(address_of(url), NOWHERE))
+        if self.nodes:
+            # A root that was not read is the one that forwarded to the home page, unless the visit began deeper.
+            home = self.nodes[HOME].address
+            if home.path.count("/") <= 1:
+                self._by_address.setdefault(Address(home.host, "", ""), HOME)
+
+    def _resolve_links(self, node: Node) -> None:
+        known, nodes = self._by_url, self.nodes
+        node.targets = [known[link.url] if link.url in known else self._number(link.url) for link in node.links]
+        for link, target in zip(node.links, node.targets, strict=True):
+            if target > 0 and not (to := nodes[target]).menu_label and link.anchor and not link.fragment:
+                if link.zone in MENU_ZONES and link.web_list >= 0 and not link.rel.startswith(("next", "prev")):
+                    to.menu_label = link.anchor
+                elif not to.anchor and not begins_with(link.anchor, words().filler):
+                    to.anchor = link.anchor
+
+    def _number(self, url: str) -> int:
+        address = address_of(url)
+        number = self._by_address.get(address)
+        if number is None:
+            number = NOWHERE
+            if address.host in self._hosts and not is_file(address.path):
+                if len(self.nodes) < self._limit:
+                    number = self._by_address[address] = len(self.nodes)
+                    self.nodes.append(Node(url, address))
+                else:
+                    self.unread_left_out = True
+        self._by_url[url] = number
+        return number
+
+    def find(self, url: str) -> int:
+        return self._by_url[url] if url in self._by_url else self.at(address_of(url))
+
+    def at(self, address: Address) -> int:
+        return self._by_address.get(address, NOWHERE)
+
+    def own_title(self, node: Node) -> str:
+        """The page's title without the site's name."""
+        parts = title_parts(node.page.title) if node.page else []
+        return " - ".join([part for part in parts if part not in self._site_names])
+
+    def label(self, number: int) -> str:
+        node = self.nodes[number]
+        if number == HOME and node.page and node.page.title:
+            return node.page.title
+        menu_label = "" if begins_with(node.menu_label, words().overview) else node.menu_label
+        name = menu_label or self.own_title(node) or node.anchor or node.menu_label
+        return name or unquote(node.address.path.rpartition("/")[2]) or node.address.host

@@ -1,0 +1,1 @@
+"""From a site's pages to the tree that its owner had in mind."""

@@ -1,0 +1,97 @@
+"""The default method: every kind of evidence votes, and the tree with the best votes wins."""
+
+from collections import Counter
+
+from structure.graph import HOME, SiteGraph
+from structure.sitemap.declared import vote_declared
+from structure.sitemap.folders import vote_addresses
+from structure.sitemap.layout import Layout
+from structure.sitemap.listings import vote_listings
+from structure.sitemap.menus import vote_menus
+from structure.sitemap.tree import Parents, ancestors, best_tree
+from structure.sitemap.votes import Evidence, Votes
+
+SURE = 1.5  # The score from which a page's place speaks for its siblings'.
+
+
+def combined_sitemap(graph: SiteGraph) -> tuple[Parents, Votes]:
+    layout, votes = Layout(graph), Votes(len(graph.nodes))
+    vote_addresses(layout, votes)
+    vote_declared(graph, votes)
+    vote_listings(layout, vote_menus(layout, votes), votes)
+    draft = best_tree(votes.scores)
+    _vote_narrower(graph, draft, votes)
+    draft = best_tree(votes.scores)
+    _vote_siblings(layout, draft, votes)
+    _vote_translations(layout, draft, votes)
+    return best_tree(votes.scores), votes
+
+
+def _vote_narrower(graph: SiteGraph, draft: Parents, votes: Votes) -> None:
+    """Evidence that a page is in a section does not speak against a part of that section that also claims it."""
+    for child, wider in draft.items():
+        scores = votes.scores[child]
+        if len(scores) < 3 - (wider == HOME) or votes.strength(wider, child, Evidence.BREADCRUMB):
+            continue
+        folder = graph.nodes[child].address.path.rpartition("/")[0]
+        for part in list(scores):
+            if part in (wider, HOME):
+                continue
+            in_menu = (
+                max(votes.strength(part, child, kind) for kind in (Evidence.SUBMENU, Evidence.SECTION_MENU)) >= 0.8
+            )
+            # In one folder, pages that list each other are peers.
+            is_peer = bool(folder) and graph.nodes[part].address.path.rpartition("/")[0] == folder
+            is_listed = wider != HOME and not is_peer and votes.strength(part, child, Evidence.LISTING) >= 0.3
+            if in_menu or is_listed:
+                above = list(ancestors(part, draft))
+                if wider in above and child not in above:
+                    votes.add(part, child, Evidence.NARROWER, scores[wider] * (1.0 if wider else 0.5))
+
+
+def _vote_siblings(layout: Layout, draft: Parents, votes: Votes) -> None:
+    """A page with little evidence joins those beside it in a list, a folder or a next-and-previous chain."""
+    graph = layout.graph
+    folders: dict[str, list[int]] = {}
+    for number, node in enumerate(graph.nodes):
+        if folder := node.address.path.rpartition("/")[0].rstrip("0123456789/"):
+            folders.setdefault(folder, []).append(number)
+    sure = {child: parent for child, parent in draft.items() if votes.scores[child][parent] >= SURE}
+    for family in (*folders.values(), *layout.siblings, *_chains(graph)):
+        unsure = [member for member in family if member not in sure]
+        placed = Counter([sure[member] for member in family if member in sure]) if unsure else None
+        if placed:
+            parent, count = placed.most_common(1)[0]
+            for member in unsure:
+                votes.add(parent, member, Evidence.SIBLINGS, count / (placed.total() + 1))
+
+
+def _chains(graph: SiteGraph) -> list[list[int]]:
+    neighbours: dict[int, list[int]] = {}
+    for number, node in enumerate(graph.read):
+        for link, target in zip(node.links, node.targets, strict=True):
+            if link.rel and target > 0 and link.rel.startswith(("next", "prev")):
+                neighbours.setdefault(number, []).append(target)
+                neighbours.setdefault(target, []).append(number)
+    chains, seen = [], set()
+    for start in neighbours:
+        if start not in seen:
+            seen.add(start)
+            chain = [start]
+            for number in chain:
+                fresh = [other for other in dict.fromkeys(neighbours[number]) if other not in seen]
+                seen.update(fresh)
+                chain.extend(fresh)
+            chains.append(chain)
+    return chains
+
+
+def _vote_translations(layout: Layout, draft: Parents, votes: Votes) -> None:
+    """A page's translation stands under the translation of its parent."""
+    graph = layout.graph
+    for child, parent in draft.items():
+        page, above = graph.nodes[child].page, graph.nodes[parent].page
+        if page and above and parent != layout.language_home[child] and votes.scores[child][parent] >= SURE:
+            for language, url in page.alternates.items():
+                if language in above.alternates and (version := graph.find(url)) != child:
+                    votes.add(graph.find(above.alternates[language]), version, Evidence.TRANSLATION)

@@ -1,0 +1,72 @@
+"""Evidence that a page gives of its own place: breadcrumbs, links up, its title and its section number."""
+
+import re
+from itertools import pairwise
+
+from crawler.site import Zone
+from structure.graph import HOME, Node, SiteGraph
+from structure.sitemap.votes import Evidence, Votes
+from structure.titles import title_parts
+from structure.words import begins_with, words
+
+_SECTION_NUMBER = re.compile(r"(?:[^\W\d]{4,10} )?((?:\d{1,2}|[A-Z])(?:\.\d{1,2}){0,5})\.? ")
+
+
+def vote_declared(graph: SiteGraph, votes: Votes) -> None:
+    for number, node in enumerate(graph.read):
+        _vote_trail(graph, number, node, votes)
+    _vote_titles(graph, votes)
+    _vote_numbering(graph, votes)
+
+
+def _vote_trail(graph: SiteGraph, number: int, node: Node, votes: Votes) -> None:
+    assert node.page
+    trail, back = [], words().back
+    for link, target in zip(node.links, node.targets, strict=True):
+        if target < 0 or target == number:
+            continue
+        if link.zone is Zone.BREADCRUMB:
+            if not link.rel.startswith(("next", "prev")):
+                trail.append(target)
+        elif link.rel == "up":
+            votes.add(target, number, Evidence.UP_LINK)
+        elif link.rel.startswith("category"):
+            votes.add(target, number, Evidence.BACK_LINK, 0.5)
+        elif target and link.zone is Zone.MAIN and begins_with(link.anchor, back):
+            votes.add(target, number, Evidence.BACK_LINK)
+    trail = trail or [
+        found for url in node.page.meta.get("ld:breadcrumb", "").split() if (found := graph.find(url)) >= 0
+    ]
+    trail = [step for step in dict.fromkeys(trail) if step != number]
+    if trail:
+        votes.add(trail[-1], number, Evidence.BREADCRUMB)
+        # What a page says of its ancestors yields to what they say of themselves.
+        for parent, child in pairwise([HOME, *trail]):
+            votes.add(parent, child, Evidence.BREADCRUMB, 0.4)
+
+
+def _vote_titles(graph: SiteGraph, votes: Votes) -> None:
+    """ "Chianti | Wines | Villa Rosa" stands under "Wines | Villa Rosa"."""
+    titles = [tuple(title_parts(graph.own_title(node))) for node in graph.read]
+    pages: dict[tuple[str, ...], int] = {}
+    for number, title in enumerate(titles):
+        pages[title] = -1 if title in pages else number
+    for number, title in enumerate(titles):
+        if len(title) > 1:
+            for rest, strength in ((title[1:], 1.0), (title[1:2], 1.0), (title[:-1], 0.7)):
+                if pages.get(rest, HOME) != HOME:
+                    votes.add(pages[rest], number, Evidence.TITLE, strength)
+
+
+def _vote_numbering(graph: SiteGraph, votes: Votes) -> None:
+    """ "3.2.1 Codes" stands under "3.2 Errors"."""
+    pages: dict[str, list[int]] = {}
+    for number, node in enumerate(graph.read):
+        assert node.page
+        heading = next((block.text for block in node.page.blocks if block.heading and block.zone is Zone.MAIN), "")
+        if match := _SECTION_NUMBER.match(heading) or _SECTION_NUMBER.match(node.page.title):
+            pages.setdefault(match[1], []).append(number)
+    for section, numbers in pages.items():
+        above = pages.get(section.rpartition(".")[0], [])
+        if len(above) == len(numbers) == 1:
+            votes.add(above[0], numbers[0], Evidence.NUMBERING)

@@ -1,0 +1,132 @@
+"""Evidence from menus: the main one, submenus, a section's own menu, and the item shown as current."""
+
+from collections import Counter
+
+from crawler.site import UNDER_LABEL, Zone
+from structure.addresses import stem
+from structure.graph import HOME, MENU_ZONES, NOWHERE
+from structure.sitemap.layout import Group, Layout
+from structure.sitemap.votes import Evidence, Votes
+from structure.words import begins_with, words
+
+
+def vote_menus(layout: Layout, votes: Votes) -> list[Group]:
+    """Returns the groups that are no menu, and so may be listings."""
+    rest = []
+    claims: dict[int, dict[int, float]] = {}
+    seen: set[tuple[int, int, str]] = set()
+    for group in layout.groups:
+        above, label = _entry_above(layout, group)
+        shown = (id(group.hosts), above, label)
+        if shown in seen:
+            continue
+        site_wide = layout.is_site_wide(group)
+        strength = 1.0
+        if above == NOWHERE and group.first.under != -1:
+            above, strength = _stand_in(layout, group, label)
+        if above not in (NOWHERE, layout.language_home[group.host]):
+            seen.add(shown)
+            for member in group.members:
+                parents = claims.setdefault(member, {})
+                parents[above] = max(strength, parents.get(above, 0.0))
+            if site_wide and above in group.members:
+                votes.add(layout.language_home[group.host], above, Evidence.MAIN_MENU)
+        elif site_wide:
+            seen.add(shown)
+            _vote_main_menu(layout, group, votes)
+        elif len(group.hosts) > 1 and _vote_section_menu(layout, group, votes):
+            seen.add(shown)
+        else:
+            rest.append(group)
+    for child, parents in claims.items():
+        # What stands under many entries, such as a category under each post of a listing, belongs to none.
+        for parent, strength in parents.items():
+            votes.add(parent, child, Evidence.SUBMENU, strength / max(1, len(parents) - 0.5))
+    _vote_current_items(layout, votes)
+    return rest
+
+
+def _entry_above(layout: Layout, group: Group) -> tuple[int, str]:
+    """The page of the menu entry that a group stands under, and that entry's label."""
+    node, under = group.node, group.first.under
+    if under == UNDER_LABEL:
+        return NOWHERE, node.page.blocks[group.first.block - 1].text if node.page and group.first.block > 0 else ""
+    if under < 0:
+        return NOWHERE, ""
+    entry, target = node.links[under], node.targets[under]
+    if entry.fragment and target >= 0 and layout.graph.nodes[target] is node:
+        # "#" is either a label that opens a submenu, or how a table of contents links to the page being read.
+        is_this_page = entry.current and not layout.is_site_wide(group)
+        return (target if is_this_page else NOWHERE), entry.anchor
+    return target, entry.anchor
+
+
+def _stand_in(layout: Layout, group: Group, label: str) -> tuple[int, float]:
+    """The page that stands for a submenu whose label leads nowhere."""
+    graph = layout.graph
+    first, *others = group.members
+    node, label = graph.nodes[first], label.casefold()
+    if others:
+        names = (
+            group.first.anchor.casefold(),
+            graph.own_title(node).casefold(),
+            stem(node.address.path).split("/")[-1],
+        )
+        if begins_with(group.first.anchor, words().overview) or label in names or label.replace(" ", "-") in names:
+            return first, 1.0
+    if (named := layout.page_named(label)) != NOWHERE:
+        return named, 0.8
+    if others:
+        linked = {target for link, target in zip(node.links, node.targets, strict=True) if link.zone is Zone.MAIN}
+        if group.first.zone is not Zone.MAIN and 2 * len(linked.intersection(others)) > len(others):
+            return first, 0.6
+    return NOWHERE, 0.0
+
+
+def _vote_main_menu(layout: Layout, group: Group, votes: Votes) -> None:
+    top_level = group.first.zone in MENU_ZONES and group.first.under == -1
+    strength = 1.0 if top_level else 0.3 if group.first.zone is Zone.FOOTER else 0.5
+    home = layout.language_home[group.host]
+    for member in group.members:
+        if layout.language_home[member] == home:
+            votes.add(home, member, Evidence.MAIN_MENU, strength)
+
+
+def _vote_section_menu(layout: Layout, group: Group, votes: Votes) -> bool:
+    """A menu that its own members show joins siblings. Their parent is the page, nearest home, that shows it too."""
+    hosts, clicks = set(group.hosts), layout.clicks
+    members = [*group.members] if group.host in group.members or group.plain else [*group.members, group.host]
+    inside = hosts.intersection(members)
+    read = sum([member < len(layout.graph.read) for member in members])
+    if len(members) < 2 or not inside or 2 * len(inside) < read:
+        return False
+    candidates = [host for host in hosts if host != HOME]
+    nearest = min([clicks[host] for host in candidates], default=0)
+    heads = sorted(host for host in candidates if clicks[host] == nearest)
+    if len(heads) > 1:
+        heads = [host for host in heads if host not in inside]
+    if len(heads) != 1 and begins_with(group.first.anchor, words().overview):
+        heads = members[:1]
+    if len(heads) == 1:
+        # A member heads the others only from the top of the menu.
+        strength = 0.3 if heads[0] in members[1:] and group.plain else 1.0
+        for member in members:
+            votes.add(heads[0], member, Evidence.SECTION_MENU, strength)
+    layout.siblings.append(members)
+    return True
+
+
+def _vote_current_items(layout: Layout, votes: Votes) -> None:
+    """A menu that marks another page as current says that the reader is somewhere under that page."""
+    marked: dict[int, int] = {}
+    for group in layout.groups:
+        if group.first.zone is not Zone.MAIN or len(group.hosts) > 1:
+            current = [target for target, link in group.members.items() if link.current]
+            if len(current) == 1 and current[0] not in (HOME, group.host) and not group.members[current[0]].fragment:
+                marked[group.host] = current[0]
+    # A mark that the home page shows too, or nearly every page, was copied with the menu.
+    counts = Counter(marked.values())
+    for host, section in marked.items():
+        if section != marked.get(HOME) and counts[section] < 0.9 * len(layout.graph.read):
+            is_listed_beside = votes.strength(HOME, host, Evidence.MAIN_MENU) == 1
+            votes.add(section, host, Evidence.CURRENT_ITEM, 0.3 if is_listed_beside else 1.0)

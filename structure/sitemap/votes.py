@@ -1,0 +1,56 @@
+"""The kinds of evidence that one page is another's parent, and what each is worth."""
+
+from enum import StrEnum
+
+
+class Evidence(StrEnum):
+    weight: float
+
+    def __new__(cls, value: str, weight: float = 0.0) -> "Evidence":
+        member = str.__new__(cls, value)
+        member._value_ = value
+        member.weight = weight
+        return member
+
+    BREADCRUMB = "breadcrumb", 20.0
+    UP_LINK = "up-link", 10.0
+    PAGINATION = "pagination", 10.0
+    LANGUAGE = "language", 6.0
+    NUMBERING = "numbering", 5.0
+    FOLDER = "folder", 4.5
+    SUBMENU = "submenu", 4.0
+    TITLE = "title", 3.0
+    CURRENT_ITEM = "current-item", 3.0
+    SECTION_MENU = "section-menu", 3.0
+    LISTING = "listing", 3.0
+    MAIN_MENU = "main-menu", 2.2
+    BACK_LINK = "back-link", 2.0
+    TRANSLATION = "translation", 2.0
+    SIBLINGS = "siblings", 1.5
+    NAME = "name", 1.0
+    NARROWER = "narrower", 1.0  # Its strength is the score of the wider section that it refines.
+    DEFAULT = "default", 0.5
+
+
+class Votes:
+    def __init__(self, size: int) -> None:
+        # By child, then by parent.
+        self.scores: list[dict[int, float]] = [{} for _ in range(size)]
+        self._strengths: dict[tuple[int, int, Evidence], float] = {}
+
+    def add(self, parent: int, child: int, evidence: Evidence, strength: float = 1.0) -> None:
+        """Kinds of evidence add up. Of one kind the strongest counts, so a menu on every page counts once."""
+        if child <= 0 or parent < 0 or parent == child:
+            return
+        key = (parent, child, evidence)
+        gain = strength - self._strengths.get(key, 0.0)
+        if gain > 0:
+            self._strengths[key] = strength
+            scores = self.scores[child]
+            scores[parent] = scores.get(parent, 0.0) + gain * evidence.weight
+
+    def strength(self, parent: int, child: int, evidence: Evidence) -> float:
+        return self._strengths.get((parent, child, evidence), 0.0)
+
+    def reasons(self, parent: int, child: int) -> list[str]:
+        return [evidence.value for evidence in Evidence if (parent, child, evidence) in self._strengths]

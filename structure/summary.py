@@ -1,0 +1,79 @@
+"""The `structure` of a night's record: a few kilobytes, from the few pages that a night reads."""
+
+from collections import Counter
+from typing import Any
+
+from crawler.site import Site
+from structure.graph import HOME, SiteGraph
+from structure.linktypes import LinkType, LinkTyper
+from structure.patterns import PatternTree
+from structure.sitemap.combined import combined_sitemap
+from structure.sitemap.tree import Parents, ancestors, children_of, level_sizes, nested, top_down
+from structure.templates import find_templates
+from structure.urls import commonest_patterns
+
+MAX_UNREAD = 120  # Linked pages that are placed.
+MAX_LINKS = 400  # Of each page.
+SITEMAP_BYTES = 4500
+MAX_TITLE = 60
+MAX_TEMPLATES = 10
+MAX_PATTERNS = 5
+MAX_PATTERN = 150
+_ENTRY_BYTES = 70  # An entry's keys and a usual title.
+
+
+def summarise(site: Site) -> dict[str, Any]:
+    """Depth and breadth are of the pages seen, so they are lower bounds unless `coverage.complete`."""
+    graph = SiteGraph(site, max_unread=MAX_UNREAD, max_links=MAX_LINKS)
+    if not graph.read:
+        return {}
+    parents, _ = combined_sitemap(graph)
+    levels = level_sizes(parents)
+    shown = _fitting(graph, parents)
+    left_out = Counter([parent for child, parent in parents.items() if child not in shown])
+    patterns = PatternTree([node.url for node in graph.nodes])
+    pages = [node.page for node in graph.read if node.page]
+    typer = LinkTyper(graph, parents)
+    link_types: Counter[LinkType] = Counter()
+    for number in range(len(pages)):
+        link_types.update(typer.types(number))
+    cut_short = graph.unread_left_out or any(len(page.links) > MAX_LINKS for page in pages)
+    return {
+        "sitemap": nested(graph, shown, MAX_TITLE, lambda node: {"more": left_out[node]} if node in left_out else {}),
+        "depth": len(levels),
+        "breadth": max(levels, default=0),
+        "templates": [
+            {"pages": len(group), "url_patterns": _few([patterns.pattern_of[pages[index].url] for index in group])}
+            for group in find_templates(pages)[:MAX_TEMPLATES]
+        ],
+        "url_patterns": [
+            row for row in commonest_patterns(patterns, MAX_PATTERNS) if len(row["pattern"]) <= MAX_PATTERN
+        ],
+        "link_types": {kind.value: link_types[kind] for kind in LinkType},
+        "coverage": {
+            "pages_read": len(pages),
+            "pages_seen": len(graph.nodes),
+            "more_seen": cut_short,
+            "complete": len(pages) == len(graph.nodes) and not cut_short,
+        },
+    }
+
+
+def _few(patterns: list[str]) -> list[str]:
+    return [pattern for pattern in dict.fromkeys(patterns) if len(pattern) <= MAX_PATTERN][:2]
+
+
+def _fitting(graph: SiteGraph, parents: Parents) -> Parents:
+    """As much of the tree as fits: the pages read, then the others level by level."""
+    shown: Parents = {}
+    room = SITEMAP_BYTES - len(graph.nodes[HOME].url)
+    for number in (*range(1, len(graph.read)), *top_down(children_of(parents))[1:]):
+        if room < _ENTRY_BYTES:
+            break
+        if number not in shown:
+            needed = [node for node in (number, *ancestors(number, parents)) if node != HOME and node not in shown]
+            cost = sum([len(graph.nodes[node].url) + _ENTRY_BYTES for node in needed])
+            if cost <= room:
+                room -= cost
+                shown.update({node: parents[node] for node in needed})
+    return shown
