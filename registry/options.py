@@ -90,6 +90,9 @@ dictionaries_option = click.option(
 model_option = click.option(
     "--model", type=click.Path(exists=True, path_type=Path), help="A model made by `train`. Default: the shipped one."
 )
+log_format_option = click.option(
+    "--log-format", type=click.Choice(["text", "json"]), default="text", help="Of the log on standard error."
+)
 workers_option = click.option(
     "--workers",
     type=click.IntRange(1, 256),

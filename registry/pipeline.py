@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import resource
+import time
 from collections.abc import AsyncIterator, Coroutine
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
@@ -10,6 +11,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import uvloop
 
+from crawler.status import Status
+from registry.clock import stamp
 from registry.finding import unpack
 from registry.pool import Workers
 from registry.record import Record
@@ -28,9 +31,11 @@ class Pipeline:
     crawler: "LiveCrawler"
     workers: Workers
 
-    async def record(self, domain: str, start_url: str | None = None) -> Record:
-        finding = await self.workers.analyse(await self.crawler.visit(domain, start_url=start_url))
-        return unpack(finding.row, finding.details)
+    async def record(self, domain: str) -> Record:
+        site = await self.crawler.visit(domain)
+        finding = await self.workers.analyse(site)
+        now = None if finding.row["status"] == Status.UNSEEN else stamp(time.time())
+        return unpack({**finding.row, "seen_at": now, "read_at": now}, finding.details)
 
 
 def start_workers(settings: Settings) -> Workers:

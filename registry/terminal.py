@@ -1,9 +1,11 @@
-"""Keep what sites and files say from driving a terminal."""
+"""Keep what sites and files say from driving a terminal, and passwords from reaching one."""
 
+import logging
 import re
-import sys
 
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_PASSWORD_IN_URL = re.compile(r"(://[^\s:/@]{0,200}:)\S{1,500}@")
+_PASSWORD_IN_QUERY = re.compile(r"(password=)[^\s&]+", re.IGNORECASE)
 
 
 def plain(text: str) -> str:
@@ -11,5 +13,9 @@ def plain(text: str) -> str:
     return _CONTROLS.sub(" ", text)
 
 
+def without_passwords(text: str) -> str:
+    return _PASSWORD_IN_QUERY.sub(r"\1***", _PASSWORD_IN_URL.sub(r"\1***@", text))
+
+
 def warn(message: str) -> None:
-    print(f"warning: {plain(message)}", file=sys.stderr)
+    logging.getLogger(__name__).warning("%s", message)

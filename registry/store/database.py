@@ -73,6 +73,11 @@ class Store:
         with self.write() as connection:
             migrate.upgrade(connection)
 
+    @property
+    def request_log(self) -> Path | None:
+        """Where requests are logged unless the operator says otherwise. PostgreSQL has no such place."""
+        return Path(f"{self.path}.requests") if self.path else None
+
     def __enter__(self) -> Self:
         return self
 

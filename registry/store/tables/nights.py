@@ -33,8 +33,8 @@ work = Table(
     Column("domain", Name, primary_key=True),
     Column("state", Integer, nullable=False),  # A registry.night.work.State.
     Column("rank", BigInteger, nullable=False),  # Oldest record first, and otherwise in seeded random order.
-    Column("was", Text),  # The record's status before tonight, if a night had reached it.
-    Column("address", Name),
+    Column("was", Text),  # The status that the last try before tonight gave.
+    Column("address", Name, nullable=False),  # Empty until it is resolved.
     Column("resolution", LargeBinary),
     Column("not_before", Float),
     Column("tries", Integer, nullable=False, server_default="0"),

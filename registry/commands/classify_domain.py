@@ -1,0 +1,59 @@
+import sys
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import click
+
+from registry.options import fetch_options
+from registry.settings import Settings
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from registry.record import Record
+
+NAMES_AT_ONCE = 50
+
+
+@click.command("classify-domain")
+@click.argument("names", metavar="NAME...", nargs=-1, required=True)
+@click.option("--json", "as_json", is_flag=True, help="Print one record a line.")
+@fetch_options
+def command(names: tuple[str, ...], as_json: bool, settings: Settings) -> None:
+    """Visit each name, and explain what it is used for.
+
+    A NAME may be a URL, in any letter case. Its registered domain is visited, just as in a night.
+
+    \b
+    Example:
+      classify-domain example.it
+    """
+    from registry.lists import domain_of
+    from registry.pipeline import run, warn_without_contact
+
+    domains = [domain_of(name) for name in names]
+    warn_without_contact(settings)
+
+    def show(record: "Record") -> None:
+        if as_json:
+            from registry.json_text import json_line
+
+            sys.stdout.buffer.write(json_line(record.as_dict()).encode())
+            sys.stdout.flush()
+        else:
+            from registry.explanation import print_record
+
+            print_record(record, settings.crawl.dictionaries)
+
+    run(_visit_all(domains, replace(settings, workers=min(settings.workers, len(domains))), show))
+
+
+async def _visit_all(domains: list[str], settings: Settings, show: "Callable[[Record], None]") -> None:
+    import asyncio
+
+    from registry.pipeline import live_pipeline
+
+    async with live_pipeline(settings) as pipeline:
+        for start in range(0, len(domains), NAMES_AT_ONCE):
+            for record in await asyncio.gather(*map(pipeline.record, domains[start : start + NAMES_AT_ONCE])):
+                show(record)

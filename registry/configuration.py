@@ -1,0 +1,91 @@
+"""Let every option come from the environment or a TOML file too. The command line wins, then the environment."""
+
+import difflib
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import click
+
+from dictionaries.errors import InputError
+from dictionaries.textfile import read_toml
+
+PREFIX = "TLD_CENSUS_"
+AllCommands = Callable[[], Mapping[str, click.Command]]
+
+
+def _leaves(command: click.Command) -> Iterator[click.Command]:
+    if isinstance(command, click.Group):
+        for child in command.commands.values():
+            yield from _leaves(child)
+    else:
+        yield command
+
+
+def _options(command: click.Command) -> dict[str, click.Option]:
+    """By the name that users type, without its dashes."""
+    options = (param for leaf in _leaves(command) for param in leaf.params if isinstance(param, click.Option))
+    return {max(option.opts, key=len).lstrip("-"): option for option in options if option.expose_value}
+
+
+def make_configurable(command: click.Command, name: str, all_commands: AllCommands) -> None:
+    def load(ctx: click.Context, _: click.Parameter, path: Path | None) -> None:
+        if path:
+            ctx.default_map = _defaults(path, name, _options(ctx.command), all_commands())
+
+    for leaf in _leaves(command):
+        if any(param.name == "config" for param in leaf.params):
+            continue
+        for key, option in _options(leaf).items():
+            option.envvar = option.envvar or PREFIX + key.upper().replace("-", "_")
+        leaf.params.append(
+            click.Option(
+                ["--config"],
+                type=click.Path(dir_okay=False, path_type=Path),
+                envvar=f"{PREFIX}CONFIG",
+                is_eager=True,
+                expose_value=False,
+                callback=load,
+                help="A TOML file of options.",
+            )
+        )
+
+
+def _defaults(
+    path: Path, name: str, options: Mapping[str, click.Option], commands: Mapping[str, click.Command]
+) -> dict[str, Any]:
+    """Keys at the top serve every command that has them. A table named after a command serves it alone."""
+    settings = _spelt_alike(read_toml(path))
+    tables = {key: _spelt_alike(settings.pop(key)) for key, value in list(settings.items()) if isinstance(value, dict)}
+    _check(path, "key", settings, {key for command in commands.values() for key in _options(command)})
+    _check(path, "table", tables, set(commands))
+    for table, values in tables.items():
+        _check(path, f"[{table}] key", values, set(_options(commands[table])))
+    chosen = {**settings, **tables.get(name, {})}
+    return {str(options[key].name): _value(path, key, options[key], chosen[key]) for key in chosen if key in options}
+
+
+def _spelt_alike(table: Mapping[str, Any]) -> dict[str, Any]:
+    return {key.lower().replace("_", "-"): value for key, value in table.items()}
+
+
+def _check(path: Path, kind: str, found: Mapping[str, Any], known: set[str]) -> None:
+    for key in found:
+        if key not in known:
+            nearest = difflib.get_close_matches(key, sorted(known), 1, 0.0)
+            raise InputError(f"{path}: unknown {kind} '{key}'" + (f"; did you mean '{nearest[0]}'?" if nearest else ""))
+
+
+def _value(path: Path, key: str, option: click.Option, value: Any) -> Any:
+    if isinstance(value, list) and not option.multiple:
+        raise InputError(f"{path}: '{key}' takes one value, not a list")
+    texts = [str(item) for item in (value if isinstance(value, list) else [value])]
+    if isinstance(option.type, click.Path) or key == "db":
+        # A timer starts in any folder, so paths are taken from the file's.
+        texts = [text if "://" in text or text == "-" else str(path.parent / Path(text).expanduser()) for text in texts]
+    for text in texts:
+        try:
+            option.type.convert(text, option, None)
+        except click.BadParameter as error:
+            raise InputError(f"{path}: '{key}': {error.message}") from error
+    return texts if option.multiple else texts[0]

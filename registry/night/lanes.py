@@ -1,0 +1,135 @@
+"""One queue an address, the busiest first, with only a few domains of each in memory."""
+
+import asyncio
+import heapq
+import time
+from collections import deque
+from dataclasses import dataclass, field
+from ipaddress import ip_address
+from typing import Protocol
+
+from crawler.settings import Agreement
+from registry.night.ledger import Ledger
+from registry.night.visiting import do_job
+from registry.night.work import Job
+from registry.pipeline import Pipeline
+
+TICK_SECONDS = 0.05
+NEW_LANES_A_TICK = 8  # Growing slowly lets the workers' queue say "enough" before thousands of visits are half done.
+VISITS_A_LANE = 3  # While one visit's page is parsed, another's request keeps the address busy.
+BUSY_ADDRESS = 8  # Domains. An address with fewer has time to spare, and gets one visit at a time.
+JOBS_A_VISIT = 3
+
+
+class Dispatcher(Protocol):
+    """Gets the resolved domains visited: here, or on other machines."""
+
+    def notice(self, address: str, domains: int) -> None:
+        """That many more are ready in the database."""
+        ...
+
+    async def run(self) -> None:
+        """Work until cancelled."""
+        ...
+
+
+class Backlog:
+    """How many domains wait at each address, and which of those not in work has the most."""
+
+    def __init__(self) -> None:
+        self.waiting: dict[str, int] = {}
+        self._in_work: set[str] = set()
+        self._heap: list[tuple[int, str]] = []
+
+    def add(self, address: str, domains: int) -> None:
+        before = self.waiting.get(address, 0)
+        self.waiting[address] = before + domains
+        # One entry for each doubling keeps the heap small, and the order close enough.
+        if address not in self._in_work and before.bit_length() != (before + domains).bit_length():
+            heapq.heappush(self._heap, (-(before + domains), address))
+
+    def take(self, address: str, most: int) -> int:
+        waiting = self.waiting.pop(address, 0)
+        if waiting > most:
+            self.waiting[address] = waiting - most
+        return min(waiting, most)
+
+    def open_busiest(self) -> str | None:
+        while self._heap:
+            address = heapq.heappop(self._heap)[1]
+            if address in self.waiting and address not in self._in_work:
+                self._in_work.add(address)
+                return address
+        return None
+
+    def close(self, address: str) -> None:
+        self._in_work.discard(address)
+        if address in self.waiting:
+            heapq.heappush(self._heap, (-self.waiting[address], address))
+
+
+def visits_at_once(address: str, domains: int, agreements: tuple[Agreement, ...]) -> int:
+    parallel = max((a.parallel for a in agreements if ip_address(address) in a.network), default=1)
+    return parallel * (VISITS_A_LANE if domains >= BUSY_ADDRESS else 1)
+
+
+@dataclass
+class _Lane:
+    width: int = 1
+    visiting: int = 0
+    jobs: deque[Job] = field(default_factory=deque)
+
+
+class Lanes:
+    """The dispatcher of one machine."""
+
+    def __init__(self, pipeline: Pipeline, ledger: Ledger, agreements: tuple[Agreement, ...]) -> None:
+        self._pipeline, self._ledger, self._agreements = pipeline, ledger, agreements
+        self._backlog = Backlog()
+        self._lanes: dict[str, _Lane] = {}
+
+    def notice(self, address: str, domains: int) -> None:
+        self._backlog.add(address, domains)
+
+    async def run(self) -> None:
+        async with asyncio.TaskGroup() as visits:
+            while True:
+                asleep = time.monotonic()
+                await asyncio.sleep(TICK_SECONDS)
+                loop_lags = time.monotonic() - asleep > 3 * TICK_SECONDS
+                closed = self._close_idle()
+                if not (loop_lags or self._pipeline.workers.congested):
+                    self._open(closed + NEW_LANES_A_TICK)
+                if wanted := self._wanted():
+                    for job in await self._ledger.take(wanted):
+                        lane = self._lanes[job.address]
+                        lane.jobs.append(job)
+                        if lane.visiting < lane.width:
+                            lane.visiting += 1
+                            visits.create_task(self._drain(lane))
+
+    def _close_idle(self) -> int:
+        idle = [a for a, lane in self._lanes.items() if not lane.visiting and a not in self._backlog.waiting]
+        for address in idle:
+            del self._lanes[address]
+            self._backlog.close(address)
+        return len(idle)
+
+    def _open(self, most: int) -> None:
+        for _ in range(min(most, self._ledger.settings.addresses - len(self._lanes))):
+            if (address := self._backlog.open_busiest()) is None:
+                return
+            self._lanes[address] = _Lane()
+
+    def _wanted(self) -> dict[str, int]:
+        wanted = {}
+        for address, lane in self._lanes.items():
+            if len(lane.jobs) < lane.width and (waiting := self._backlog.waiting.get(address)):
+                lane.width = max(lane.width, visits_at_once(address, waiting, self._agreements))
+                wanted[address] = self._backlog.take(address, lane.width * JOBS_A_VISIT)
+        return wanted
+
+    async def _drain(self, lane: _Lane) -> None:
+        while lane.jobs:
+            await self._ledger.add(await do_job(self._pipeline, lane.jobs.popleft()))
+        lane.visiting -= 1

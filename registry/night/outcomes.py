@@ -1,0 +1,121 @@
+"""What a try means for the store: a new record, an old one that stands, or another try later."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, select, update
+
+from crawler.site import Site
+from crawler.status import Reason, Status
+from registry.analysis import describe
+from registry.clock import stamp
+from registry.finding import Finding, hosting_columns, pack, pack_validators
+from registry.night.work import Job, State
+from registry.record import NIGHT
+from registry.settings import NightSettings
+from registry.store import saving
+from registry.store.tables.nights import nights, work
+
+MAX_TRIES = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    job: Job
+    finding: Finding  # For an unchanged site, only the columns that tonight's one request can tell.
+    unchanged: bool = False
+    reclassified: Finding | None = None  # Tonight's model on the stored text.
+    final: bool = False  # No further try, whatever the reason.
+
+    @property
+    def reason(self) -> Reason:
+        return Reason.READ if self.unchanged else Reason(self.finding.row["reason"])
+
+
+def unchanged_finding(job: Job, site: Site) -> Finding:
+    return Finding(
+        {"domain": job.domain, **hosting_columns(site), "validators": pack_validators(site) or job.validators}
+    )
+
+
+def unvisited(job: Job, reason: Reason, *, final: bool = False) -> Outcome:
+    site = Site(job.domain, reason, addresses=(job.address,) if job.address else ())
+    return Outcome(job, pack(describe(site)), final=final)
+
+
+def save_outcomes(
+    connection: Connection, outcomes: Sequence[Outcome], night: int, settings: NightSettings, now: float
+) -> None:
+    """Store the records and mark them done, together. A try that was stored before is ignored."""
+    outcomes = _not_yet_stored(connection, outcomes)
+    if not outcomes:
+        return
+    at = stamp(now)
+    if reclassified := [outcome.reclassified for outcome in outcomes if outcome.reclassified]:
+        saving.save_reclassified(connection, reclassified, night=night, at=at)
+    settled = [outcome for outcome in outcomes if _is_settled(outcome)]
+    _save_records(connection, settled, night, settings.unseen_nights, at)
+    rows = [
+        {
+            "key": outcome.job.domain,
+            "state": State.DONE if _is_settled(outcome) else State.RETRY,
+            "tries": outcome.job.tries + 1,
+            "reason": outcome.reason.value,
+            "not_before": now + settings.retry_after * (outcome.job.tries + 1),
+        }
+        for outcome in outcomes
+    ]
+    connection.execute(update(work).where(work.c.domain == bindparam("key")).values(resolution=None), rows)
+    counts = Counter(outcome.reason.status.name.lower() for outcome in settled)
+    counts.update(
+        tried=sum(outcome.job.tries == 0 for outcome in outcomes),
+        done=len(settled),
+        unchanged=sum(outcome.unchanged for outcome in settled),
+    )
+    add_counts(connection, night, counts)
+
+
+def add_counts(connection: Connection, night: int, counts: Mapping[str, int]) -> None:
+    sums = {name: nights.c[name] + count for name, count in counts.items()}
+    connection.execute(update(nights).where(nights.c.id == night).values(sums))
+
+
+def _is_settled(outcome: Outcome) -> bool:
+    return outcome.final or not outcome.reason.may_pass or outcome.job.tries + 1 >= MAX_TRIES
+
+
+def _not_yet_stored(connection: Connection, outcomes: Sequence[Outcome]) -> list[Outcome]:
+    by_try = {(outcome.job.domain, outcome.job.tries): outcome for outcome in outcomes}
+    query = select(work.c.domain, work.c.tries, work.c.state).where(work.c.domain.in_([key[0] for key in by_try]))
+    rows = connection.execute(query.order_by(work.c.domain).with_for_update())
+    return [by_try[domain, tries] for domain, tries, state in rows if state != State.DONE and (domain, tries) in by_try]
+
+
+def _save_records(connection: Connection, outcomes: Sequence[Outcome], night: int, patience: int, at: str) -> None:
+    before = saving.read_before(connection, [outcome.job.domain for outcome in outcomes])
+    seen = {"night": night, "seen_at": at, "unseen_nights": 0, "unseen_reason": None}
+    unchanged, standing, replaced = [], [], []
+    findings: list[Finding] = []
+    for outcome in outcomes:
+        row, old = outcome.finding.row, before[outcome.job.domain]
+        if outcome.unchanged:
+            unchanged.append({**row, **seen})
+            continue
+        times: dict[str, Any] = {**seen, "read_at": at}
+        if outcome.reason.status is Status.UNSEEN:
+            times = {"night": night, "unseen_nights": old["unseen_nights"] + 1, "unseen_reason": row["reason"]}
+            from_night = old["source"] == NIGHT
+            if from_night and old["status"] != Status.UNSEEN and times["unseen_nights"] < patience:
+                standing.append({"domain": row["domain"], **times})
+                continue
+            times.update(seen_at=old["seen_at"] if from_night else None, read_at=None)
+        replaced.append({**row, **times, "source": NIGHT})
+        findings.append(outcome.finding)
+    for rows in (unchanged, standing, replaced):
+        saving.update_records(connection, rows)
+    saving.save_details(connection, findings)
+    saving.save_sites(connection, findings, at)
+    pairs = ((before[finding.row["domain"]], finding.row) for finding in findings)
+    saving.save_changes(connection, pairs, night=night, at=at, cause="web")

@@ -1,0 +1,123 @@
+"""Resolve the night's names beside the fetching, and keep watch on the resolver."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Sequence
+
+import msgspec
+from sqlalchemy import Connection, func, select
+
+from crawler.live import LiveCrawler
+from crawler.site import Site
+from crawler.status import Reason, Status
+from registry.analysis import describe
+from registry.finding import pack
+from registry.night import work
+from registry.night.health import add_trouble
+from registry.night.lanes import Dispatcher
+from registry.night.ledger import Ledger
+from registry.night.outcomes import Outcome, unvisited
+from registry.night.work import Job
+from registry.store.tables.nights import work as work_table
+from registry.store.tables.records import records
+
+NAMES_AT_ONCE = 400
+TICK_SECONDS = 0.1
+WATCH_SECONDS = 60.0
+WATCHED_NAMES, FEWEST_WATCHED = 20, 5
+
+
+class Resolving:
+    def __init__(self, crawler: LiveCrawler, ledger: Ledger, dispatcher: Dispatcher) -> None:
+        self._crawler, self._ledger, self._dispatcher = crawler, ledger, dispatcher
+        self._resolved: list[Job] = []
+        self._in_flight = 0
+        self._exhausted = False
+        self._resolver_is_sound = True
+
+    def wake(self) -> None:
+        """More names are to be resolved."""
+        self._exhausted = False
+
+    async def run(self) -> None:
+        known = await self._ledger.read(lambda connection: _known_names(connection, self._ledger.settings.known_names))
+        await self._check_resolver(known)
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(self._keep_watch(known))
+            while True:
+                for job in await self._exchange():
+                    self._in_flight += 1
+                    tasks.create_task(self._resolve(job))
+                await asyncio.sleep(TICK_SECONDS)
+
+    async def _exchange(self) -> list[Job]:
+        """Store what was resolved and take more, in one transaction."""
+        resolved, self._resolved = self._resolved, []
+        room = 0 if self._exhausted else NAMES_AT_ONCE - self._in_flight
+        if not (resolved or room):
+            return []
+
+        def exchange(connection: Connection) -> list[Job]:
+            work.save_resolved(connection, resolved)
+            return work.take_unresolved(connection, room)
+
+        # Set before the wait, so that a `wake` during it is not lost.
+        self._exhausted = self._exhausted or room > 0
+        jobs = await self._ledger.write(exchange)
+        if room and len(jobs) == room:
+            self._exhausted = False
+        for address, domains in Counter(job.address for job in resolved).items():
+            self._dispatcher.notice(address, domains)
+        return jobs
+
+    async def _resolve(self, job: Job) -> None:
+        resolution = await self._crawler.resolve(job.domain)
+        if resolution.reason is None and resolution.address:
+            self._resolved.append(Job(job.domain, job.tries, resolution.address, msgspec.msgpack.encode(resolution)))
+        elif resolution.reason is None or resolution.reason.status is Status.UNSEEN or self._resolver_is_sound:
+            site = Site(job.domain, resolution.reason or Reason.NO_ADDRESS, name_servers=resolution.name_servers)
+            await self._ledger.add(Outcome(job, pack(describe(site))))
+        else:
+            # A resolver that denies names known to exist proves nothing by denying this one.
+            await self._ledger.add(unvisited(job, Reason.DNS_FAILURE))
+        self._in_flight -= 1
+
+    async def _keep_watch(self, known: dict[str, str | None]) -> None:
+        while True:
+            await asyncio.sleep(WATCH_SECONDS)
+            await self._check_resolver(known)
+
+    async def _check_resolver(self, known: dict[str, str | None]) -> None:
+        answers = await asyncio.gather(*map(self._crawler.resolve, known))
+        failed = sum(answer.address is None and answer.reason is not Reason.OPTED_OUT for answer in answers)
+        # A filter answers with its own address for names that were hosted apart.
+        moved = Counter(
+            new.address for old, new in zip(known.values(), answers, strict=True) if old and new.address != old
+        )
+        diverted = max((count for address, count in moved.items() if address), default=0)
+        if len(set(known.values())) < FEWEST_WATCHED:
+            diverted = 0
+        self._resolver_is_sound = 2 * (failed + diverted) <= len(known)
+        if not self._resolver_is_sound:
+            message = f"the resolver failed or diverted {failed + diverted} of {len(known)} names known to exist"
+            await self._ledger.write(
+                lambda connection: add_trouble(connection, self._ledger.night, "resolver", message)
+            )
+
+
+def _known_names(connection: Connection, given: Sequence[str]) -> dict[str, str | None]:
+    """Names that must resolve, with their last addresses: the operator's, or else sites on different addresses."""
+    if given:
+        return dict.fromkeys(given)
+    some = (
+        select(records.c.domain, records.c.address)
+        .join(work_table, work_table.c.domain == records.c.domain)
+        .where(work_table.c.was == Status.ACTIVE.value, records.c.address.is_not(None))
+        .limit(50 * WATCHED_NAMES)
+        .subquery()
+    )
+    query = select(func.min(some.c.domain), some.c.address).group_by(some.c.address).limit(WATCHED_NAMES)
+    known = {domain: address for domain, address in connection.execute(query)}
+    if len(known) < FEWEST_WATCHED:
+        known = {domain: address for domain, address in connection.execute(select(some).limit(WATCHED_NAMES))}
+    return known if len(known) >= FEWEST_WATCHED else {}
