@@ -54,7 +54,8 @@ def is_doubtful(name: str, population: int, language: str, persons: set[str]) ->
     """Whether the name is likelier to mean something else. Text names a town about in proportion to its people."""
     words = name.lower().replace("-", " ").replace("'", " ").split()
     if len(words) > 1:
-        return population < 15_000 and language == "it" and all(zipf_frequency(word, "it") > 4.3 for word in words)
+        common = any(all(zipf_frequency(word, code) > 4.3 for word in words) for code in ("it", "de", "en"))
+        return max(map(len, words)) < 4 or (common and population < (15_000 if language == "it" else 100_000))
     expected = max(math.log10(population + 1) - 0.6, 2.6)
     commonest = max(zipf_frequency(words[0], code) + 0.3 * (code != language) for code in ("it", "de", "en", "fr"))
     return (
