@@ -3,15 +3,19 @@
 from hashlib import blake2b
 from pathlib import Path
 
+from msgspec.structs import replace
 from selectolax.lexbor import LexborHTMLParser
 
 from crawler.reading.body import read_body
 from crawler.reading.decoding import header_text, to_utf8
 from crawler.reading.forwarding import find_forward, find_frames, hidden_links
-from crawler.reading.head import read_head
+from crawler.reading.head import Head, read_head
+from crawler.reading.judge import Judge
 from crawler.reading.language import find_language
-from crawler.site import Page
-from crawler.status import Reason
+from crawler.reading.owner import find_owner
+from crawler.reading.places import load_places
+from crawler.reading.software import Software
+from crawler.site import Facts, Link, Page
 from crawler.web import Response
 
 
@@ -19,7 +23,9 @@ class PageReader:
     """Loads the rules once. After that, the same response always gives the same page."""
 
     def __init__(self, dictionaries: Path | None = None) -> None:
-        self._dictionaries = dictionaries
+        self._judge = Judge(dictionaries)
+        self._software = Software(dictionaries)
+        load_places()
 
     def read(self, response: Response) -> Page:
         html = to_utf8(response.body, response.header("content-type") or "")
@@ -32,7 +38,7 @@ class PageReader:
         text = "\n".join([block.text for block in body.blocks])
         forward = find_forward(tree, head, response.url, body.words, bool(body.links))
         frames = find_frames(tree, head.base, response.url, body.words)
-        return Page(
+        page = Page(
             url=response.url,
             title=head.title,
             language=find_language(head.title, body.blocks, head.language or response.header("content-language") or ""),
@@ -49,5 +55,20 @@ class PageReader:
             words=body.words,
             size=len(response.body),
             digest=blake2b(f"{head.title}\n{text}".encode(), digest_size=8).hexdigest(),
-            not_a_site=None if body.words or links or forward or frames else Reason.BLANK,
+            facts=self._facts(response, head, links, text),
+        )
+        reason = self._judge.not_a_site(page, head, html, response)
+        return replace(page, not_a_site=reason) if reason else page
+
+    def _facts(self, response: Response, head: Head, links: tuple[Link, ...], text: str) -> Facts:
+        generator, cms = self._software.generator_and_system(head, response)
+        vat_number, postcode, province = find_owner(text, head)
+        return Facts(
+            generator=generator,
+            cms=cms,
+            shop=self._software.is_shop(cms, response.url, links, text),
+            postcode=postcode,
+            province=province.code if province else None,
+            region=province.region if province else None,
+            vat_number=vat_number,
         )

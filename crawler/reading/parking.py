@@ -11,23 +11,23 @@ from dictionaries import find
 from dictionaries.errors import InputError
 from dictionaries.textfile import read_entries
 
-SIGN_REASONS = {
-    reason.value: reason
-    for reason in Reason
-    if reason.status is Status.PARKED or reason in (Reason.BOT_WALL, Reason.ERROR_PAGE, Reason.NEEDS_JAVASCRIPT)
-}
+UNSEEN_REASONS = (Reason.BOT_WALL, Reason.ERROR_PAGE, Reason.NEEDS_JAVASCRIPT)
+SIGN_REASONS = (*(reason for reason in Reason if reason.status is Status.PARKED), *UNSEEN_REASONS)
 _THIN_PAGE_WORDS = 60
 
 
-def read_signs(pattern: str, dictionaries: Path | None) -> Iterator[tuple[str, Reason, str]]:
+def read_signs(
+    pattern: str, dictionaries: Path | None, reasons: tuple[Reason, ...] = SIGN_REASONS
+) -> Iterator[tuple[str, Reason, str]]:
     """Each sign in files of `[reason]` sections, with its reason and its place for an error message."""
+    sections = {reason.value: reason for reason in reasons}
     for path in find(f"parking/{pattern}", dictionaries):
         reason = None
         for number, entry in read_entries(path):
             place = f"{path}, line {number}"
             if entry.startswith("[") and entry.endswith("]"):
-                if (reason := SIGN_REASONS.get(entry[1:-1].strip().lower())) is None:
-                    raise InputError(f"{place}: {entry} is not one of {', '.join(SIGN_REASONS)}")
+                if (reason := sections.get(entry[1:-1].strip().lower())) is None:
+                    raise InputError(f"{place}: {entry} is not one of {', '.join(sections)}")
             elif reason is None:
                 raise InputError(f"{place}: a section such as [for-sale] must come first")
             else:

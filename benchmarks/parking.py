@@ -1,0 +1,131 @@
+"""Score the parking rules on sample pages, and time the reader.
+
+    python benchmarks/parking.py DATA [--half development|held-out|all] [--no-phrases] [--errors]
+
+DATA holds placeholders.jsonl.gz, sites.jsonl.gz and hierarchies.jsonl.gz. Each page is read alone, with status 200,
+under a name that tells nothing, so name servers, headers and a page's own domain give no help.
+"""
+
+import argparse
+import gzip
+import hashlib
+import json
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+from unittest.mock import patch
+
+from selectolax.lexbor import LexborHTMLParser
+
+from crawler.reading.body import read_body
+from crawler.reading.page import PageReader
+from crawler.site import Page
+from crawler.status import Status
+from crawler.web import Response
+
+SEED = "parking-1"
+WALLS = ("bot-wall", "error-page")
+
+
+class Sample(NamedTuple):
+    kind: str  # placeholder, wall, home or inner.
+    name: str
+    label: str
+    response: Response
+
+
+def half_of(group: str) -> str:
+    return "development" if hashlib.sha256(f"{SEED}:{group}".encode()).digest()[0] % 2 else "held-out"
+
+
+def rows(path: Path) -> Iterator[dict[str, Any]]:
+    with gzip.open(path, "rt", encoding="utf-8") as lines:
+        yield from map(json.loads, lines)
+
+
+def served(html: str, path: str = "/") -> Response:
+    return Response(f"http://sito.it{path}", 200, (("content-type", "text/html; charset=utf-8"),), html.encode())
+
+
+def samples(data: Path, half: str) -> Iterator[Sample]:
+    for row in rows(data / "placeholders.jsonl.gz"):
+        if half in ("all", half_of(row["family"])):
+            yield Sample(
+                "wall" if row["label"] in WALLS else "placeholder", row["id"], row["label"], served(row["html"])
+            )
+    for row in (*rows(data / "sites.jsonl.gz"), *rows(data / "hierarchies.jsonl.gz")):
+        owner = row["id"].partition("+")[0].lower()
+        if half in ("all", half_of(owner)):
+            home = next((path for path in ("/", "/index.html") if path in row["pages"]), next(iter(row["pages"])))
+            own = (row.get("domain") or "sito.it").removeprefix("www.")
+            for path, html in row["pages"].items():
+                if isinstance(html, str):
+                    for origin in (f"{scheme}://{www}{own}" for scheme in ("https", "http") for www in ("www.", "")):
+                        html = html.replace(f'href="{origin}/', 'href="/')
+                    yield Sample("home" if path == home else "inner", row["id"] + path, "site", served(html, path))
+
+
+def status_of(page: Page) -> Status:
+    return page.not_a_site.status if page.not_a_site else Status.ACTIVE
+
+
+def print_scores(results: list[tuple[Sample, Page]]) -> None:
+    def count(kind: str, *statuses: Status) -> int:
+        return sum(sample.kind == kind and status_of(page) in statuses for sample, page in results)
+
+    hits, wrong, wanted = (
+        count("placeholder", Status.PARKED),
+        count("home", Status.PARKED),
+        count("placeholder", *Status),
+    )
+    print(
+        f"parked F1        {2 * hits / (hits + wrong + wanted):.3f}  ({hits} of {wanted} found, {wrong} sites wrongly)"
+    )
+    print(f"sites active     {count('home', Status.ACTIVE)} of {count('home', *Status)}")
+    print(f"walls not active {count('wall', Status.PARKED, Status.UNSEEN)} of {count('wall', *Status)}")
+    print(f"walls unseen     {count('wall', Status.UNSEEN)} of {count('wall', *Status)}")
+    print(f"inner active     {count('inner', Status.ACTIVE)} of {count('inner', *Status)}")
+
+
+def print_errors(results: list[tuple[Sample, Page]]) -> None:
+    for sample, page in results:
+        if status_of(page) is not {"placeholder": Status.PARKED, "wall": Status.UNSEEN}.get(sample.kind, Status.ACTIVE):
+            text = " | ".join(block.text for block in page.blocks)[:300]
+            print(f"{sample.kind} {sample.name} [{sample.label}] -> {page.not_a_site}: {page.title!r} {text!r}")
+
+
+def print_cost(reader: PageReader, responses: list[Response]) -> None:
+    whole = body = 0.0
+    for response in responses:
+        start = time.process_time()
+        reader.read(response)
+        whole += time.process_time() - start
+        tree = LexborHTMLParser(response.body)
+        start = time.process_time()
+        read_body(tree, response.url)
+        body += time.process_time() - start
+    size, scale = sum(len(response.body) for response in responses) // len(responses), 1000 / len(responses)
+    print(f"CPU a page       {whole * scale:.2f} ms, {(whole - body) * scale:.2f} without read_body ({size:,} bytes)")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--half", choices=("development", "held-out", "all"), default="all")
+    parser.add_argument("--no-phrases", action="store_true", help="as if every page were in an unknown language")
+    parser.add_argument("--errors", action="store_true", help="list the pages judged wrongly")
+    options = parser.parse_args()
+    reader = PageReader()
+    if options.no_phrases:
+        with patch("crawler.reading.phrases.read_signs", return_value=()):
+            reader = PageReader()
+    results = [(sample, reader.read(sample.response)) for sample in samples(options.data, options.half)]
+    if options.errors:
+        print_errors(results)
+    print_scores(results)
+    print_cost(reader, [sample.response for sample, _ in results])
+
+
+if __name__ == "__main__":
+    main()

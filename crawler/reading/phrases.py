@@ -1,0 +1,130 @@
+"""The phrases of parking pages, walls and errors, and how they are found in a text."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum
+from pathlib import Path
+
+from crawler.reading.parking import SIGN_REASONS, read_signs
+from crawler.status import Reason
+from dictionaries.errors import InputError
+
+MAX_PARTS = 12  # Of one phrase: runs of words, alternatives and gaps.
+MAX_GAP_WORDS = 5
+ANY_DOMAIN = "@"
+GAP = "*"
+
+DOMAIN_NAME = re.compile(
+    r"(?<![\w@.-])(?:[^\W_][\w-]{1,62}+\.){1,4}(?!(?:html?|php|aspx?|js|css)\b)[a-z]{2,12}+(?![\w@])"
+)
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_WORD = re.compile(r"[^\W_]+|\0")
+_GAP_MARK = re.compile(r"(\*)")
+_GROUP = re.compile(r"\(([^()]*)\)")
+_UNSPACED = re.compile("[\u0e00-\u0e7f\u1100-\u11ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+_DOMAIN_WORD = "\0"  # No page's text holds a NUL.
+
+
+class Strength(Enum):
+    STRONG = "!"
+    PLAIN = ""
+    HINT = "?"
+
+
+@dataclass(frozen=True, slots=True)
+class Sign:
+    reason: Reason
+    strength: Strength
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    sign: Sign
+    words: tuple[str, ...]
+    spare_words: int  # How many more its clause has.
+
+
+# One step of a phrase: the runs of words that may stand there, by their first word. "" lets it be left out.
+_Part = dict[str, list[list[str]]]
+
+
+def split_strength(entry: str) -> tuple[Strength, str]:
+    return (Strength(entry[0]), entry[1:].strip()) if entry[0] in "!?" else (Strength.PLAIN, entry)
+
+
+def unspaced_characters(text: str) -> int:
+    """Characters of scripts that put few or no spaces between words."""
+    return 0 if text.isascii() else len(_UNSPACED.findall(text))
+
+
+def words_of(text: str) -> list[str]:
+    """Lower case and with no accents. Each domain name becomes one and the same word."""
+    text = text.lower()
+    if "." in text:
+        text = DOMAIN_NAME.sub(_DOMAIN_WORD, text)
+    if not text.isascii():
+        text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).replace("ı", "i")
+        text = _UNSPACED.sub(r" \g<0> ", text)
+    return _WORD.findall(text)
+
+
+class Phrases:
+    def __init__(self, dictionaries: Path | None) -> None:
+        self._by_first_word: dict[str, list[tuple[list[_Part], Sign]]] = {}
+        for entry, reason, place in read_signs("phrases/*.txt", dictionaries, (*SIGN_REASONS, Reason.READ)):
+            strength, pattern = split_strength(entry)
+            parts = _parse(pattern, place)
+            for word in parts[0]:
+                self._by_first_word.setdefault(word, []).append((parts, Sign(reason, strength)))
+
+    def find(self, clause: str) -> Iterator[Hit]:
+        words = words_of(clause)
+        innocent_until = 0
+        for start, word in enumerate(words):
+            if word in self._by_first_word and start >= innocent_until:
+                found = [(sign, end) for parts, sign in self._by_first_word[word] if (end := _end(parts, words, start))]
+                innocent_until = max((end for sign, end in found if sign.reason is Reason.READ), default=0)
+                for sign, end in () if innocent_until else found:
+                    yield Hit(sign, tuple(words[start:end]), len(words) - (end - start))
+
+
+def _end(parts: list[_Part], words: list[str], start: int) -> int:
+    """Where the longest match from `start` ends, or 0."""
+    positions = {start}
+    for part in parts:
+        if GAP in part:
+            positions = {position + skipped for position in positions for skipped in range(MAX_GAP_WORDS + 1)}
+            continue
+        reached = set(positions) if "" in part else set()
+        for position in positions:
+            for run in part.get(words[position], ()) if position < len(words) else ():
+                if words[position : position + len(run)] == run:
+                    reached.add(position + len(run))
+        if not (positions := reached):
+            return 0
+    return max(positions)
+
+
+def _parse(pattern: str, place: str) -> list[_Part]:
+    parts: list[_Part] = []
+    for index, piece in enumerate(_GROUP.split(pattern)):
+        if any(mark in piece for mark in ("*" if index % 2 else "()|")):
+            raise InputError(f"{place}: alternatives go in one pair of brackets, with no gap, as in (this|that)")
+        if index % 2:
+            parts.append(_part(piece.split("|")))
+        else:
+            steps = ({GAP: []} if run == GAP else _part([run]) for run in _GAP_MARK.split(piece))
+            parts.extend(step for step in steps if "" not in step)
+    if not parts or "" in parts[0] or GAP in parts[0] or GAP in parts[-1] or len(parts) > MAX_PARTS:
+        raise InputError(f"{place}: a phrase starts and ends with a word, and has at most {MAX_PARTS} parts")
+    return parts
+
+
+def _part(options: list[str]) -> _Part:
+    part: _Part = {}
+    for option in options:
+        run = words_of(option.replace(ANY_DOMAIN, _DOMAIN_WORD))
+        part.setdefault(run[0] if run else "", []).append(run)
+    return part

@@ -1,0 +1,57 @@
+"""What a page was made with, and whether it sells."""
+
+import re
+from pathlib import Path
+
+import msgspec
+
+from crawler.reading.addresses import host_of, same_site
+from crawler.reading.head import Head
+from crawler.site import Link
+from crawler.web import Response
+from dictionaries import find
+from dictionaries.errors import InputError
+from dictionaries.textfile import read_toml
+
+
+class _Rules(msgspec.Struct, forbid_unknown_fields=True):
+    shop_systems: list[str] = []
+    cart_pages: list[str] = []
+    cart_phrases: list[str] = []
+    systems: dict[str, list[str]] = {}
+
+
+class Software:
+    def __init__(self, dictionaries: Path | None) -> None:
+        files = []
+        for path in find("facts/software.toml", dictionaries):
+            try:
+                files.append(msgspec.convert(read_toml(path), _Rules))
+            except msgspec.ValidationError as error:
+                raise InputError(f"{path}: {error}") from error
+        systems = [(name, marks) for rules in files for name, marks in rules.systems.items()]
+        self._names = {name.lower(): name for name, _ in systems}
+        self._named = re.compile(rf"\b(?:{'|'.join(map(re.escape, self._names))})(?![a-z])")
+        self._marks = [(mark.lower(), name) for name, marks in systems for mark in marks if mark]
+        self._shop_systems = {name for rules in files for name in rules.shop_systems}
+        self._cart_phrases = [phrase.lower() for rules in files for phrase in rules.cart_phrases if phrase]
+        pages = "|".join(re.escape(name) for rules in files for name in rules.cart_pages if name)
+        self._cart_page = re.compile(rf"/(?:{pages})(?:\.[a-z]{{3,4}})?/?(?:\?|$)|add-to-cart=", re.M)
+
+    def generator_and_system(self, head: Head, response: Response) -> tuple[str | None, str | None]:
+        # Plug-ins add generator tags of their own, so the system's is preferred.
+        for generator in head.generators:
+            if named := self._named.search(generator.lower()):
+                return generator[:100], self._names[named[0]]
+        evidence = " ".join([*head.resources[:40], *[name for name, _ in response.headers]]).lower()
+        system = next((name for mark, name in self._marks if mark in evidence), None)
+        return head.generators[0][:100] if head.generators else None, system
+
+    def is_shop(self, system: str | None, url: str, links: tuple[Link, ...], text: str) -> bool:
+        if system in self._shop_systems:
+            return True
+        host = host_of(url)
+        if any(self._cart_page.search(link.url) and same_site(host_of(link.url), host) for link in links):
+            return True
+        text = text.lower()
+        return any(phrase in text for phrase in self._cart_phrases)
