@@ -9,11 +9,11 @@ import zstandard
 from crawler.site import Site, Validators
 from registry.record import FIELDS, Record
 
-_DETAILS = ("pages", "verdicts", "taxonomies", "structure", "from_urls")
+_DETAILS = ("pages", "verdicts", "taxonomies", "structure")
 _LISTS = ("addresses", "name_servers")
-# The rest is known only when the record is saved or read.
-_NOT_FOUND_BY_VISIT = ("label", "source", "night", "seen_at", "read_at", "unseen_nights", "unseen_reason")
-_SCALARS = tuple(name for name in FIELDS if name not in _DETAILS + _LISTS + _NOT_FOUND_BY_VISIT)
+_SET_ON_SAVING = ("source", "night", "seen_at", "read_at", "unseen_nights", "unseen_reason")
+_SET_ON_READING = ("label", "from_urls")
+_SCALARS = tuple(name for name in FIELDS if name not in _DETAILS + _LISTS + _SET_ON_SAVING + _SET_ON_READING)
 _site_decoder = msgspec.msgpack.Decoder(Site)
 
 
@@ -62,6 +62,7 @@ def pack(record: Record, site: Site | None = None) -> Finding:
         hosting_columns(record),
         dictionary_category=verdicts.get("dictionary", {}).get("category"),
         svm_category=verdicts.get("svm", {}).get("category"),
+        further_categories=" ".join(f"{k}={v['category']}" for k, v in (record.taxonomies or {}).items()) or None,
         pages_read=len(record.pages),
         pages_known=_count_pages(record.structure["sitemap"]) if record.structure else None,
         words=sum(page.words for page in site.pages) if site else 0,
@@ -82,10 +83,11 @@ def _count_pages(node: Mapping[str, Any] | None) -> int:
 
 def unpack(row: Mapping[Any, Any], details: bytes | None) -> Record:
     values = {name: row[name] for name in _SCALARS}
-    values.update({name: row[name] for name in _NOT_FOUND_BY_VISIT[1:] if name in row})
+    values.update({name: row[name] for name in _SET_ON_SAVING if name in row})
     values.update({name: tuple((row[name] or "").split()) for name in _LISTS})
     values.update(unpack_details(details))
     values["pages"] = tuple(values.get("pages", ()))
+    values["from_urls"] = unpack_details(row.get("from_urls")) or None
     if row.get("label"):
         values["label"] = {
             "answer": row["label"],

@@ -117,7 +117,7 @@ def _known_names(connection: Connection, given: Sequence[str]) -> dict[str, str 
         .subquery()
     )
     query = select(func.min(some.c.domain), some.c.address).group_by(some.c.address).limit(WATCHED_NAMES)
-    known = {domain: address for domain, address in connection.execute(query)}
+    known = dict(connection.execute(query).all())
     if len(known) < FEWEST_WATCHED:
-        known = {domain: address for domain, address in connection.execute(select(some).limit(WATCHED_NAMES))}
+        known = dict(connection.execute(select(some).limit(WATCHED_NAMES)).all())
     return known if len(known) >= FEWEST_WATCHED else {}

@@ -113,7 +113,7 @@ def recover(connection: Connection) -> dict[str, int]:
     connection.execute(update(work).where(work.c.state == State.RESOLVING).values(state=State.NEW))
     connection.execute(update(work).where(work.c.state == State.TAKEN).values(state=State.READY))
     waiting = select(work.c.address, func.count()).where(work.c.state == State.READY).group_by(work.c.address)
-    return {address: count for address, count in connection.execute(waiting)}
+    return dict(connection.execute(waiting).all())
 
 
 def answered_addresses(connection: Connection, night: int) -> set[str]:

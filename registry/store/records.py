@@ -9,6 +9,7 @@ from crawler.site import Site
 from crawler.status import Reason, Status
 from registry.finding import unpack, unpack_site
 from registry.record import ARCHIVE, Record
+from registry.store.tables.archive import archive_domains
 from registry.store.tables.records import details, labels, records, sites
 
 PARKED_LABEL, CANNOT_TELL = "parked", "cannot-tell"
@@ -55,7 +56,8 @@ current = (
 def read_rows(connection: Connection, *conditions: ColumnElement[bool]) -> Iterator[Any]:
     """Rows of `current` by name, each with its `packed` details, as a stream."""
     query = (
-        select(current, details.c.packed)
+        select(current, details.c.packed, archive_domains.c.from_urls)
+        .outerjoin(archive_domains, archive_domains.c.domain == current.c.domain)
         .outerjoin(details, details.c.domain == current.c.domain)
         .where(*conditions)
         .order_by(current.c.domain)

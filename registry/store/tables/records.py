@@ -57,6 +57,7 @@ records = Table(
     Column("dictionary_category", Text),
     Column("svm_category", Text),
     Column("agreement", Boolean),
+    Column("further_categories", Text),  # taxonomy=category, separated by spaces.
     Column("version", Text),
 )
 

@@ -1,0 +1,89 @@
+"""One record, explained to a person at a terminal."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from classify.taxonomy import Category, load_categories, load_sectors
+from crawler.status import Status
+from registry.record import Record
+from registry.terminal import plain
+from structure.sitemap.text import tree_lines
+
+_COLOURS = {Status.ACTIVE: "green", Status.PARKED: "yellow", Status.NO_SITE: "red", Status.UNSEEN: "magenta"}
+_MEANINGS = {
+    Status.PARKED: "it answers, but has no site of its own",
+    Status.NO_SITE: "there is nothing there",
+    Status.UNSEEN: "we could not tell",
+}
+_CAVEATS = {
+    "little-text": "the site has too little text to be sure",
+    "unreadable-language": "we cannot read its language",
+}
+
+
+def print_record(record: Record, dictionaries: Path | None) -> None:
+    console, status = Console(highlight=False), Status(record.status)
+    heading = Text.assemble((record.domain, "bold"), "  ", (status.value, f"bold {_COLOURS[status]}"))
+    if status is not Status.ACTIVE:
+        heading.append(f"  {_MEANINGS[status]} ({record.reason})")
+    console.print(heading)
+    table = Table.grid(padding=(0, 0, 0, 2), pad_edge=True)
+    table.add_column(style="dim", no_wrap=True)
+    table.add_column(overflow="fold")
+    for name, value in (*_site_rows(record), *_verdict_rows(record, dictionaries), *_fact_rows(record)):
+        if value:
+            table.add_row(name, Text(plain(value), style="bold" if name == "Category" else ""))
+    if table.row_count:
+        console.print(table)
+    if record.structure:
+        console.print(Text(f"  Sitemap, from {len(record.pages)} page{'s' * (len(record.pages) != 1)}", style="dim"))
+        for line in tree_lines(record.structure["sitemap"]):
+            console.print(Text(f"    {plain(line)}"), soft_wrap=True)
+    console.print()
+
+
+def _site_rows(record: Record) -> Iterator[tuple[str, str | None]]:
+    yield "Forwards to", record.redirects_to
+    yield "Title", record.title
+    yield "Starts at", record.final_url
+    yield "Language", record.language
+
+
+def _verdict_rows(record: Record, dictionaries: Path | None) -> Iterator[tuple[str, str | None]]:
+    if not (record.category and record.verdicts):
+        return
+    categories = load_categories(dictionaries)
+    yield "Category", f"{_named(record.category, categories)}, {record.confidence:.0%} sure"
+    yield "But", _CAVEATS.get(record.caveat or "")
+    yield "Also", record.secondary and _named(record.secondary, categories)
+    yield "Sector", record.sector and _named(record.sector, load_sectors(dictionaries))
+    yield "Dictionary", _verdict(record.verdicts["dictionary"])
+    yield "SVM", _verdict(record.verdicts["svm"])
+    yield "Agreement", "they agree" if record.agreement else "they disagree: a case for a reviewer"
+    for name, verdict in (record.taxonomies or {}).items():
+        yield name.capitalize(), _verdict(verdict)
+
+
+def _named(key: str, categories: Mapping[str, Category]) -> str:
+    name = categories[key].name if key in categories else key
+    return key if name.lower() == key else f"{key} ({name})"
+
+
+def _verdict(verdict: Mapping[str, Any]) -> str:
+    sure = f" ({verdict['confidence']:.0%})" if "confidence" in verdict else ""
+    words = ", ".join(item["word"] for item in verdict["evidence"])
+    return f"{verdict['category']}{sure}" + (f": {words}" if words else "")
+
+
+def _fact_rows(record: Record) -> Iterator[tuple[str, str | None]]:
+    yield "Place", " ".join(filter(None, (record.postcode, record.province, record.region)))
+    yield "VAT number", record.vat_number
+    yield "Made with", record.cms or record.generator
+    yield "Shop", "yes" if record.shop else None
+    yield "Hosted at", ", ".join(record.addresses)
+    yield "Certificate", record.certificate
