@@ -8,6 +8,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from crawler.manners.networks import canonical
 from crawler.settings import CrawlSettings
 from crawler.status import Reason, Status
 from dictionaries.errors import InputError
@@ -102,7 +103,7 @@ class Resolver:
             except DNSError as error:
                 return _FAILURES.get(error.args[0], Reason.DNS_FAILURE)
         records = [record.data for record in result.answer if record.type == _TYPES[kind]]
-        values = {data.nsdname.lower().rstrip(".") if kind == "NS" else data.addr for data in records}
+        values = {data.nsdname.lower().rstrip(".") if kind == "NS" else canonical(data.addr) for data in records}
         return tuple(sorted(values)) or Reason.NO_ADDRESS
 
     def _new_channel(self) -> Any:

@@ -44,6 +44,7 @@ class Reason(StrEnum):
     BAD_REDIRECT = "bad-redirect"
     SERVER_ERROR = "server-error"
     RATE_LIMITED = "rate-limited"
+    RETRY_AFTER = "retry-after"
     ERROR_PAGE = "error-page"
     BOT_WALL = "bot-wall"
     NEEDS_JAVASCRIPT = "needs-javascript"

@@ -7,6 +7,9 @@ from msgspec import Struct
 
 from crawler.site import Page
 from crawler.status import Reason
+from crawler.urls import resolve_location
+
+REDIRECTS = frozenset({300, 301, 302, 303, 307, 308})
 
 
 class Request(Struct, frozen=True, gc=False):
@@ -25,6 +28,12 @@ class Response(Struct, frozen=True, gc=False):
 
     def header(self, name: str) -> str | None:
         return next((value for key, value in self.headers if key == name), None)
+
+
+def redirect_target(response: Response) -> str | None:
+    """None if it is no redirect, or one that leads nowhere."""
+    location = response.header("location") if response.status in REDIRECTS else None
+    return resolve_location(response.url, location) if location else None
 
 
 class Web(Protocol):

@@ -1,0 +1,177 @@
+"""The crawler of the live web. One process has one, and all its visits share it."""
+
+from collections import Counter
+from collections.abc import Callable
+from importlib.metadata import version
+from typing import TYPE_CHECKING, Self
+from urllib.parse import quote
+from weakref import WeakValueDictionary
+
+from msgspec.structs import replace
+
+from crawler.dialler import Dialler, Line
+from crawler.dns import Resolution, Resolver
+from crawler.gate import Gate, MemoryGate
+from crawler.manners.networks import dialling_rule
+from crawler.manners.obedient import ObedientWeb, OriginTurn
+from crawler.manners.optout import OptOut
+from crawler.manners.requestlog import RequestLog
+from crawler.manners.robots import PRODUCT
+from crawler.pacing import paces
+from crawler.settings import CrawlSettings
+from crawler.site import Site, Validators
+from crawler.status import Reason
+from crawler.urls import host_of, port_of, resolve
+from crawler.visit import VisitRules, visit
+from crawler.web import Chooser, Reader, Request, Response
+from crawler.wire.codings import ACCEPTED
+from dictionaries.errors import InputError
+
+if TYPE_CHECKING:
+    from crawler.render import Browser
+
+_NO_CONNECTION = (Reason.REFUSED, Reason.BLOCKED, Reason.TIMEOUT, Reason.CONNECTION_FAILED)
+
+
+def user_agent(contact: str | None) -> str:
+    page = f"; +{quote(contact, safe='%/:?#@&=+,;~')}" if contact else ""
+    return f"Mozilla/5.0 (compatible; {PRODUCT}/{version('tld-census')}{page})"
+
+
+class LiveCrawler:
+    """An async context manager."""
+
+    def __init__(
+        self,
+        settings: CrawlSettings,
+        read: Reader,
+        *,
+        gate: Gate | None = None,
+        on_response: Callable[[Request, Response], None] | None = None,
+    ) -> None:
+        self.settings = settings
+        self.answered: set[str] = set()  # Addresses. A refusal from one of them is a block, and not an empty name.
+        self.counters: Counter[str] = Counter()
+        self._read, self._on_response = read, on_response
+        self._gate = gate or MemoryGate(settings)
+        self._rules = VisitRules(settings.dictionaries)
+        self._opt_out = OptOut(settings.opt_out)
+        self._origin_turns: WeakValueDictionary[str, OriginTurn] = WeakValueDictionary()
+        self._browser: Browser | None = None
+
+    async def __aenter__(self) -> Self:
+        settings, may_dial = self.settings, dialling_rule(self.settings.networks)
+        headers = {
+            "User-Agent": user_agent(settings.contact),
+            "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
+            "Accept-Language": "it,en;q=0.8,*;q=0.5",
+            "Accept-Encoding": ACCEPTED,
+        }
+        self._line = Line(
+            settings=settings,
+            headers=headers,
+            log=RequestLog(settings.request_log) if settings.request_log else None,
+            resolver=Resolver(settings, may_dial, self.counters),
+            gate=self._gate,
+            pace=paces(settings),
+            may_dial=may_dial,
+            opt_out=self._opt_out,
+            on_response=self._on_response,
+            counters=self.counters,
+            answered=self.answered,
+        )
+        if settings.render:
+            from crawler.render import Browser
+
+            self._browser = Browser(headers["User-Agent"], settings.timeout)
+            try:
+                await self._browser.start()
+            except BaseException:
+                await self.__aexit__()
+                raise
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self._line.resolver.close()
+        if self._line.log:
+            self._line.log.close()
+        if self._browser:
+            await self._browser.close()
+
+    def ready_in(self, address: str) -> float:
+        """Seconds until an address that asked us to slow down may be asked again."""
+        return self._gate.ready_in(address)
+
+    async def resolve(self, domain: str) -> Resolution:
+        if self._opt_out.has_host(domain):
+            return Resolution(reason=Reason.OPTED_OUT)
+        return await self._line.resolver.resolve(domain)
+
+    async def visit(
+        self,
+        domain: str,
+        *,
+        resolution: Resolution | None = None,
+        start_url: str | None = None,
+        chooser: Chooser | None = None,
+        max_pages: int = 10,
+        previous: Validators | None = None,
+        skip_nothing: bool = False,
+    ) -> Site:
+        """Nothing that a site does makes this raise. `start_url` is tried in place of the domain's home URLs."""
+        start = start_url and resolve(start_url, start_url)
+        if start_url and not start:
+            raise InputError(f"{start_url!r} is not a web address")
+        literal = ":" in domain or domain.replace(".", "").isdecimal()
+        resolution = resolution or (Resolution() if literal else await self.resolve(domain))
+        if resolution.reason and (not start or host_of(start) in (domain, f"www.{domain}")):
+            return self._counted(Site(domain, resolution.reason), resolution)
+        dialler = Dialler(self._line, domain, max_pages, port_of(start) if start else None)
+
+        async def attempt(resolution: Resolution) -> Site:
+            if not literal:
+                dialler.know(resolution)
+            web = ObedientWeb(dialler, self._rules.platforms, self._origin_turns)
+            return await visit(
+                domain,
+                web,
+                self._read,
+                self._rules,
+                start_urls=[start] if start else self._home_urls(domain, resolution),
+                resolution=resolution,
+                chooser=chooser,
+                max_pages=max_pages,
+                previous=previous,
+                skip_nothing=skip_nothing,
+                sitemaps=web.sitemaps,
+                render=self._browser.render if self._browser else None,
+            )
+
+        try:
+            site = await attempt(resolution)
+            if site.reason in _NO_CONNECTION and not dialler.answered and (other := await self._ipv6(domain)):
+                second = await attempt(replace(resolution, apex=other[0], www=other[1]))
+                if dialler.answered:
+                    resolution = replace(resolution, apex=other[0] + resolution.apex, www=other[1] + resolution.www)
+                    site = second
+        finally:
+            await dialler.close()
+        return self._counted(site, resolution)
+
+    def _home_urls(self, domain: str, resolution: Resolution) -> list[str]:
+        urls = []
+        for host, addresses in ((domain, resolution.apex), (f"www.{domain}", resolution.www)):
+            if addresses or resolution.doubt:
+                closed = addresses and addresses[0] in self._line.without_https
+                urls += [f"{scheme}://{host}/" for scheme in (("http", "https") if closed else ("https", "http"))]
+        return urls
+
+    async def _ipv6(self, domain: str) -> list[tuple[str, ...]] | None:
+        """The IPv6 addresses of the name and of `www.`, for a site that no IPv4 address would serve."""
+        answers = [await self._line.resolver.query(host, "AAAA") for host in (domain, f"www.{domain}")]
+        found = [() if isinstance(answer, Reason) else answer for answer in answers]
+        return found if any(found) else None
+
+    def _counted(self, site: Site, resolution: Resolution) -> Site:
+        self.counters[f"visit_{'unchanged' if site.unchanged else site.reason}"] += 1
+        return replace(site, addresses=resolution.addresses, name_servers=resolution.name_servers)

@@ -1,0 +1,1 @@
+"""What we may ask, and the proof of what we did ask."""

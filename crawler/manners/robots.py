@@ -1,0 +1,114 @@
+"""robots.txt by RFC 9309, with Crawl-delay and Sitemap. No rule becomes a regular expression."""
+
+import codecs
+import math
+import re
+from dataclasses import dataclass
+from urllib.parse import quote
+
+PRODUCT = "tld-census"
+MAX_ROBOTS_BYTES = 512 << 10
+_LINE_END = re.compile(rb"[\r\n]+")
+_FIELD = re.compile(rb"\s*([A-Za-z]+(?:[-_ ][Aa]gent|[-_ ][Dd]elay|-[A-Za-z]+)?)(?:\s*:|\s)(.*)", re.DOTALL)
+_TOKEN = re.compile(rb"[a-z_-]+|\*")
+_ESCAPE = re.compile(r"%([0-9A-Fa-f]{2})")
+_UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
+_DISALLOW = (b"disallow", b"dissallow", b"disalow", b"dissalow", b"diasllow")
+
+
+def _unescaped(match: re.Match[str]) -> str:
+    character = chr(int(match[1], 16))
+    return character if _UNRESERVED.match(character) else match[0].upper()
+
+
+def _spelt(path: str | bytes) -> str:
+    """One percent-encoding for rules and URLs alike. A literal `*` or `$` is encoded."""
+    return _ESCAPE.sub(_unescaped, quote(path, safe="%/?:@!&()+,;=[]"))
+
+
+@dataclass(frozen=True, slots=True)
+class _Rule:
+    length: int
+    allows: bool
+    parts: tuple[str, ...]  # What stands between the wildcards.
+    anchored: bool
+
+    def matches(self, target: str) -> bool:
+        if not target.startswith(self.parts[0]):
+            return False
+        at = len(self.parts[0])
+        if len(self.parts) == 1:
+            return not self.anchored or at == len(target)
+        for part in self.parts[1:-1]:
+            if (found := target.find(part, at)) < 0:
+                return False
+            at = found + len(part)
+        last = self.parts[-1]
+        return target.endswith(last, at) if self.anchored else target.find(last, at) >= 0
+
+
+@dataclass(frozen=True, slots=True)
+class Robots:
+    """What one robots.txt asks of us. The default asks nothing."""
+
+    rules: tuple[_Rule, ...] = ()  # The most specific first, and of two alike the one that allows.
+    crawl_delay: float = 0.0
+    sitemaps: tuple[str, ...] = ()
+
+    def allows(self, target: str) -> bool:
+        """`target` is a path with its query."""
+        if not self.rules or target == "/robots.txt":
+            return True
+        target = _spelt(target)
+        return next((rule.allows for rule in self.rules if rule.matches(target)), True)
+
+
+def parse_robots(body: bytes) -> Robots:
+    if body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        body = body.decode("utf-16", "replace").encode()
+    lines = _LINE_END.split(body[:MAX_ROBOTS_BYTES].removeprefix(codecs.BOM_UTF8))
+    if len(body) > MAX_ROBOTS_BYTES:
+        lines.pop()
+    groups: dict[bytes, list[tuple[bytes, bytes]]] = {}
+    agents: set[bytes] = set()
+    sitemaps, in_rules = [], False
+    for line in lines:
+        if not (match := _FIELD.match(line.partition(b"#")[0])):
+            continue
+        field, value = match[1].lower().translate(None, b"-_ "), match[2].strip()
+        if field == b"useragent":
+            if in_rules:
+                agents, in_rules = set(), False
+            if (token := _TOKEN.match(value.lower())) and token[0] in (b"*", PRODUCT.encode()):
+                agents.add(token[0])
+                groups.setdefault(token[0], [])
+        elif field == b"sitemap":
+            sitemaps.append(value.decode(errors="replace"))
+        elif field in (b"allow", b"crawldelay", *_DISALLOW):
+            in_rules = True
+            for agent in agents:
+                groups[agent].append((field, value))
+    ours = groups.get(PRODUCT.encode(), groups.get(b"*", []))
+    rules = [_rule(value, field == b"allow") for field, value in ours if value and field != b"crawldelay"]
+    delay = max((_seconds(value) for field, value in ours if field == b"crawldelay"), default=0.0)
+    return Robots(tuple(sorted(rules, key=lambda rule: (-rule.length, not rule.allows))), delay, tuple(sitemaps[:20]))
+
+
+def _rule(pattern: bytes, allows: bool) -> _Rule:
+    if pattern.startswith((b"http://", b"https://")):
+        pattern = b"/" + b"".join(pattern.split(b"/", 3)[3:])
+    elif not pattern.startswith((b"/", b"*")):
+        pattern = b"/" + pattern
+    anchored = pattern.endswith(b"$")
+    parts = [_spelt(part) for part in pattern.removesuffix(b"$").split(b"*")]
+    length = sum(map(len, parts)) + len(parts) - 1 + anchored
+    parts[1:-1] = filter(None, parts[1:-1])
+    return _Rule(length, allows, tuple(parts), anchored)
+
+
+def _seconds(value: bytes) -> float:
+    try:
+        seconds = float(value.replace(b",", b".").rstrip(b"s "))
+    except ValueError:
+        return 0.0
+    return max(0.0, seconds) if math.isfinite(seconds) else 0.0

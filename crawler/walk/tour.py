@@ -1,0 +1,126 @@
+"""Read a site's other pages, once its home page is found."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from crawler.site import Page
+from crawler.status import Reason
+from crawler.urls import host_of, page_key
+from crawler.walk.choosing import MenuChooser, Scope, is_file
+from crawler.walk.pagewords import Kind
+from crawler.walk.rules import VisitRules
+from crawler.walk.sitemaps import read_sitemaps
+from crawler.walk.trail import Trail
+from crawler.web import Chooser
+
+FEW_LINKS = 4  # A home page with fewer internal ones has its sitemap.xml read.
+LITTLE_TEXT = 60  # Words. A whole site with fewer has its outside links read.
+MAX_OUTSIDE_PAGES = 2
+MAX_FAILURES = 2  # In a row, of a server in trouble. A deep visit bears five times as many.
+_NO_PAGE = (Reason.ERROR_PAGE, Reason.BOT_WALL, Reason.DEFAULT_PAGE, Reason.SUSPENDED, Reason.DIRECTORY_LISTING)
+_FREE = (Reason.ROBOTS, Reason.OPTED_OUT, Reason.OUTSIDE_NETWORKS, Reason.NOT_ARCHIVED)  # These cost no request.
+_TROUBLE = (Reason.TIMEOUT, Reason.RATE_LIMITED, Reason.BLOCKED, Reason.BOT_WALL, Reason.UNREADABLE)
+
+
+class Tour:
+    def __init__(
+        self, scope: Scope, trail: Trail, rules: VisitRules, chooser: Chooser | None, max_pages: int, deep: bool
+    ) -> None:
+        self._scope, self._trail, self._rules = scope, trail, rules
+        self._chooser, self._max_pages, self._deep = chooser, max_pages, deep
+        self._menu = MenuChooser(scope, rules.words, max_pages, deep)
+        self._urls: set[str] = set()
+        self._keys: set[str] = set()
+        self._by_digest: dict[str, str] = {}
+        self._misses_left = max_pages
+        self._failures = 0
+        self.pages: list[Page] = []
+        self.redirects: dict[str, str] = {}
+        self.sitemap_urls: list[str] = []
+
+    async def run(self, first: Sequence[Page], declared_sitemaps: Sequence[str]) -> None:
+        for page in first[: self._max_pages]:
+            self._keep(page)
+        internal = {page_key(link.url) for page in first for link in page.links if self._is_page(link.url)}
+        if self._room() and (self._deep or len(internal - self._keys) < FEW_LINKS):
+            limits = (50, 50_000) if self._deep else (4, 500)
+            self.sitemap_urls = await read_sitemaps(self._trail, self._scope, first[0].url, declared_sitemaps, *limits)
+            self._menu.offer(self.sitemap_urls)
+        while self._room() > self._wants_contact() and (url := self._next_url()):
+            await self._read(url)
+        if self._room() and self._wants_contact() and self._menu.contact:
+            await self._read(self._menu.contact, boilerplate=True)
+        if not self._deep and sum(page.words for page in self.pages if not page.boilerplate) < LITTLE_TEXT:
+            await self._read_outside()
+
+    def _is_page(self, url: str) -> bool:
+        return self._scope.is_internal(url) and not is_file(url)
+
+    def _room(self) -> int:
+        if self._misses_left <= 0 or self._trail.requests_left <= 0:
+            return 0
+        if self._failures >= MAX_FAILURES * (5 if self._deep else 1):
+            return 0
+        return max(0, self._max_pages - max(len(self.pages), self._trail.pages_read))
+
+    def _wants_contact(self) -> bool:
+        if self._deep or self._menu.contact is None:
+            return False
+        return not any(page.facts.vat_number or page.facts.postcode for page in self.pages)
+
+    def _next_url(self) -> str | None:
+        if self._chooser is None:
+            return self._menu.next_url()
+        while url := self._chooser.next_url():
+            if url not in self._urls:
+                return url
+        while (url := self._menu.next_url()) and page_key(url) in self._keys:  # What only the sitemap lists.
+            pass
+        return url
+
+    def _stay_inside(self, url: str) -> Reason | None:
+        return None if self._scope.holds(url) and not is_file(url) else Reason.BAD_REDIRECT
+
+    def _elsewhere(self, url: str) -> Reason | None:
+        if self._rules.platforms.covers(url, self.pages[0].url):
+            return Reason.PLATFORM
+        return self._rules.parking.by_target(url)
+
+    async def _read_outside(self) -> None:
+        by_host = {host_of(url): url for url in reversed(self._menu.outside) if not self._elsewhere(url)}
+        for url in sorted(by_host.values(), key=self._menu.outside.index)[:MAX_OUTSIDE_PAGES]:
+            if self._room():
+                stop = await self._trail.follow(url, self._elsewhere)
+                if stop.page and stop.reason is Reason.READ and stop.page.digest not in self._by_digest:
+                    self._by_digest[stop.page.digest] = stop.url
+                    self.pages.append(replace(stop.page, outside=True))
+
+    async def _read(self, url: str, boilerplate: bool = False) -> None:
+        stop = await self._trail.follow(url, self._stay_inside)
+        if stop.reason is Reason.RETRY_AFTER:
+            self._misses_left = 0
+        if stop.page is None or (stop.reason in _NO_PAGE and not self._deep):
+            if stop.reason in _FREE:
+                self._trail.requests_left += 1
+            else:
+                self._misses_left -= 1
+                self._failures += stop.reason in _TROUBLE
+            return
+        self._failures = 0
+        original = stop.url if stop.url in self._urls else None
+        if not self._deep and not stop.page.frames:  # A deep visit learns a site's URL rules from its duplicates.
+            original = original or self._by_digest.get(stop.page.digest)
+        if url != (original or stop.url):
+            self.redirects[url] = original or stop.url
+        if original is None:
+            kinds = self._rules.words.kinds(self._scope.below_home(stop.url)[0])
+            boilerplate = boilerplate or Kind.SKIP in kinds or Kind.CONTACT in kinds
+            self._keep(replace(stop.page, boilerplate=True) if boilerplate else stop.page)
+
+    def _keep(self, page: Page) -> None:
+        self.pages.append(page)
+        self._urls.add(page.url)
+        self._keys.add(page_key(page.url))
+        self._by_digest.setdefault(page.digest, page.url)
+        (self._chooser or self._menu).add(page)

@@ -1,0 +1,151 @@
+"""From a URL to a page: redirects followed, the answer judged, and each step counted."""
+
+from collections import Counter
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from crawler.site import Page, Validators
+from crawler.status import Reason, Status
+from crawler.web import REDIRECTS, Reader, Request, Response, Web, redirect_target
+
+MAX_REDIRECTS = 12  # From one URL, counting refreshes and scripts.
+REQUESTS_A_PAGE = 3
+SPARE_REQUESTS = 30
+
+# Runs a page's scripts, loading through the given web. The result holds the HTML that they made.
+Render = Callable[[Response, Web], Awaitable[Response | None]]
+# Says why a URL is not to be followed, or None.
+Barrier = Callable[[str], Reason | None]
+
+
+@dataclass(frozen=True, slots=True)
+class Stop:
+    """Where following a URL ended."""
+
+    url: str
+    reason: Reason
+    page: Page | None = None
+    certificate: str | None = None
+    validators: Validators | None = None
+    unchanged: bool = False
+    answered: bool = True  # Whether any server replied on the way.
+
+
+class Trail:
+    def __init__(
+        self, web: Web, read: Reader, max_pages: int, previous: Validators | None, render: Render | None
+    ) -> None:
+        self._web, self._read, self._render = web, read, render
+        self.previous = previous
+        self.requests_left = SPARE_REQUESTS + REQUESTS_A_PAGE * max_pages
+        self.pages_read = 0
+        self.certificates: dict[str, str | None] = {}  # By URL.
+        self._stops: dict[str, Stop] = {}
+
+    async def fetch(self, url: str, headers: tuple[tuple[str, str], ...] = ()) -> Response | Reason:
+        if self.requests_left <= 0:
+            return Reason.BAD_REDIRECT
+        self.requests_left -= 1
+        return await self._web.fetch(Request(url, headers))
+
+    async def follow(self, url: str, barrier: Barrier, read_errors: bool = False) -> Stop:
+        """`read_errors` has error pages parsed too, which tells a wall or a suspended account from a fault."""
+        asked: Counter[str] = Counter()
+        fallback: Stop | None = None
+        stop = None
+        for hop in range(MAX_REDIRECTS + 1):
+            if hop and (reason := barrier(url)):
+                stop = Stop(url, reason)
+                break
+            if (stop := self._stops.get(url)) or asked[url] > 2:  # A cookie can make a second time differ.
+                break
+            asked[url] += 1
+            response = await self.fetch(url, self._conditions(url))
+            if isinstance(response, Reason):
+                stop = Stop(url, response, answered=hop > 0)
+                break
+            self.certificates[url] = response.certificate
+            if target := redirect_target(response):
+                url = target
+                continue
+            stop = await self._judge(response, read_errors)
+            forward = stop.page.forward if stop.page and stop.reason is Reason.READ else None
+            if forward is None or (forward == url and not response.header("set-cookie")):
+                self._stops[url] = stop
+                break
+            fallback, url, stop = stop, forward, None
+        stop = stop or Stop(url, Reason.BAD_REDIRECT)
+        # A page that says enough stands for itself, where what it points to is gone.
+        lost = stop.page is None and not stop.unchanged and stop.reason.status is not Status.PARKED
+        return fallback if lost and fallback and fallback.page and fallback.page.words >= 50 else stop
+
+    def _conditions(self, url: str) -> tuple[tuple[str, str], ...]:
+        if not self.previous or url != self.previous.url:
+            return ()
+        conditions = (("If-None-Match", self.previous.etag), ("If-Modified-Since", self.previous.last_modified))
+        return tuple((name, value) for name, value in conditions if value)
+
+    async def _judge(self, response: Response, read_errors: bool) -> Stop:
+        url, status, certificate = response.url, response.status, response.certificate
+        if status == 304 and self._conditions(url):
+            return Stop(url, Reason.READ, None, certificate, self.previous, unchanged=True)
+        if status >= 400:
+            worth_reading = read_errors and status not in (404, 410, 429) and _is_html(response)
+            page = await self._read(response) if worth_reading else None
+            reason = _error_reason(status, page.not_a_site if page else None)
+            return Stop(url, reason, page if reason.status is Status.PARKED else None, certificate)
+        if status >= 300 and not (status in REDIRECTS and response.body and not response.header("location")):
+            return Stop(url, Reason.BAD_REDIRECT, None, certificate)
+        if not _is_html(response):
+            return Stop(url, Reason.NOT_HTML, None, certificate)
+        self.pages_read += 1
+        page = await self._read(response)
+        if page and page.not_a_site is Reason.NEEDS_JAVASCRIPT and self._render:
+            rendered = await self._render(response, self._web)
+            if rendered and (made := await self._read(rendered)):
+                # Its scripts have had their chance to forward. Its ETag is the empty shell's, and proves nothing.
+                response, page = rendered, replace(made, forward=None) if rendered.url == url else made
+        if page is None:
+            return Stop(url, Reason.UNREADABLE, None, certificate)
+        reason = page.not_a_site or Reason.READ
+        if status >= 300 and not page.forward:
+            return Stop(url, Reason.BAD_REDIRECT, None, certificate)
+        if response.truncated and reason is Reason.BLANK:  # What never arrived may have been a site.
+            return Stop(url, Reason.BAD_RESPONSE, None, certificate)
+        validators = Validators(page.url, page.digest, _echo(response, "etag"), _echo(response, "last-modified"))
+        return Stop(page.url, reason, page, certificate, None if response.truncated else validators)
+
+
+def _echo(response: Response, header: str) -> str | None:
+    """A header's value, if it is fit to be sent back."""
+    value = response.header(header)
+    return value if value and len(value) < 300 and value.isascii() and value.isprintable() else None
+
+
+def _error_reason(status: int, content: Reason | None) -> Reason:
+    if status in (404, 410):
+        return Reason.NO_HOME_PAGE
+    if status == 429:
+        return Reason.RATE_LIMITED
+    if content is Reason.BOT_WALL:
+        return content
+    if status >= 500:
+        return Reason.SERVER_ERROR
+    if status == 408:
+        return Reason.TIMEOUT
+    return content if content in (Reason.SUSPENDED, Reason.DEFAULT_PAGE, Reason.FOR_SALE) else Reason.ERROR_PAGE
+
+
+def _is_html(response: Response) -> bool:
+    """By its declared type, unless the first bytes plainly say otherwise."""
+    kind, start = (response.header("content-type") or "").lower(), response.body[:1024]
+    if start.startswith((b"%PDF-", b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"PK\x03\x04", b"\x28\xb5\x2f\xfd")):
+        return False
+    if "html" in kind or not start.strip():
+        return True
+    start = start.replace(b"\0", b"").lower().lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
+    if "/" not in kind:
+        return b"<" in start
+    return start.startswith(b"<") and any(tag in start for tag in (b"<!doctype html", b"<html", b"<head>", b"<body"))

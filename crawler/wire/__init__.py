@@ -1,0 +1,1 @@
+"""One HTTP request to one address, as forgiving as a browser."""
