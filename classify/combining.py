@@ -1,0 +1,111 @@
+"""From margins and dictionary scores to probabilities. Training fits the coefficients on sites held out."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from classify.arrays import Array
+from classify.dictionary import Scores
+from classify.taxonomy import NON_AGRIFOOD
+
+Coefficients = dict[str, list[float]]
+
+
+@dataclass(frozen=True)
+class Signals:
+    """All that the two classifiers make of a site."""
+
+    classes: list[str]  # The SVM's agrifood categories.
+    agrifood_margin: float
+    margins: Array
+    scores: Scores
+    length: int
+
+    @property
+    def size(self) -> float:
+        """From -1 for a line of text to 1 for a whole site."""
+        return min(math.log(max(self.length, 10) / 100) / math.log(10), 1.0)
+
+
+def chance(coefficients: list[float], inputs: list[float]) -> float:
+    """A logistic regression, with its intercept first."""
+    odds = coefficients[0] + sum(weight * value for weight, value in zip(coefficients[1:], inputs, strict=True))
+    return 1 / (1 + math.exp(-max(-30.0, min(30.0, odds))))
+
+
+def shares(coefficients: list[float], inputs: Array) -> Array:
+    """A conditional logit: one row of inputs for each choice."""
+    odds = inputs @ coefficients
+    odds = np.exp(odds - odds.max())
+    return np.asarray(odds / odds.sum())
+
+
+def svm_gate(signals: Signals) -> list[float]:
+    return [signals.agrifood_margin, float(signals.margins.max()), signals.size]
+
+
+def svm_choice(signals: Signals) -> Array:
+    return signals.margins[:, None]
+
+
+def final_gate(signals: Signals) -> list[float]:
+    scores, best = signals.scores, signals.scores.best
+    return [
+        *svm_gate(signals),
+        float(scores.passes[best]),
+        math.log1p(scores.positive[best] / scores.needed),
+        math.log1p(scores.negative[best] / scores.needed),
+    ]
+
+
+def listed_choice(classes: list[str], margins: Array, scores: Scores) -> Array:
+    """For each of an SVM's classes: its margin, and how its word list fared."""
+    net = np.maximum(scores.net, 0)
+    table = np.array([np.log1p(net / scores.needed), net / (net.max() + scores.needed)]).T
+    rows = dict(zip(scores.categories, table.tolist(), strict=True))
+    return np.column_stack([margins, [rows.get(name, [0.0, 0.0]) for name in classes]])
+
+
+def final_choice(signals: Signals) -> Array:
+    return listed_choice(signals.classes, signals.margins, signals.scores)
+
+
+def _probabilities(signals: Signals, agrifood: float, within: Array) -> dict[str, float]:
+    return dict(zip(signals.classes, (agrifood * within).tolist(), strict=True)) | {NON_AGRIFOOD: 1 - agrifood}
+
+
+def svm_probabilities(fitted: Coefficients, signals: Signals) -> dict[str, float]:
+    agrifood = chance(fitted["svm_gate"], svm_gate(signals))
+    return _probabilities(signals, agrifood, shares(fitted["svm_choice"], svm_choice(signals)))
+
+
+def final_probabilities(fitted: Coefficients, signals: Signals) -> dict[str, float]:
+    agrifood = chance(fitted["final_gate"], final_gate(signals))
+    return _probabilities(signals, agrifood, shares(fitted["final_choice"], final_choice(signals)))
+
+
+def guess_probabilities(fitted: Coefficients, signals: Signals) -> dict[str, float]:
+    """For a site known only by its name and URLs, where silence says less."""
+    agrifood = chance(fitted["guess_gate"], final_gate(signals))
+    return _probabilities(signals, agrifood, shares(fitted["guess_choice"], final_choice(signals)))
+
+
+def likeliest(probabilities: dict[str, float]) -> str:
+    return max(probabilities, key=probabilities.__getitem__)
+
+
+def dictionary_sureness(scores: Scores) -> list[float]:
+    """Inputs for the chance that the dictionaries' answer is right."""
+    best = scores.best
+    strength = math.log1p(max(scores.net[best], 0) / scores.needed)
+    if not scores.passes[best]:
+        return [0.0, 0.0, 0.0, strength]
+    rival = np.delete(scores.net, best).max(initial=0.0)
+    return [1.0, strength, float(np.clip(1 - rival / max(scores.net[best], 1), 0, 1)), 0.0]
+
+
+def sureness(probability: float, agreement: bool, category: str, signals: Signals) -> list[float]:
+    """Inputs for the chance that the final answer is right."""
+    probability = min(max(probability, 1e-4), 1 - 1e-4)
+    return [math.log(probability / (1 - probability)), float(agreement), float(category != NON_AGRIFOOD), signals.size]

@@ -1,0 +1,1 @@
+"""Training and scoring. Only these modules import libsvm, NLTK, scikit-learn and gensim; a night needs none of them."""

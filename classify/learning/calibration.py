@@ -1,0 +1,95 @@
+"""Fits the coefficients of classify.combining, on answers for sites that the SVM had not seen."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import logsumexp
+from sklearn.linear_model import LogisticRegression
+
+from classify import combining
+from classify.arrays import Array
+from classify.combining import Coefficients, Signals, likeliest
+from classify.learning.examples import Example, Origin
+from classify.taxonomy import NON_AGRIFOOD
+
+MAX_SITE_WEIGHT = 12.0
+# The corpus is half agrifood, and a TLD is not.
+WRITTEN_AGRIFOOD_SHARE = 0.25
+
+
+def weights_of(examples: Sequence[Example]) -> Array:
+    """Real sites together count as much as all the written ones, unless they are very few."""
+    origins = np.array([example.origin for example in examples])
+    agrifood = np.array([example.category != NON_AGRIFOOD for example in examples])
+    written = origins == Origin.WRITTEN
+    per_site = np.clip(written.sum() / max((origins == Origin.SITE).sum(), 1), 1, MAX_SITE_WEIGHT)
+    weights = np.where(origins == Origin.SITE, per_site, per_site / 3)
+    for side, share in ((agrifood, WRITTEN_AGRIFOOD_SHARE), (~agrifood, 1 - WRITTEN_AGRIFOOD_SHARE)):
+        weights[written & side] = share * written.sum() / max((written & side).sum(), 1)
+    return np.asarray(weights / weights.mean())
+
+
+def fit_chance(inputs: Sequence[list[float]], outcomes: Sequence[bool], weights: Array) -> list[float]:
+    # One imagined case of each outcome keeps the fit finite where every answer was right.
+    average = np.mean(inputs, axis=0)
+    fitted = LogisticRegression(C=1.0, max_iter=1000)
+    fitted.fit([*inputs, average, average], [*outcomes, True, False], sample_weight=[*weights, 0.5, 0.5])
+    return _rounded([*fitted.intercept_, *fitted.coef_[0]])
+
+
+def fit_shares(inputs: Sequence[Array], chosen: Sequence[int], weights: Array) -> list[float]:
+    table = np.array(inputs)
+    right = table[np.arange(len(table)), chosen]
+
+    def loss(coefficients: Array) -> float:
+        return float(
+            weights @ (logsumexp(table @ coefficients, axis=1) - right @ coefficients) + coefficients @ coefficients / 2
+        )
+
+    return _rounded(minimize(loss, np.ones(table.shape[2]), method="L-BFGS-B").x)
+
+
+def fit_two_stages(
+    examples: Sequence[Example],
+    signals: Sequence[Signals],
+    weights: Array,
+    gate: Callable[[Signals], list[float]],
+    choice: Callable[[Signals], Array],
+) -> tuple[list[float], list[float]]:
+    agrifood = [example.category != NON_AGRIFOOD for example in examples]
+    rows = np.flatnonzero(agrifood)
+    chosen = [signals[row].classes.index(examples[row].category) for row in rows]
+    return (
+        fit_chance([gate(site) for site in signals], agrifood, weights),
+        fit_shares([choice(signals[row]) for row in rows], chosen, weights[rows]),
+    )
+
+
+def calibrate(examples: Sequence[Example], signals: Sequence[Signals]) -> Coefficients:
+    weights = weights_of(examples)
+    fitted: Coefficients = {}
+    fitted["svm_gate"], fitted["svm_choice"] = fit_two_stages(
+        examples, signals, weights, combining.svm_gate, combining.svm_choice
+    )
+    fitted["final_gate"], fitted["final_choice"] = fit_two_stages(
+        examples, signals, weights, combining.final_gate, combining.final_choice
+    )
+    words_right, final_right, final_inputs = [], [], []
+    for example, site in zip(examples, signals, strict=True):
+        by_words = site.scores.winner or NON_AGRIFOOD
+        agreement = by_words == likeliest(combining.svm_probabilities(fitted, site))
+        probabilities = combining.final_probabilities(fitted, site)
+        category = likeliest(probabilities)
+        words_right.append(example.accepts(by_words))
+        final_right.append(example.accepts(category))
+        final_inputs.append(combining.sureness(probabilities[category], agreement, category, site))
+    fitted["dictionary"] = fit_chance(
+        [combining.dictionary_sureness(site.scores) for site in signals], words_right, weights
+    )
+    fitted["final"] = fit_chance(final_inputs, final_right, weights)
+    return fitted
+
+
+def _rounded(values: Sequence[float]) -> list[float]:
+    return [round(float(value), 4) for value in values]

@@ -1,0 +1,88 @@
+"""Labelled sites, and the model-written corpus that ships beside them."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from enum import Enum
+from pathlib import Path
+
+from classify.dictionary import Dictionaries, Scores
+from classify.reading import Reader
+from classify.text import SiteText
+from crawler.site import Block, Page, Site, Zone
+from crawler.status import Reason
+from dictionaries.errors import InputError
+from dictionaries.textfile import read_lines
+
+CORPUS = Path(__file__).parent.parent / "corpus"
+SHORT_WORDS = 45
+
+
+class Origin(Enum):
+    SITE = "site"
+    SHORTENED = "shortened"
+    WRITTEN = "written"
+
+
+@dataclass(frozen=True)
+class Example:
+    site: Site
+    category: str
+    owner: str  # Sites of one owner resemble each other, so they stay on one side of every split.
+    also: tuple[str, ...] = ()  # A mixed business's other categories, which count as right.
+    sector: str | None = None
+    origin: Origin = Origin.SITE
+
+    def accepts(self, category: str | None) -> bool:
+        return category == self.category or category in self.also
+
+
+@dataclass(frozen=True)
+class Prepared:
+    example: Example
+    text: SiteText
+    scores: dict[str, Scores]
+
+
+def prepare(example: Example, reader: Reader, dictionaries: Dictionaries) -> Prepared:
+    text = reader.read(example.site)
+    return Prepared(example, text, dictionaries.score(text))
+
+
+def fold_of(owner: str, folds: int, seed: int) -> int:
+    return int.from_bytes(hashlib.sha256(f"{seed} {owner}".encode()).digest()[:4]) % folds
+
+
+def one_page(title: str, text: str, language: str | None, domain: str = "") -> Site:
+    page = Page(f"http://{domain}/", title, language, blocks=(Block(text),), words=len(text.split()))
+    return Site(domain, Reason.READ, (page,))
+
+
+def shortened(example: Example) -> Example:
+    """The site as one paragraph, as so many sites are."""
+    home = example.site.pages[0]
+    sentences = (block.text for block in home.blocks[:200] if block.zone is Zone.MAIN and len(block.text) > 40)
+    words = " ".join([home.meta.get("description", ""), *sentences]).split()[:SHORT_WORDS]
+    return replace(example, site=one_page(home.title, " ".join(words), home.language), origin=Origin.SHORTENED)
+
+
+def read_written(path: Path) -> Iterator[Example]:
+    """Lines of category, NACE section, language, title and text, separated by tabs."""
+    for number, line in read_lines(path):
+        if line.strip() and not line.startswith("#"):
+            cells = line.split("\t")
+            if len(cells) != 5:
+                raise InputError(f"{path}, line {number}: {len(cells)} columns in place of 5")
+            category, sector, language, title, text = cells
+            site = one_page(title, text, language)
+            yield Example(site, category, title, sector=sector or None, origin=Origin.WRITTEN)
+
+
+def corpus() -> list[Example]:
+    """A third of these get a domain name made from their title, so that the name's own group learns something."""
+    examples = [example for path in sorted(CORPUS.glob("*.tsv")) for example in read_written(path)]
+    for number in range(0, len(examples), 3):
+        site = examples[number].site
+        name = "".join(filter(str.isalpha, "".join(site.pages[0].title.lower().split()[:2])))
+        examples[number] = replace(examples[number], site=Site(f"{name}.example", Reason.READ, site.pages))
+    return examples

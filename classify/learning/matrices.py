@@ -1,0 +1,85 @@
+"""Examples as matrices, and a stage of the SVM trained on them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+from sklearn.feature_extraction.text import TfidfVectorizer
+
+from classify.arrays import Array
+from classify.features import WORD_GROUPS, Clusters, Features, Space
+from classify.learning.examples import Prepared
+from classify.learning.solver import Solver
+from classify.svm import Setup, Stage
+
+MAX_TERMS = 60_000
+COST = 1.0
+# Every group has length 1 or so. These say how much each counts beside the others.
+SCALES = {
+    "title": 0.4,
+    "meta": 0.3,
+    "image": 0.2,
+    "anchors": 0.2,
+    "body": 0.7,
+    "name": 0.2,
+    "tfidf": 1.0,
+    "clusters": 0.5,
+    "dictionary": 0.3,
+    "vectors": 0.7,
+}
+
+
+def make_space(prepared: Sequence[Prepared], clusters: Clusters | None, taxonomies: Sequence[str]) -> Space:
+    counter = TfidfVectorizer(analyzer=lambda words: filter(None, words), max_features=MAX_TERMS)
+    counter.fit(item.text.words for item in prepared)
+    terms = {term: column for column, term in enumerate(counter.get_feature_names_out())}
+    idf = np.append(counter.idf_, counter.idf_.max()).astype(np.float32)
+    listed = [(name, category) for name in taxonomies for category in prepared[0].scores[name].categories]
+    return Space(terms, idf, clusters, listed)
+
+
+class Matrices:
+    def __init__(self, space: Space, prepared: Sequence[Prepared]) -> None:
+        self.space = space
+        self._prepared = prepared
+        self._groups: dict[tuple[str, bool], sparse.csr_matrix] = {}
+
+    def _compute(self, groups: list[str], stop_words: bool) -> None:
+        sites = (Features(self.space, item.text, item.scores) for item in self._prepared)
+        rows = [[site.group(name, stop_words) for name in groups] for site in sites]
+        for name, features in zip(groups, zip(*rows, strict=True), strict=True):
+            starts = np.cumsum([0, *(len(feature.columns) for feature in features)])
+            values = np.concatenate([feature.values for feature in features]).astype(float)
+            columns = np.concatenate([feature.columns for feature in features])
+            matrix = sparse.csr_matrix((values, columns, starts), (len(features), self.space.width(name)))
+            matrix.sum_duplicates()
+            self._groups[name, stop_words] = matrix
+
+    def _scales(self, name: str, setup: Setup) -> Array:
+        matrix = self._groups[name, setup.stop_words]
+        cutoff = setup.cutoff if name in WORD_GROUPS else 0
+        return np.asarray(SCALES[name] * (matrix.getnnz(axis=0) >= cutoff))
+
+    def solver(self, setup: Setup) -> Solver:
+        if missing := [name for name in setup.groups if (name, setup.stop_words) not in self._groups]:
+            self._compute(missing, setup.stop_words)
+        parts = [
+            self._groups[name, setup.stop_words] @ sparse.diags(self._scales(name, setup)) for name in setup.groups
+        ]
+        return Solver(sparse.hstack(parts, format="csr"), COST)
+
+    def train(self, setup: Setup, labels: Array, classes: list[str], used: Array, folds: Array) -> tuple[Stage, Array]:
+        """A stage trained on the rows `used`, and every row's margins from stages that did not see its fold."""
+        solver = self.solver(setup)
+        held_out = np.zeros((len(labels), len(classes)))
+        for fold in np.unique(folds[folds >= 0]):
+            weights, bias = solver.one_against_rest(np.flatnonzero(used & (folds != fold)), labels, classes)
+            held_out[folds == fold] = solver.matrix[folds == fold] @ weights + bias
+        weights, bias = solver.one_against_rest(np.flatnonzero(used), labels, classes)
+        ends = np.cumsum([self.space.width(name) for name in setup.groups])
+        by_group = {
+            # Rounded as the file stores them, so that a model answers alike before and after saving.
+            name: (part * self._scales(name, setup)[:, None]).astype(np.float16).astype(np.float32)
+            for name, part in zip(setup.groups, np.split(weights, ends[:-1]), strict=True)
+        }
+        return Stage(classes, setup, by_group, bias), held_out

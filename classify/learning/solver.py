@@ -1,0 +1,75 @@
+"""Linear SVMs, trained by libsvm and folded into weights."""
+
+import ctypes
+from typing import Any
+
+import numpy as np
+from libsvm import svm
+from scipy import sparse
+
+from classify.arrays import Array
+
+# A precomputed kernel trains several times faster, but takes 16 bytes for each pair of examples.
+MAX_PRECOMPUTED = 8_000
+_NODE = np.dtype([("index", np.int32), ("value", np.float64)], align=True)
+_BATCH = 500
+
+
+class Solver:
+    """Holds one matrix in libsvm's layout, and trains on any of its rows with any labels."""
+
+    def __init__(self, matrix: sparse.csr_matrix, cost: float) -> None:
+        self.matrix = matrix
+        precomputed = matrix.shape[0] <= MAX_PRECOMPUTED
+        self._options = f"-q -s 0 -t {4 if precomputed else 0} -c {cost} -m 300"
+        self._nodes, starts = _kernel_nodes(matrix) if precomputed else _sparse_nodes(matrix)
+        self._addresses = (self._nodes.ctypes.data + starts * _NODE.itemsize).astype(np.uintp)
+
+    def train(self, rows: Array, positive: Array) -> Any:
+        """libsvm's own model. It points into this solver's memory."""
+        addresses, labels = self._addresses[rows], np.where(positive, 1.0, -1.0)
+        # Its Python constructor would copy the whole kernel for each class and fold.
+        problem = svm.svm_problem.__new__(svm.svm_problem)
+        problem.l = len(rows)
+        problem.y = labels.ctypes.data_as(ctypes.POINTER(ctypes.c_double))
+        problem.x = addresses.ctypes.data_as(ctypes.POINTER(ctypes.POINTER(svm.svm_node)))
+        rarity = np.sqrt((~positive).sum() / positive.sum())
+        parameters = svm.svm_parameter(f"{self._options} -w1 {rarity}")
+        svm.libsvm.svm_set_print_string_function(parameters.print_func)
+        return svm.toPyModel(svm.libsvm.svm_train(problem, parameters))
+
+    def folded(self, rows: Array, positive: Array) -> tuple[Array, float]:
+        """Weights and bias such that `matrix @ weights + bias` is libsvm's decision value for the positive class."""
+        if positive.all() or not positive.any():  # A rare class can be missing from a fold.
+            return np.zeros(self.matrix.shape[1]), 1.0 if positive.any() else -1.0
+        model = self.train(rows, positive)
+        support = rows[np.ctypeslib.as_array(model.sv_indices, (model.l,)) - 1]
+        coefficients = np.ctypeslib.as_array(model.sv_coef[0], (model.l,))
+        sign = model.label[0]
+        return sign * (self.matrix[support].T @ coefficients), -sign * model.rho[0]
+
+    def one_against_rest(self, rows: Array, labels: Array, classes: list[str]) -> tuple[Array, Array]:
+        weights, biases = zip(*(self.folded(rows, labels[rows] == name) for name in classes), strict=True)
+        return np.array(weights).T, np.array(biases)
+
+
+def _kernel_nodes(matrix: sparse.csr_matrix) -> tuple[Array, Array]:
+    size = matrix.shape[0]
+    nodes = np.zeros((size, size + 2), _NODE)
+    nodes["index"] = [*range(size + 1), -1]
+    nodes["value"][:, 0] = np.arange(1, size + 1)
+    is_dense = matrix.getnnz(axis=0) > size / 20
+    dense, rest = matrix[:, is_dense].toarray(), matrix[:, ~is_dense]
+    transposed = rest.T.tocsr()
+    for start in range(0, size, _BATCH):
+        rows = slice(start, start + _BATCH)
+        nodes["value"][rows, 1:-1] = dense[rows] @ dense.T + (rest[rows] @ transposed).toarray()
+    return nodes, np.arange(size) * (size + 2)
+
+
+def _sparse_nodes(matrix: sparse.csr_matrix) -> tuple[Array, Array]:
+    matrix.sort_indices()
+    nodes = np.zeros(matrix.nnz + matrix.shape[0], _NODE)
+    nodes["index"] = np.insert(matrix.indices + 1, matrix.indptr[1:], -1)
+    nodes["value"] = np.insert(matrix.data, matrix.indptr[1:], 0)
+    return nodes, matrix.indptr[:-1] + np.arange(matrix.shape[0])

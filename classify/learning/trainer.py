@@ -1,0 +1,114 @@
+"""From labelled examples to a model."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from classify.arrays import Array
+from classify.combining import Coefficients, Signals
+from classify.dictionary import Dictionaries
+from classify.features import Clusters
+from classify.learning import search
+from classify.learning.calibration import calibrate
+from classify.learning.examples import Example, Origin, Prepared, fold_of, prepare, shortened
+from classify.learning.matrices import Matrices, make_space
+from classify.model import Model, fingerprint
+from classify.reading import Reader
+from classify.svm import Setup
+from classify.taxonomy import AGRIFOOD, NACE, NON_AGRIFOOD
+from dictionaries.errors import InputError
+
+FOLDS = 5
+MAX_LABELS = 30_000
+MAX_SHORTENED = 500
+MAX_SEARCHED = 5_000
+Progress = Callable[[str], None]
+
+
+def prepare_all(examples: Sequence[Example], reader: Reader, dictionaries: Dictionaries) -> list[Prepared]:
+    """In an order that does not depend on the input's, and with a short version of some real sites."""
+    real = sorted(
+        (example for example in examples if example.origin is Origin.SITE), key=lambda e: fingerprint(e.site.domain)
+    )
+    if len(real) > MAX_LABELS:
+        raise InputError(f"{len(real):,} labels; train takes at most {MAX_LABELS:,}")
+    written = [example for example in examples if example.origin is Origin.WRITTEN]
+    short = [shortened(example) for example in real[:MAX_SHORTENED]]
+    return [prepare(example, reader, dictionaries) for example in (*real, *short, *written)]
+
+
+class _Task:
+    """What one stage has to learn."""
+
+    def __init__(self, name: str, prepared: Sequence[Prepared], seed: int) -> None:
+        self.labels = np.array([item.example.category for item in prepared])
+        self.folds = np.array([fold_of(item.example.owner, FOLDS, seed) for item in prepared])
+        self.is_real = np.array([item.example.origin is Origin.SITE for item in prepared])
+        agrifood = self.labels != NON_AGRIFOOD
+        if name == "agrifood":
+            self.labels, self.used = np.where(agrifood, AGRIFOOD, NON_AGRIFOOD), np.ones_like(agrifood)
+        else:
+            self.used = agrifood
+        self.classes: list[str] = sorted(set(self.labels[agrifood].tolist()))
+
+    def development_errors(self, matrices: Matrices, setup: Setup) -> int:
+        solver, development = matrices.solver(setup), self.used & self.is_real & (self.folds == 0)
+        rows = np.flatnonzero(self.used & (self.folds != 0))
+        weights, bias = solver.one_against_rest(rows, self.labels, self.classes)
+        margins: Array = solver.matrix[development] @ weights + bias
+        if self.classes == [AGRIFOOD]:
+            return int(((margins[:, 0] > 0) != (self.labels[development] == AGRIFOOD)).sum())
+        return int((np.array(self.classes)[margins.argmax(1)] != self.labels[development]).sum())
+
+
+def _searched(name: str, matrices: Matrices, prepared: Sequence[Prepared], seed: int, progress: Progress) -> Setup:
+    sample = prepared[:MAX_SEARCHED]
+    task, sampled = _Task(name, sample, seed), Matrices(matrices.space, sample)
+
+    def errors(setup: Setup) -> int:
+        count = task.development_errors(sampled, setup)
+        progress(f"Stage {name}: {count} errors with {describe(setup)}")
+        return count
+
+    return search.search(search.PAPER[name], errors) if task.classes else search.PAPER[name]
+
+
+def describe(setup: Setup) -> str:
+    stop_words = "kept" if setup.stop_words else "removed"
+    return f"{', '.join(setup.groups)}; cut-off {setup.cutoff}; stop-words {stop_words}"
+
+
+def train(
+    prepared: Sequence[Prepared],
+    clusters: Clusters,
+    inherited: Coefficients,
+    seed: int = 0,
+    progress: Progress = lambda _: None,
+) -> Model:
+    """`inherited` holds the coefficients that these examples cannot teach: those for guesses from a name alone."""
+    examples = [item.example for item in prepared]
+    real = [example for example in examples if example.origin is Origin.SITE]
+    searching = len(real) >= search.MIN_LABELS
+    matrices = Matrices(make_space(prepared, clusters, (AGRIFOOD, NACE)), prepared)
+    stages, margins = {}, {}
+    for name, setup in search.PAPER.items():
+        if searching:
+            setup = _searched(name, matrices, prepared, seed, progress)
+        progress(f"Stage {name}: training with {describe(setup)}")
+        task = _Task(name, prepared, seed)
+        stages[name], margins[name] = matrices.train(setup, task.labels, task.classes, task.used, task.folds)
+
+    progress("Calibrating")
+    signals = [
+        Signals(stages["category"].classes, float(first[0]), second, item.scores[AGRIFOOD], item.text.length)
+        for item, first, second in zip(prepared, margins["agrifood"], margins["category"], strict=True)
+    ]
+    about = {
+        "labels": dict(sorted(Counter(example.category for example in real).items())),
+        "model_written": sum(example.origin is Origin.WRITTEN for example in examples),
+        "searched": searching,
+        "seed": seed,
+    }
+    learnt_from = np.unique(np.array([fingerprint(example.site.domain) for example in real], np.uint64))
+    return Model(matrices.space, stages, inherited | calibrate(examples, signals), learnt_from, about)

@@ -1,0 +1,97 @@
+"""A trained model, and its file."""
+
+import hashlib
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from classify import arrays
+from classify.arrays import Array, Header
+from classify.combining import Coefficients
+from classify.features import Clusters, Space
+from classify.lexicon import SHIPPED, load_lexicon
+from classify.svm import Setup, Stage
+from dictionaries.errors import InputError
+
+CATEGORY_MODEL = SHIPPED / "categories.npz"
+SECTOR_MODEL = SHIPPED / "sectors.npz"
+
+
+def fingerprint(domain: str) -> int:
+    """A model remembers which domains it learnt from, without listing them."""
+    return int.from_bytes(hashlib.sha256(domain.removeprefix("www.").encode()).digest()[:8])
+
+
+@dataclass(frozen=True)
+class Model:
+    space: Space
+    stages: dict[str, Stage]
+    coefficients: Coefficients
+    learnt_from: Array  # Fingerprints, sorted.
+    about: dict[str, Any]  # How it was made.
+
+    def has_seen(self, domain: str) -> bool:
+        return bool((self.learnt_from == np.uint64(fingerprint(domain))).any())
+
+    @cached_property
+    def version(self) -> str:
+        return arrays.digest(*self._packed())
+
+    def write(self, file: BinaryIO) -> None:
+        header, content = self._packed()
+        arrays.write(file, header | {"version": self.version}, content)
+
+    def _packed(self) -> tuple[Header, dict[str, Array]]:
+        space = self.space
+        content = {"terms": arrays.of_words(space.terms), "idf": space.idf, "learnt_from": self.learnt_from}
+        if space.clusters:
+            content["clusters.lexicon"] = space.clusters.of_lexicon
+            content["clusters.words"] = arrays.of_words(space.clusters.of_others)
+            content["clusters.others"] = np.array(list(space.clusters.of_others.values()), np.int16)
+        stages = {}
+        for name, stage in self.stages.items():
+            stages[name] = {"classes": stage.classes, "setup": asdict(stage.setup), "bias": stage.bias.tolist()}
+            content |= {f"{name}.{group}": weights.astype(np.float16) for group, weights in stage.weights.items()}
+        header = {
+            "lexicon": load_lexicon().digest,
+            "clusters": space.clusters.count if space.clusters else 0,
+            "listed": space.listed,
+            "stages": stages,
+            "coefficients": self.coefficients,
+            "about": self.about,
+        }
+        return header, content
+
+
+def load_model(path: Path, stages: tuple[str, ...] = ("agrifood", "category")) -> Model:
+    header, content = arrays.read(path)
+    try:
+        if header["lexicon"] != load_lexicon().digest:
+            raise InputError(f"{path}: trained with another release's lexicon; train it again")
+        space = _space(header, content)
+        loaded = {name: _stage(name, header["stages"][name], content, space) for name in stages}
+        model = Model(space, loaded, header["coefficients"], content["learnt_from"], header["about"])
+        vars(model)["version"] = str(header["version"])  # Saves packing it again at every start.
+    except (KeyError, TypeError, ValueError) as error:
+        raise InputError(f"{path}: not a model that `tld-census train` made") from error
+    return model
+
+
+def _space(header: Header, content: dict[str, Array]) -> Space:
+    clusters = None
+    if header["clusters"]:
+        others = zip(arrays.to_words(content["clusters.words"]), content["clusters.others"].tolist(), strict=True)
+        clusters = Clusters(header["clusters"], content["clusters.lexicon"], dict(others))
+    terms = {term: column for column, term in enumerate(arrays.to_words(content["terms"]))}
+    return Space(terms, content["idf"], clusters, [(taxonomy, category) for taxonomy, category in header["listed"]])
+
+
+def _stage(name: str, header: Header, content: dict[str, Array], space: Space) -> Stage:
+    setup = Setup(**header["setup"] | {"groups": tuple(header["setup"]["groups"])})
+    weights = {group: content[f"{name}.{group}"].astype(np.float32) for group in setup.groups}
+    if any(matrix.shape != (space.width(group), len(header["classes"])) for group, matrix in weights.items()):
+        raise ValueError("weights of the wrong shape")
+    return Stage(header["classes"], setup, weights, np.array(header["bias"]))

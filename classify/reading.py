@@ -1,0 +1,140 @@
+"""Which of a site's text counts, and for how much."""
+
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+
+from classify.languages import load_languages
+from classify.lemmas import BREAK, Lemmatiser
+from classify.lexicon import load_lexicon
+from classify.text import Field, Passage, SiteText
+from classify.tokens import Tokenizer, plain_tokenizer, tokens
+from classify.words import name_ngrams, split_name
+from crawler.site import Page, Site, Zone
+
+MAX_PAGES = 12
+SCARCE_WORDS = 40  # Under this, the name and the pages that the site links to count for more.
+READABLE_SHARE = 0.8  # Of a page's words, known in one language, to overrule the language detector.
+OTHER_PAGE = 0.5  # What a site says of itself, it says first on its home page.
+NAME_WEIGHT, SCARCE_NAME_WEIGHT = 2.0, 4.0
+# For each field: the weight of a word, and the characters read on the home page and on each other page.
+FIELDS = {
+    Field.TITLE: (3.0, 200, 120),
+    Field.HEADING: (1.5, 1000, 250),
+    Field.BODY: (1.0, 6000, 1500),
+    Field.META: (2.0, 700, 200),
+    Field.MARGIN: (0.7, 1200, 200),
+    Field.IMAGE: (0.5, 500, 120),
+    Field.NOTICE: (0.1, 200, 0),
+    Field.ANCHOR: (0.0, 600, 120),  # The blocks hold this text already. Only the SVM's own group reads it.
+}
+META = ("description", "og:description", "og:title", "keywords", "classification", "name")
+_SEPARATOR = f" {BREAK} "
+
+
+def _host(url: str) -> str:
+    return url.partition("//")[2].partition("/")[0].removeprefix("www.")
+
+
+def _fields(page: Page) -> dict[Field, list[str]]:
+    headings, body, margin, notice = [], [], [], []
+    for block in page.blocks:
+        if block.zone is Zone.NOTICE:
+            notice.append(block.text)
+        elif block.heading and (block.zone is Zone.MAIN or block.zone is Zone.HEADER):
+            headings.append(block.text)
+        elif block.zone is Zone.MAIN:
+            body.append(block.text)
+        else:
+            margin.append(block.text)
+    host = _host(page.url)
+    inside = tuple(f"{scheme}://{www}{host}/" for scheme in ("https", "http") for www in ("", "www."))
+    return {
+        Field.TITLE: [page.title],
+        Field.HEADING: headings,
+        Field.BODY: body,
+        Field.META: [page.meta[name] for name in META if name in page.meta],
+        Field.MARGIN: margin,
+        Field.IMAGE: list(page.images),
+        Field.NOTICE: notice,
+        Field.ANCHOR: [link.anchor for link in page.links if link.url.startswith(inside)],
+    }
+
+
+class Reader:
+    def __init__(self, dictionaries: Path | None = None, tokenize: Tokenizer = plain_tokenizer) -> None:
+        self.lexicon = load_lexicon()
+        languages = load_languages(dictionaries)
+        self.lemmatisers = {code: Lemmatiser(language, self.lexicon, tokenize) for code, language in languages.items()}
+
+    def read(self, site: Site) -> SiteText:
+        pages = [page for page in site.pages if not page.boilerplate] or list(site.pages[:1])
+        own = [page for page in pages if not page.outside][:MAX_PAGES]
+        scarce = sum(page.words for page in own) < SCARCE_WORDS
+        outside = [page for page in pages if page.outside][:MAX_PAGES] if scarce else []
+
+        readable = [(page, code) for page in own + outside if (code := self._language_of(page, site.domain))]
+        words: Counter[str] = Counter()
+        for page, code in readable:
+            words[code] += page.words
+        # A version in a language that we read is enough, if it says enough.
+        unreadable = len(readable) < len(own + outside) and words.total() < SCARCE_WORDS
+        language = readable[0][1] if readable else self.language_of_name(site.domain)
+        if unreadable:  # Names of products and borrowed words may still give a hint.
+            readable = [(page, language) for page in own]
+
+        passages = self._name(site.redirects_to or site.domain, language, scarce or unreadable)
+        seen: dict[Field, set[str]] = {field: {""} for field in FIELDS}
+        seen[Field.MARGIN] = seen[Field.BODY]  # Many menus and footers are not marked as such on every page.
+        for number, (page, code) in enumerate(readable):
+            for field, texts in _fields(page).items():
+                weight, at_home, elsewhere = FIELDS[field]
+                new = [text for text in dict.fromkeys(texts) if text not in seen[field]]
+                seen[field].update(new)
+                if text := _cut(_SEPARATOR.join(new), elsewhere if number else at_home):
+                    weight *= OTHER_PAGE if number else 1
+                    passages.append(Passage(field, page.url, weight, text, self.lemmatisers[code]))
+        return SiteText(passages, language, unreadable, self.lexicon)
+
+    def read_words(self, domain: str, words: Iterable[str]) -> SiteText:
+        """A site of which only the name and some loose words are known."""
+        text = _cut(" ".join(words), FIELDS[Field.BODY][1])
+        language = self._likeliest(text, self.language_of_name(domain))[0]
+        passages = self._name(domain, language, scarce=True)
+        passages.append(Passage(Field.BODY, None, 1.0, text, self.lemmatisers[language]))
+        return SiteText(passages, language, False, self.lexicon)
+
+    def language_of_name(self, domain: str) -> str:
+        tld = domain.rpartition(".")[2]
+        return next((code for code, reader in self.lemmatisers.items() if tld in reader.language.tlds), "en")
+
+    def _name(self, domain: str, language: str, scarce: bool) -> list[Passage]:
+        lemmatiser = self.lemmatisers[language]
+        weight = SCARCE_NAME_WEIGHT if scarce else NAME_WEIGHT
+        return [
+            Passage(Field.NAME, None, weight, " ".join(split_name(domain, language)), lemmatiser),
+            Passage(Field.NGRAM, None, 0.0, _SEPARATOR.join(name_ngrams(domain, language)), lemmatiser),
+        ]
+
+    def _language_of(self, page: Page, domain: str) -> str | None:
+        """None if we cannot read it. Detectors err on short pages, and themes declare the wrong language."""
+        if page.language in self.lemmatisers:
+            return page.language
+        sample = " ".join([page.title, *(block.text[:300] for block in page.blocks[:40])])[:1500]
+        code, share = self._likeliest(sample, self.language_of_name(domain))
+        too_short_to_tell = page.language is None and len(sample) < 100 and sample.isascii()
+        return code if share >= READABLE_SHARE or too_short_to_tell else None
+
+    def _likeliest(self, text: str, default: str) -> tuple[str, float]:
+        """The language that knows the largest share of the words, and that share."""
+        forms = [form for form in dict.fromkeys(tokens(text)[:150]) if not form.isdigit()]
+        if not forms:
+            return default, 1.0
+        known = {code: sum(map(reader.is_native, forms)) for code, reader in self.lemmatisers.items()}
+        best = max(known, key=lambda code: (known[code], code == default))
+        return best, known[best] / len(forms)
+
+
+def _cut(text: str, limit: int) -> str:
+    """Half a word could be taken for another."""
+    return text if len(text) <= limit else text[: limit + 1].rpartition(" ")[0]

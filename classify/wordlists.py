@@ -1,0 +1,79 @@
+"""A category's word list, as an analyst writes it."""
+
+import re
+from collections.abc import Collection, Iterator
+from enum import IntEnum
+from pathlib import Path
+from typing import NamedTuple
+
+import dictionaries
+from classify.taxonomy import Taxonomy
+from classify.tokens import tokens
+from dictionaries.errors import InputError
+from dictionaries.textfile import read_entries
+
+SHARED = "_shared"
+ANY = "any"
+MAX_PHRASE_WORDS = 6
+MAX_ENTRIES = 200_000
+_SEPARATORS = re.compile("[,;\t]")
+
+
+class Kind(IntEnum):
+    STRONG_NEGATIVE = -3
+    NEGATIVE = -2
+    IGNORE = 0  # Takes a shipped entry back.
+    OTHER = 1
+    POSITIVE = 2
+    STRONG_POSITIVE = 3
+
+
+_KINDS = {
+    "positive": (Kind.POSITIVE, Kind.STRONG_POSITIVE),
+    "negative": (Kind.NEGATIVE, Kind.STRONG_NEGATIVE),
+    "other": (Kind.OTHER, Kind.OTHER),
+    "ignore": (Kind.IGNORE, Kind.IGNORE),
+}
+
+
+class Entry(NamedTuple):
+    text: str
+    forms: list[str]
+    language: str
+    kind: Kind
+    category: str  # Or SHARED.
+    path: Path
+    line: int
+
+
+def read_wordlists(taxonomy: Taxonomy, languages: Collection[str], own: Path | None) -> list[Entry]:
+    """Shipped entries first."""
+    entries = []
+    for path in dictionaries.find(f"taxonomies/{taxonomy.id}/*.txt", own):
+        if path.name.startswith((".", "~")):  # What editors and macOS leave beside a file.
+            continue
+        if path.stem != SHARED and (path.stem not in taxonomy.categories or path.stem == taxonomy.default):
+            raise InputError(f"{path}: taxonomy.toml has no category {path.stem!r} that takes words")
+        for entry in _read(path, languages):
+            entries.append(entry)
+            if len(entries) > MAX_ENTRIES:
+                raise InputError(f"{path}, line {entry.line}: more than {MAX_ENTRIES:,} entries in one taxonomy")
+    return entries
+
+
+def _read(path: Path, languages: Collection[str]) -> Iterator[Entry]:
+    category, language, kinds = path.stem, "", None
+    for number, line in read_entries(path):
+        if line.startswith("["):
+            language, _, name = " ".join(line.strip("[],;\t ").lower().split()).partition(" ")
+            if name not in _KINDS:
+                raise InputError(f"{path}, line {number}: a section is [<language> {'|'.join(_KINDS)}]")
+            if language != ANY and language not in languages:
+                raise InputError(f"{path}, line {number}: no language {language!r}; add languages/<code>.toml")
+            kinds = _KINDS[name]
+            continue
+        if kinds is None:
+            raise InputError(f"{path}, line {number}: words before any section, such as [it positive]")
+        for cell in _SEPARATORS.split(line):
+            if text := cell.strip().strip('"'):
+                yield Entry(text, tokens(text), language, kinds[text.startswith("+")], category, path, number)

@@ -1,0 +1,80 @@
+"""The words in a domain name."""
+
+from contextlib import suppress
+from functools import cache
+
+from classify.languages import load_languages
+from classify.lexicon import load_lexicon
+from classify.tokens import tokens
+
+MAX_LABEL = 63
+MIN_NGRAM = 4
+# Costs, on the lexicon's scale of rarity, where a word seen once in a million costs 60.
+PER_WORD = 8
+FOREIGN = 14
+SHARED_LETTER = 22
+UNKNOWN_START = 62
+UNKNOWN_LETTER = 9
+
+
+def _runs(domain: str) -> list[str]:
+    """The runs of letters in the first label."""
+    label = domain.lower().removeprefix("www.").partition(".")[0][:MAX_LABEL]
+    if label.startswith("xn--"):
+        with suppress(UnicodeError):
+            label = label[4:].encode("ascii").decode("punycode")
+    return [run for run in tokens(label) if not run.isdigit()]
+
+
+@cache
+def _languages_by_tld() -> dict[str, str]:
+    return {tld: code for code, language in load_languages().items() for tld in language.tlds}
+
+
+def _words_at(text: str, language: str | None) -> dict[str, int]:
+    """The words that the text starts with, and the cost of each."""
+    costs: dict[str, int] = {}
+    for code, forms in load_lexicon().forms.items():
+        surcharge = PER_WORD + (FOREIGN if language and code != language else 0)
+        for word, key in forms.trie.iter_prefixes_with_ids(text):
+            # Frequency lists are full of initials. Only the commonest short words are real.
+            cost = forms.rarity[key] + surcharge + (0 if len(word) > 3 or forms.rarity[key] < 36 else 15)
+            costs[word] = min(cost, costs.get(word, cost))
+    return costs
+
+
+def _split(run: str, language: str | None) -> list[str]:
+    """The cheapest reading. Two words may share a vowel, and what is no word stays in one piece."""
+    best: list[tuple[int, list[str]]] = [(0, [])]
+    best += [(UNKNOWN_START + UNKNOWN_LETTER * end, [run[:end]]) for end in range(1, len(run) + 1)]
+
+    def offer(end: int, cost: int, before: list[str], word: str) -> None:
+        if cost < best[end][0]:
+            best[end] = (cost, [*before, word])
+
+    for start in range(len(run)):
+        cost, before = best[start]
+        shared_cost, shared_before = best[start + 1]
+        may_share = run[start] in "aeiou" and len(shared_before[-1]) >= MIN_NGRAM
+        for word, price in _words_at(run[start:], language).items():
+            offer(start + len(word), cost + price, before, word)
+            if may_share and len(word) >= MIN_NGRAM:
+                offer(start + len(word), shared_cost + price + SHARED_LETTER, shared_before, word)
+        for end in range(start + 1, len(run) + 1):
+            offer(end, cost + UNKNOWN_START + UNKNOWN_LETTER * (end - start), before, run[start:end])
+    return best[-1][1]
+
+
+def split_name(domain: str, language: str | None = None) -> list[str]:
+    """areaperta.it gives area, aperta. The language defaults to that of the name's ending."""
+    language = language or _languages_by_tld().get(domain.lower().rstrip(".").rpartition(".")[2])
+    return [word for run in _runs(domain) for word in _split(run, language)]
+
+
+def name_ngrams(domain: str, language: str) -> list[str]:
+    """Every word of four letters or more that the name holds, overlapping or not."""
+    forms = load_lexicon().forms.get(language)
+    if forms is None:
+        return []
+    found = (word for run in _runs(domain) for start in range(len(run)) for word in forms.trie.prefixes(run[start:]))
+    return [word for word in found if len(word) >= MIN_NGRAM]
