@@ -2,6 +2,7 @@
 
 import re
 import struct
+import time
 from collections.abc import Collection
 from datetime import UTC, datetime
 from functools import lru_cache
@@ -69,3 +70,7 @@ def pack_times(times: Collection[int]) -> bytes:
 
 def unpack_times(packed: bytes) -> tuple[int, ...]:
     return struct.unpack(f"<{len(packed) // 4}I", packed)
+
+
+def year_of(seconds: int) -> int:
+    return time.gmtime(seconds).tm_year

@@ -1,4 +1,4 @@
-"""The language of a few words, by naive Bayes over word frequencies. Character n-grams need more text than a URL has."""
+"""The language of a few words, by naive Bayes over word frequencies. Character n-grams need more text."""
 
 from pathlib import Path
 

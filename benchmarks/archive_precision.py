@@ -1,0 +1,87 @@
+"""Precision and coverage of language and entities on held-out real URLs.
+
+python benchmarks/archive_precision.py DATA [--ner-model FOLDER]
+
+With a model (it needs transformers and torch), that is scored beside the gazetteers.
+"""
+
+import argparse
+import time
+from collections import Counter
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+from archive_sample import digest, halves
+
+from registry.archive.annotation import Annotator
+from registry.archive.entities import MIN_URLS, Entity, Kind, label
+from registry.archive.url_words import name_words, phrases
+
+LABELS = Path(__file__).with_name("archive_labels.tsv")
+Finder = Callable[[str], set[Entity]]
+
+
+def share(part: int, whole: int) -> str:
+    return f"{part}/{whole} = {part / whole:.3f}" if whole else "none"
+
+
+def model_finder(folder: str) -> Finder:
+    from transformers import pipeline
+
+    tagger = pipeline("token-classification", model=folder, aggregation_strategy="first")
+    kinds = {"LOC": Kind.PLACE, "PER": Kind.PERSON, "ORG": Kind.ORGANISATION}
+
+    @cache
+    def find(text: str) -> set[Entity]:
+        spans = [span for span in tagger(text) if span["entity_group"] in kinds and span["score"] >= 0.9]
+        named = [(label(name_words(span["word"])), kinds[span["entity_group"]]) for span in spans]
+        return {Entity(name, kind) for name, kind in named if name}
+
+    # A cased model finds next to nothing in lower case.
+    return lambda url: find(", ".join(" ".join(phrase) for phrase in phrases(url)).title() or "-")
+
+
+def score_entities(name: str, found: dict[str, set[Entity]], truth: dict[str, set[str]]) -> None:
+    urls_of = Counter(entity for entities in found.values() for entity in entities)
+    for least in (MIN_URLS, 1):
+        kept = [(url, entity) for url in truth for entity in found[url] if urls_of[entity] >= least]
+        right = sum(digest(f"{entity.kind} {entity.name}") in truth[url] for url, entity in kept)
+        print(
+            f"{name}, in {least} or more URLs: precision {share(right, len(kept))},",
+            f"URLs covered {share(len({url for url, _ in kept}), len(truth))},",
+            f"recall {share(right, sum(map(len, truth.values())))}, distinct {len({entity for _, entity in kept})}",
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--ner-model")
+    arguments = parser.parse_args()
+    rows = [line.split("\t") for line in LABELS.read_text().splitlines() if not line.startswith("#")]
+    labels = {key: (languages, entities) for key, languages, entities in rows}
+    held_out = [url for urls in halves(arguments.data)["held-out"].values() for url in urls]
+    labelled = {url: labels[digest(url)] for url in held_out if digest(url) in labels}
+    annotator = Annotator()
+
+    languages = {url: given.split() for url, (given, _) in labelled.items() if given != "?"}
+    told = {url: language for url in languages if (language := annotator.annotate(url).language)}
+    right = Counter(language for url, language in told.items() if language in languages[url])
+    print(f"language: precision {share(right.total(), len(told))}, coverage {share(len(told), len(languages))}")
+    for language, count in Counter(told.values()).most_common():
+        print(f"  {language}: {share(right[language], count)}")
+
+    truth = {url: set(entities.split()) - {"-"} for url, (_, entities) in labelled.items()}
+    listed = {url: set(annotator.annotate(url).entities) for url in held_out}
+    score_entities("gazetteers", listed, truth)
+    if arguments.ner_model:
+        find, start = model_finder(arguments.ner_model), time.process_time()
+        tagged = {url: find(url) for url in held_out}
+        print(f"model: {len(held_out) / (time.process_time() - start):.0f} URLs a second")
+        score_entities("model", tagged, truth)
+        score_entities("both", {url: listed[url] | tagged[url] for url in held_out}, truth)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,69 @@
+"""tld-census archive"""
+
+import sys
+import time
+from pathlib import Path
+
+import click
+
+from crawler.settings import CrawlSettings
+from registry import options
+from registry.clock import stamp
+from registry.settings import Settings
+from registry.terminal import plain, warn
+
+
+def _tld(text: str) -> str:
+    from crawler.names import normalise
+    from dictionaries.errors import InputError
+
+    try:
+        return normalise(f"a.{text.removeprefix('.')}").removeprefix("a.")
+    except InputError:
+        raise ValueError(f"{text!r} is not a top-level domain") from None
+
+
+@click.command()
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=options.FILE)
+@options.db_option
+@click.option(
+    "--tld",
+    type=options.Parsed("tld", _tld),
+    multiple=True,
+    help="Keep only the domains with this ending; repeatable. Default: all.",
+)
+@options.dictionaries_option
+@options.model_option
+@options.workers_option
+def command(
+    files: tuple[Path, ...], db: str, tld: tuple[str, ...], dictionaries: Path | None, model: Path | None, workers: int
+) -> None:
+    """Read WARC, CDX and CDXJ files in place of the live web.
+
+    Files may be gzipped, and - is an index on standard input. Name all the WARC files of a crawl in one command, since
+    a site's pages may be in any of them.
+
+    \b
+    Example:
+      tld-census archive crawl-2014/*.warc.gz index-2009.cdx.gz --db census.db --tld it
+    """
+    from registry.archive.reading import ArchiveReader, identify
+    from registry.store import Store
+
+    archives = [identify(path) for path in sorted(set(files))]
+    with Store.open(db, create=True) as store:
+        reader = ArchiveReader(store, tld, warn, lambda step: print(plain(step), file=sys.stderr))
+        reader.read(archives, Settings(CrawlSettings(dictionaries=dictionaries), model, workers), stamp(time.time()))
+    lines = {
+        "files": len(archives),
+        "faults in them": reader.counts["faults"],
+        "captures read": reader.counts["captures"],
+        "of no domain, or of one left out": reader.counts["left out"],
+        "HTML captures of URLs that succeeded": reader.counts["kept captures"],
+        "their URLs": reader.counts["kept urls"],
+        "domains": reader.counts["domains"],
+        "visited in WARC files": reader.counts["visited"],
+        "active": reader.counts["active"],
+    }
+    for name, count in lines.items():
+        print(f"{count:>12,}  {name}")
