@@ -15,7 +15,7 @@ LITTLE_TEXT_WORDS = 100  # A page with more is a page in its own right, whatever
 MAX_REFRESH_SECONDS = 30
 MAX_FRAMES = 8
 MAX_HIDDEN_LINKS = 200
-_FEW_LINKS = 15
+_FEW_LINKS = 5
 
 _REFRESH = re.compile(r"\s*+([\d.]++)(?=[\s;,]|\Z)\s*+[;,]?\s*+(?:url\s*+=\s*+)?(.*)", re.I | re.S | re.A)
 _QUOTED = r"""\s{0,9}\\?["']([^"'\s<>\\]{1,500})\\?["'](?!\s{0,9}\+)"""
@@ -26,7 +26,13 @@ _PAGE_FILE = re.compile(
     r"""["']([^"'\s<>\\+]{1,300}?\.(?:s?html?|php|aspx?|jsp|cfm)(?:\?[^"'\s<>\\]{0,200})?)\\?["']"""
 )
 _OPTION_URL = re.compile(r"(?:https?://|\.{0,2}/)\S+|[^\s?]+\.(?:s?html?|php|aspx?|jsp|cfm)(?:\?\S*)?")
-_HANDLERS = '[onclick],[data-href],a[href^="javascript:" i],area[href^="javascript:" i],select[onchange]'
+# A search of the tree costs ten times one of the bytes, so a selector is used only where its word occurs.
+_HANDLERS = {
+    b"onclick": "[onclick]",
+    b"data-href": "[data-href]",
+    b"javascript:": '[href^="javascript:" i]',
+    b"onchange": "select[onchange]",
+}
 _FULL_SIZE = re.compile(r"height\s{0,3}:\s{0,3}(?:9\d|100)(?:%|d?vh)|position\s{0,3}:\s{0,3}(?:fixed|absolute)")
 _HIDDEN = re.compile(r"display\s{0,3}:\s{0,3}none|visibility\s{0,3}:\s{0,3}hidden|(?<![-\w])(?:width|height): ?[01]\b")
 _EMBEDS = (
@@ -100,11 +106,11 @@ def _holds_content(node: LexborNode, base: str, url: str, words: int) -> bool:
     return words < 5 or (words <= 30 and (full_size or same_site(host_of(source), host_of(url))))
 
 
-def hidden_links(tree: LexborHTMLParser, head: Head, known: tuple[Link, ...]) -> list[Link]:
+def hidden_links(tree: LexborHTMLParser, html: bytes, head: Head, known: tuple[Link, ...]) -> list[Link]:
     """Links that only a script follows, and that are not among the known ones."""
     seen = {link.url for link in known}
     links: list[Link] = []
-    for reference, node in _hidden_references(tree, head, len(seen) < _FEW_LINKS):
+    for reference, node in _hidden_references(tree, html, head, len(seen) < _FEW_LINKS):
         if (url := absolute(head.base, reference)) and url not in seen and not reference.startswith("#"):
             seen.add(url)
             links.append(Link(url, tidy(node.text() or node.attributes.get("value"), 100) if node else ""))
@@ -113,8 +119,12 @@ def hidden_links(tree: LexborHTMLParser, head: Head, known: tuple[Link, ...]) ->
     return links
 
 
-def _hidden_references(tree: LexborHTMLParser, head: Head, few_links: bool) -> Iterator[tuple[str, LexborNode | None]]:
-    for node in tree.css(_HANDLERS)[: MAX_HIDDEN_LINKS * 2]:
+def _hidden_references(
+    tree: LexborHTMLParser, html: bytes, head: Head, few_links: bool
+) -> Iterator[tuple[str, LexborNode | None]]:
+    lower = html.lower()
+    selectors = ",".join(selector for word, selector in _HANDLERS.items() if word in lower)
+    for node in tree.css(selectors)[: MAX_HIDDEN_LINKS * 2] if selectors else ():
         attributes = node.attributes
         if node.tag == "select":
             for option in node.css("option")[:MAX_HIDDEN_LINKS]:
@@ -127,8 +137,8 @@ def _hidden_references(tree: LexborHTMLParser, head: Head, few_links: bool) -> I
         code = f"{attributes.get('onclick') or ''};{unquote(href) if href[:11].lower() == 'javascript:' else ''}"[
             :2_000
         ]
-        for reference in _NAVIGATION.findall(code) or _PAGE_FILE.findall(code):
-            yield reference, node
+        if "." in code or "/" in code:
+            yield from ((reference, node) for reference in _NAVIGATION.findall(code) or _PAGE_FILE.findall(code))
     # Where a page has its own menu, what its scripts name is mostly not a page.
     for script in head.scripts if few_links else ():
         if len(code := script.text()) <= MAX_SCRIPT_CHARACTERS:

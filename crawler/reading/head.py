@@ -89,11 +89,11 @@ def _read_meta(tree: LexborHTMLParser, head: Head) -> None:
             head.language = head.language or content
         elif directive in ("description", "keywords"):
             name = directive
-        if name and len(name) <= 60 and not name.startswith(_NOISE) and "verif" not in name:
-            if content := tidy(content, MAX_META_CHARACTERS):
-                head.meta.setdefault(name, content)
-                if name == "generator":
-                    head.generators.append(content)
+        if not name or len(name) > 60 or name.startswith(_NOISE) or "verif" in name or content.isspace():
+            continue
+        head.meta.setdefault(name, tidy(content, MAX_META_CHARACTERS))
+        if name == "generator":
+            head.generators.append(tidy(content, MAX_TITLE_CHARACTERS))
 
 
 def _read_links(tree: LexborHTMLParser, head: Head) -> None:

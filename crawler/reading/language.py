@@ -6,7 +6,7 @@ import pycld2
 
 from crawler.site import Block, Zone
 
-_SAMPLE_CHARACTERS = 1_200
+_SAMPLE_CHARACTERS = 640
 _TO_ISO = {"iw": "he", "jw": "jv", "zh-Hant": "zh", "nb": "no", "sr-ME": "sr"}
 _KNOWN = {code for _, code in pycld2.LANGUAGES if len(code) == 2} - {"un", "xx"} | set(_TO_ISO.values())
 
@@ -37,5 +37,5 @@ def _sample(title: str, blocks: Sequence[Block]) -> str:
     if sum(map(len, sentences)) < 200:
         rest = (block.text for block in blocks[:100] if block.zone is not Zone.NOTICE)
         return " ".join([title, *rest])[:_SAMPLE_CHARACTERS]
-    spread = sentences[:: len(sentences) // 8 + 1]
+    spread = sentences[:: len(sentences) // 5 + 1]
     return " ".join(text[: _SAMPLE_CHARACTERS // len(spread)] for text in spread)

@@ -12,7 +12,8 @@ from crawler.reading.places import Province, province_named, province_of_postcod
 _MOST_NUMBERS = 60  # Looked at, from each end of the text.
 _MOST_POSTCODES = 5  # A page with more is a list of other people's addresses.
 
-_DIGITS = re.compile(r"[0-9][0-9][0-9][0-9][0-9]+")
+_DIGITS = re.compile(r"[0-9]+")
+_DIGITS_AS_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 _VAT_LABEL = re.compile(
     r"\b(?:p\W{0,2}iva|i\.?v\.?a|p\W{0,2}i|vat|mwst|ust|uid|tva|btw|nif)\b[^0-9]{0,60}\Z|\bit ?\Z", re.I
 )
@@ -20,7 +21,8 @@ _COUNTRY_PREFIX = re.compile(r"\b(?:ATU|[A-Z]{2}) ?(?:[0-9A-Z]{2} )?\Z")
 _CREDIT = re.compile(
     r"\b(?:(?:realizzat|sviluppat|progettat|creat|disegnat|ospitat)[oa] (?:con \S{1,9} )?da(?:lla)?"
     r"|(?:powered|design(?:ed)?|made|developed|created|built|hosted|crafted|site|website|sito|web|concept|credits)"
-    r"(?: with \S{1,9})? by|(?:realizzazione|sviluppo|creazione) (?:del )?(?:sit[oi]|web|e-?commerce)|web ?(?:agency|design|master)"
+    r"(?: with \S{1,9})? by|(?:realizzazione|sviluppo|creazione) (?:del )?(?:sit[oi]|web|e-?commerce)"
+    r"|web ?(?:agency|design|master)"
     r"|agenzia web|credit[si] ?:|realizzazione ?:|erstellt von|umgesetzt von|(?:réalisé|créé|conçu) par)"
     r"(?!\W{0,3}(?:wordpress|joomla|drupal|shopify|prestashop|wix|woocommerce))",
     re.I,
@@ -39,7 +41,7 @@ _NOT_A_POSTCODE = re.compile(r"(?:\b(?:rea|iso|tel|fax|n|nr|en|cod|art)|[€$#/]
 
 def find_owner(text: str, head: Head) -> tuple[str | None, str | None, Province | None]:
     """VAT number, postcode and province. `text` has one block a line."""
-    numbers = [match for match, _ in zip(_DIGITS.finditer(text), range(5_000), strict=False)]
+    numbers = list(_long_numbers(text))
     if len(numbers) > 2 * _MOST_NUMBERS:
         numbers = numbers[:_MOST_NUMBERS] + numbers[-_MOST_NUMBERS:]
     vat_numbers, addresses = list(_declared_vat_numbers(head)), list(_declared_addresses(head))
@@ -55,6 +57,15 @@ def find_owner(text: str, head: Head) -> tuple[str | None, str | None, Province 
     # Of several addresses, the owner's is the one repeated, or else the first.
     postcode, province = max(addresses, key=addresses.count) if addresses else (None, None)
     return max(vat_numbers, key=vat_numbers.count, default=None), postcode, province
+
+
+def _long_numbers(text: str) -> Iterator[re.Match[str]]:
+    """Runs of five digits or more. Searching bytes is ten times faster than a regular expression."""
+    zeros = text.encode("latin-1", "replace").translate(_DIGITS_AS_ZEROS)
+    position = 0
+    while (start := zeros.find(b"00000", position)) >= 0 and (number := _DIGITS.match(text, start)):
+        yield number
+        position = number.end()
 
 
 def _vat_number(text: str, number: re.Match[str]) -> str | None:

@@ -34,7 +34,7 @@ class PageReader:
         if refresh := response.header("refresh"):
             head.refreshes.insert(0, header_text(refresh))
         body = read_body(tree, head.base)
-        links = (*body.links, *hidden_links(tree, head, body.links), *head.links)
+        links = (*body.links, *hidden_links(tree, html, head, body.links), *head.links)
         text = "\n".join([block.text for block in body.blocks])
         forward = find_forward(tree, head, response.url, body.words, bool(body.links))
         frames = find_frames(tree, head.base, response.url, body.words)
@@ -66,7 +66,7 @@ class PageReader:
         return Facts(
             generator=generator,
             cms=cms,
-            shop=self._software.is_shop(cms, response.url, links, text),
+            shop=self._software.is_shop(cms, response.url, links, text.encode()),
             postcode=postcode,
             province=province.code if province else None,
             region=province.region if province else None,

@@ -15,12 +15,17 @@ MAX_PARTS = 12  # Of one phrase: runs of words, alternatives and gaps.
 MAX_GAP_WORDS = 5
 ANY_DOMAIN = "@"
 GAP = "*"
+ANY_ENDING = "~"
+_SHORTEST_STEM = 4
 
 DOMAIN_NAME = re.compile(
     r"(?<![\w@.-])(?:[^\W_][\w-]{1,62}+\.){1,4}(?!(?:html?|php|aspx?|js|css)\b)[a-z]{2,12}+(?![\w@])"
 )
 _ACCENTS = re.compile("[\u0300-\u036f]")
+_STROKED_LETTERS = (("ł", "l"), ("ı", "i"), ("ø", "o"), ("đ", "d"), ("ß", "ss"))
 _WORD = re.compile(r"[^\W_]+|\0")
+_INNER_DOT = re.compile(r"\.[a-z][a-z]")
+_STEM = re.compile(r"[^()|]+~")
 _GAP_MARK = re.compile(r"(\*)")
 _GROUP = re.compile(r"\(([^()]*)\)")
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u1100-\u11ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
@@ -62,27 +67,40 @@ def unspaced_characters(text: str) -> int:
 def words_of(text: str) -> list[str]:
     """Lower case and with no accents. Each domain name becomes one and the same word."""
     text = text.lower()
-    if "." in text:
+    if _INNER_DOT.search(text):
         text = DOMAIN_NAME.sub(_DOMAIN_WORD, text)
     if not text.isascii():
-        text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).replace("ı", "i")
-        text = _UNSPACED.sub(r" \g<0> ", text)
+        text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
+        for letter, plain in _STROKED_LETTERS:
+            text = text.replace(letter, plain)
+        text = text if text.isascii() else _UNSPACED.sub(r" \g<0> ", text)
     return _WORD.findall(text)
 
 
 class Phrases:
     def __init__(self, dictionaries: Path | None) -> None:
         self._by_first_word: dict[str, list[tuple[list[_Part], Sign]]] = {}
+        self._stems: dict[str, list[tuple[str, Sign]]] = {}
         for entry, reason, place in read_signs("phrases/*.txt", dictionaries, (*SIGN_REASONS, Reason.READ)):
             strength, pattern = split_strength(entry)
             parts = _parse(pattern, place)
+            sign = Sign(reason, strength)
+            for stem in (" ".join(words_of(option)) for option in _STEM.findall(pattern)):
+                if len(parts) > 1 or len(stem) < _SHORTEST_STEM or " " in stem:
+                    raise InputError(
+                        f"{place}: {ANY_ENDING} goes after a lone word of at least {_SHORTEST_STEM} letters"
+                    )
+                self._stems.setdefault(stem[:_SHORTEST_STEM], []).append((stem, sign))
             for word in parts[0]:
-                self._by_first_word.setdefault(word, []).append((parts, Sign(reason, strength)))
+                self._by_first_word.setdefault(word, []).append((parts, sign))
 
     def find(self, clause: str) -> Iterator[Hit]:
         words = words_of(clause)
         innocent_until = 0
         for start, word in enumerate(words):
+            for stem, sign in self._stems.get(word[:_SHORTEST_STEM], ()):
+                if word.startswith(stem):
+                    yield Hit(sign, (word,), len(words) - 1)
             if word in self._by_first_word and start >= innocent_until:
                 found = [(sign, end) for parts, sign in self._by_first_word[word] if (end := _end(parts, words, start))]
                 innocent_until = max((end for sign, end in found if sign.reason is Reason.READ), default=0)

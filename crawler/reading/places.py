@@ -11,7 +11,8 @@ from dictionaries import SHIPPED
 from dictionaries.textfile import read_toml
 
 _TITLE = re.compile(
-    r"^(?:regione|provincia|prov|citta metropolitana|libero consorzio comunale|p a)\b(?: autonoma)?(?: (?:di|della|del|dell)\b)?"
+    r"^(?:regione|provincia|prov|citta metropolitana|libero consorzio comunale|p a)\b"
+    r"(?: autonoma)?(?: (?:di|della|del|dell)\b)?"
 )
 
 

@@ -1,6 +1,7 @@
 """How much of a site a page is, in measures that hold in any language."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 
 from crawler.reading.addresses import host_of, same_site
@@ -10,75 +11,93 @@ from crawler.site import Page, Zone
 
 # Pages that a placeholder or a fresh installation links to, though it has no content.
 _NO_CONTENT = re.compile(
-    r"privacy|cookie|impressum|imprint|datenschutz|legal|terms|disclaimer|login|admin|webmail|cpanel|cdn-cgi|cgi-sys"
-    r"|/feed|/author/|hello-world|sample-page|ciao-mondo|pagina-di-esempio|uncategorized|senza-categoria|/manual"
-    r"|/20\d\d/\d\d/?$|\.(?:jpe?g|png|gif|ico|svg)$|^/(?:index\.\w+)?$"
+    r"privacy|cookie|impressum|imprint|datenschutz|/legal\b|terms|disclaimer|login|admin|webmail|cpanel|cdn-cgi|cgi-sys"
+    r"|/feed|/author/|hello-world|sample-page|ciao-mondo|pagina-di-esempio|uncategorized|senza-categoria|/manual\b"
 )
+_NOT_A_PAGE = (".jpg", ".jpeg", ".png", ".gif", ".ico", ".svg")
 _SOCIAL = re.compile(
     r"facebook|instagram|twitter|^x\.com|linkedin|youtu|whatsapp|^wa\.me|^t\.me|tiktok|pinterest|tripadvisor|goo\.gl"
     r"|google\.|github\.com"
 )
-_CONTACT = re.compile(rb"""href=["']?(?:tel:|https://wa\.me/)""")
-_PHONE = re.compile(r"(?<![\w.:-])(?:\+|0|3|\()\d(?:[ ./()-]{0,2}\d){7,12}(?![\w:])")
-_TRACKER = re.compile(r"analytics|googletag|gtag|matomo|piwik|cloudflareinsights|cdn-cgi|iubenda|cookie|statcounter")
-_APP_SCRIPT_CHARACTERS = 1_000
+_PHONE = re.compile(r"[+03(](?<![\w.:-].)\d(?:[ ./()-]{0,2}\d){7,12}(?![\w:])")
+_IP_ADDRESS = r"\b\d{1,3}\.\d{1,3}\.\d{1,3}\.\d{1,3}\b"
+_REFERENCE = r"\b(?=[a-f]{0,9}\d)(?=\d{0,15}[a-f])[0-9a-f]{8,}\b"
+_TECHNICAL = re.compile(rf"{_IP_ADDRESS}|{_REFERENCE}|\b(?:40[0-5]|50[0-4])\b(?![ .,]?\d)")
+_DRAWS_NOTHING = re.compile(
+    r"analytics|googletag|gtag|matomo|piwik|cloudflareinsights|cdn-cgi|iubenda|cookie|statcounter|adsbygoogle"
+    r"|jquery|bootstrap\.|popper|modernizr|fontawesome|html5shiv|respond\.|webfont|emoji"
+)
+_DRAWS = ("location", "write", "innerHTML", "import", "fetch(", "append", "textContent", ".load(", ".html(", "eval(")
+_MOUNT_POINT = re.compile(
+    rb"""id=["']?(?:root|app|q-app|__next|__nuxt|___gatsby|svelte)\b[^<>]{0,200}>\s{0,99}</|<app-root|ng-view|<ion-app"""
+)
+_SHORT_PAGE_WORDS = 80
 
 
 @dataclass(frozen=True, slots=True)
 class Shape:
     words: int  # Without cookie notices.
     inner_pages: int  # Other pages of its own site that it links to.
-    outside_hosts: frozenset[str]  # Without social networks and maps.
+    provider_links: int  # Links to the one outside host that has most of them, social networks apart.
     named_after_domain: bool  # Its title or main heading is little but a domain name.
     names_own_domain: bool
     has_contact: bool  # A telephone number, postal address or VAT number.
+    is_illustrated: bool  # A gallery, or a picture that the page describes to search engines.
+    is_unlisted: bool  # It has no title, or asks search engines to leave it out.
+    is_technical: bool  # It shows an IP address, a reference code or an HTTP status.
     has_program: bool  # A script or plug-in that could draw the page.
-    pictures: int
+    has_mount_point: bool  # The empty element that an application draws in.
 
 
 def inner_pages(page: Page, enough: int) -> int:
     host = host_of(page.url)
-    paths = set()
-    for url in dict.fromkeys([link.url for link in page.links]):
-        link_host = host_of(url)
-        if url != page.url and same_site(link_host, host):
-            path = "/" + url.partition("//")[2].partition("/")[2]
-            # The adverts of a parking page link back to it with long queries.
-            if len(path.partition("?")[2]) < 60 and not _NO_CONTENT.search(path.lower()):
-                paths.add((link_host, path))
-                if len(paths) == enough:
-                    break
-    return len(paths)
+    origin = page.url[: page.url.find("/", 8) + 1] or page.url
+    seen, count = {page.url, origin, f"{origin}index.html"}, 0
+    for link in page.links:
+        if count >= enough:
+            break
+        if link.url not in seen and (link.url.startswith(origin) or same_site(host_of(link.url), host)):
+            seen.add(link.url)
+            _, _, link_host, path = link.url.lower().split("/", 3)
+            if path or link_host.removeprefix("www.") != host:
+                # The adverts of a parking page link back to it with long queries.
+                advert = len(path.partition("?")[2]) > 80
+                count += not (advert or path.endswith(_NOT_A_PAGE) or _NO_CONTENT.search(f"/{path}"))
+    return count
 
 
 def measure_shape(page: Page, head: Head, html: bytes, inner: int) -> Shape:
     host = host_of(page.url)
     text = " ".join([block.text for block in page.blocks if block.zone is not Zone.NOTICE])
-    hosts = {host_of(link.url) for link in page.links}
-    headlines = [page.title, *[block.text for block in page.blocks if block.heading in (1, 2)][:2]]
-    if page.blocks:
-        headlines.append(page.blocks[0].text)
+    words = text.count(" ") + bool(text) + unspaced_characters(text) // 2
+    is_short = words <= _SHORT_PAGE_WORDS
+    hosts = Counter(map(host_of, {link.url for link in page.links}))
+    outside = [count for other, count in hosts.items() if not same_site(other, host) and not _SOCIAL.search(other)]
+    headings = [block.text for block in page.blocks if block.heading in (1, 2)][:2]
+    headlines = [line.lower() for line in (page.title, *headings, *(block.text for block in page.blocks[:1]))]
+    pictures = html.count(b"<img") + html.count(b"<IMG") if is_short else 0
+    description = " ".join([page.meta.get("description", ""), *page.images])
     return Shape(
-        words=len(text.split()) + unspaced_characters(text) // 2,
+        words=words,
         inner_pages=inner,
-        outside_hosts=frozenset(other for other in hosts if not same_site(other, host) and not _SOCIAL.search(other)),
-        named_after_domain=any(len(line.split()) <= 6 and DOMAIN_NAME.search(line.lower()) for line in headlines),
-        names_own_domain=any(host in line.lower() for line in headlines),
-        has_contact=bool(page.facts.postcode or page.facts.vat_number or _CONTACT.search(html) or _PHONE.search(text)),
-        has_program=_has_program(head, html),
-        pictures=html.count(b"<img") + html.count(b"<IMG"),
+        provider_links=max(outside) if outside and 2 * max(outside) > sum(outside) else 0,
+        named_after_domain=any(line.count(" ") < 6 and DOMAIN_NAME.search(line) for line in headlines),
+        names_own_domain=any(host in line for line in headlines),
+        has_contact=bool(page.facts.postcode or page.facts.vat_number or b'"tel:' in html or _PHONE.search(text)),
+        is_illustrated=pictures >= 5 or (pictures > 0 and description.count(" ") >= 12),
+        is_unlisted=not page.title or "noindex" in page.meta.get("robots", "").lower(),
+        is_technical=is_short and bool(_TECHNICAL.search(f"{page.title} {text}".lower())),
+        has_program=is_short and _has_program(head, html),
+        has_mount_point=is_short and bool(_MOUNT_POINT.search(html)),
     )
 
 
 def _has_program(head: Head, html: bytes) -> bool:
-    if any(not _TRACKER.search(source) for source in head.script_files) or b".swf" in html:
+    if any(not _DRAWS_NOTHING.search(source) for source in head.script_files) or b".swf" in html:
         return True
-    codes = [node.text() for node in head.scripts]
+    codes = (node.text() for node in head.scripts)
     return any(
-        len(code) > _APP_SCRIPT_CHARACTERS
-        or (
-            not _TRACKER.search(code)
-            and any(word in code for word in ("location", "write", "innerHTML", "import", "fetch("))
-        )
+        len(code) > 5_000
+        or (any(word in code for word in _DRAWS) and not _DRAWS_NOTHING.search(code.replace("jquery", "")))
         for code in codes
     )

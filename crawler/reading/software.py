@@ -34,8 +34,9 @@ class Software:
         self._named = re.compile(rf"\b(?:{'|'.join(map(re.escape, self._names))})(?![a-z])")
         self._marks = [(mark.lower(), name) for name, marks in systems for mark in marks if mark]
         self._shop_systems = {name for rules in files for name in rules.shop_systems}
-        self._cart_phrases = [phrase.lower() for rules in files for phrase in rules.cart_phrases if phrase]
-        pages = "|".join(re.escape(name) for rules in files for name in rules.cart_pages if name)
+        self._cart_phrases = [phrase.encode().lower() for rules in files for phrase in rules.cart_phrases if phrase]
+        self._cart_names = [name for rules in files for name in rules.cart_pages if name]
+        pages = "|".join(map(re.escape, self._cart_names))
         self._cart_page = re.compile(rf"/(?:{pages})(?:\.[a-z]{{3,4}})?/?(?:\?|$)|add-to-cart=", re.M)
 
     def generator_and_system(self, head: Head, response: Response) -> tuple[str | None, str | None]:
@@ -47,11 +48,15 @@ class Software:
         system = next((name for mark, name in self._marks if mark in evidence), None)
         return head.generators[0][:100] if head.generators else None, system
 
-    def is_shop(self, system: str | None, url: str, links: tuple[Link, ...], text: str) -> bool:
+    def is_shop(self, system: str | None, url: str, links: tuple[Link, ...], text: bytes) -> bool:
         if system in self._shop_systems:
             return True
-        host = host_of(url)
-        if any(self._cart_page.search(link.url) and same_site(host_of(link.url), host) for link in links):
-            return True
+        urls = "\n".join([link.url for link in links])
+        if any(name in urls for name in self._cart_names):
+            carts = (
+                urls[urls.rfind("\n", 0, cart.start()) + 1 : cart.end()] for cart in self._cart_page.finditer(urls)
+            )
+            if any(same_site(host_of(cart), host_of(url)) for cart in carts):
+                return True
         text = text.lower()
         return any(phrase in text for phrase in self._cart_phrases)

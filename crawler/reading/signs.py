@@ -1,0 +1,93 @@
+"""The signs that a page shows, as points for each reason."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from crawler.reading.addresses import host_of, same_site
+from crawler.reading.parking import ParkingSigns, read_signs
+from crawler.reading.phrases import Hit, Phrases, Sign, Strength, split_strength
+from crawler.site import Page, Zone
+from crawler.status import Reason
+
+STRONG, PLAIN, HEADLINE, HINT = 3.5, 2.0, 1.5, 0.5
+MOST_HINT_POINTS = 2.0
+SEARCHED_CHARACTERS = 3_000
+SEARCHED_BYTES = 40_000
+_POINTS = {Strength.STRONG: STRONG, Strength.PLAIN: PLAIN, Strength.HINT: 0.0}
+_MARKUP_WORDS = 130  # Markup is searched only on pages with less text.
+_NOTICE_WORDS = 60  # On a page with more, "under construction" outside the headline is a remark in passing.
+_CLAUSE_END = re.compile(r"[.!?] | [|–—•·-] |[。！]")
+
+
+@dataclass(slots=True)
+class Evidence:
+    points: dict[Reason, float] = field(default_factory=lambda: defaultdict(float))
+    hints: dict[Reason, float] = field(default_factory=lambda: defaultdict(float))
+
+
+class Signs:
+    def __init__(self, dictionaries: Path | None, targets: ParkingSigns) -> None:
+        self._phrases = Phrases(dictionaries)
+        self._targets = targets
+        self._markup: dict[bytes, Sign] = {}
+        for entry, reason, _ in read_signs("markup.txt", dictionaries):
+            strength, piece = split_strength(entry)
+            if piece:
+                self._markup[piece.encode().lower()] = Sign(reason, strength)
+
+    def in_headlines(self, page: Page) -> bool:
+        """A quick look, at the title and the first headings, for more than a hint."""
+        headings = [block.text for block in page.blocks[:60] if block.heading][:2]
+        hits = self._phrases.find(" ".join([page.title, *headings])[:400])
+        return any(hit.sign.strength is not Strength.HINT for hit in hits)
+
+    def gather(self, page: Page, words: int, html: bytes, header_names: Iterable[str]) -> Evidence:
+        found: dict[Reason, dict[str | bytes, float]] = defaultdict(dict)
+        for clause, is_headline in _clauses(page):
+            for hit in self._phrases.find(clause):
+                # Phrases that end in the same word are one sign said twice.
+                seen = found[hit.sign.reason]
+                seen[hit.words[-1]] = max(_worth(hit, is_headline, words), seen.get(hit.words[-1], 0))
+        if words <= _MARKUP_WORDS:
+            source = (html[:SEARCHED_BYTES] + " ".join(header_names).encode()).lower()
+            for piece, sign in self._markup.items():
+                if piece in source:
+                    found[sign.reason][piece] = _POINTS[sign.strength]
+        host = host_of(page.url)
+        for url in dict.fromkeys(link.url for link in page.links[:50]):
+            if not same_site(host_of(url), host) and (reason := self._targets.by_target(url)):
+                found[reason][b"link"] = PLAIN
+        evidence = Evidence()
+        for reason, seen in found.items():
+            best, *others = worths = sorted(seen.values(), reverse=True)
+            evidence.points[reason] = best + min(sum(others) / 3, HEADLINE)
+            evidence.hints[reason] = min(HINT * worths.count(0), MOST_HINT_POINTS)
+        return evidence
+
+
+def _worth(hit: Hit, is_headline: bool, words: int) -> float:
+    worth = _POINTS[hit.sign.strength]
+    # "Coming soon" as a statement is a sign. In the middle of a sentence it is hardly one.
+    if hit.sign.strength is Strength.PLAIN and hit.spare_words > 4:
+        return worth / 2
+    if is_headline:
+        return worth and worth + HEADLINE
+    return worth / 2 if hit.sign.reason is Reason.UNDER_CONSTRUCTION and words > _NOTICE_WORDS else worth
+
+
+def _clauses(page: Page) -> Iterator[tuple[str, bool]]:
+    """The start of the text, clause by clause, and whether each is a headline."""
+    blocks = [block for block in page.blocks if block.zone is not Zone.NOTICE]
+    first_heading = next((block for block in blocks if block.heading), None)
+    texts = [(page.title, True), (page.meta.get("description", ""), False)]
+    texts += [(text, False) for text in page.images[:5]]
+    texts += [(block.text, block.heading == 1 or block is (first_heading or blocks[0])) for block in blocks[:200]]
+    room = SEARCHED_CHARACTERS
+    for text, is_headline in dict.fromkeys(texts):
+        for number, clause in enumerate(_CLAUSE_END.split(text[:room])):
+            yield clause, is_headline and (len(text) < 120 or number == 0)
+        if (room := room - len(text)) <= 0:
+            break
