@@ -1,0 +1,1 @@
+"""A stratified random sample that people label, and the corrected figures that follow from it."""

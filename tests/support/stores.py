@@ -1,0 +1,125 @@
+"""Stores with chosen records, made by the code that real nights use, with no network.
+
+run_night(store, [active("rossi.it", "wine"), other("x.it", "for-sale"), "not-reached.it"])
+"""
+
+import hashlib
+import tempfile
+from pathlib import Path
+
+from sqlalchemy import func, select, update
+
+from crawler.site import Block, Page, Site
+from crawler.status import Reason
+from registry.clock import DAY, seconds_of, stamp
+from registry.finding import pack
+from registry.night.finish import finish_night
+from registry.night.ledger import BATCH, Ledger
+from registry.night.outcomes import Outcome, save_outcomes
+from registry.night.staging import Selection
+from registry.night.start import Guards, start_night
+from registry.night.work import Job
+from registry.record import Record
+from registry.settings import NightSettings
+from registry.store import saving
+from registry.store.database import upsert
+from registry.store.tables.nights import nights
+from registry.store.tables.records import labels, records
+
+VERSION = "model1-words1"
+FIRST_NIGHT = seconds_of("2026-03-01T01:00:00Z")
+SECTORS = {"wine": "C", "oil": "C", "farmhouse": "I", "restaurant": "I", "agriculture": "A", "breeding": "A"}
+
+
+def active(domain, category="non-agrifood", *, dictionary=None, svm=None, **fields):
+    """A working site's Record. `dictionary` and `svm` are those classifiers' answers, where they differ."""
+    dictionary, svm = dictionary or category, svm or category
+    url = f"https://{fields.get('redirects_to') or domain}/"
+    defaults = {
+        "final_url": url,
+        "pages": (url,),
+        "title": domain.partition(".")[0].title(),
+        "language": "it",
+        "addresses": ("192.0.2.1",),
+        "sector": SECTORS.get(category, "G"),
+        "confidence": 0.9,
+        "agrifood_score": 0.005 if category == "non-agrifood" else 0.95,
+        "agreement": dictionary == svm,
+        "verdicts": {
+            "dictionary": {"category": dictionary, "confidence": 0.8, "evidence": []},
+            "svm": {"category": svm, "confidence": 0.8, "evidence": []},
+        },
+        "structure": {"sitemap": {"url": url, "title": "Home", "children": []}},
+        "version": VERSION,
+    }
+    return Record(domain, "active", "read", category=category, **(defaults | fields))
+
+
+def other(domain, reason, **fields):
+    """The Record of a name with no working site, such as other("x.it", "for-sale")."""
+    return Record(domain, Reason(reason).status.value, reason, **fields)
+
+
+def with_text(record, text):
+    """The record and a one-page Site with this text, to give in place of the record."""
+    url, digest = record.final_url or f"https://{record.domain}/", hashlib.sha256(text.encode()).hexdigest()[:16]
+    blocks = tuple(map(Block, text.splitlines()))
+    page = Page(url, record.title or "", record.language, blocks=blocks, words=len(text.split()), digest=digest)
+    return record, Site(record.domain, Reason(record.reason), (page,), final_url=url)
+
+
+def _finding(answer):
+    return pack(*answer) if isinstance(answer, tuple) else pack(answer)
+
+
+def _last_night(store):
+    with store.read() as connection:
+        return connection.scalar(select(func.max(nights.c.id))) or 0
+
+
+def run_night(store, answers, *, listed=None, version=VERSION, ending="complete", sample=None):
+    """List these names and store their answers as the next night, a day after the last. Returns its number.
+
+    An answer is a Record, a (Record, Site) pair, or a bare name that the night does not reach. `listed` gives the
+    list's other columns: {domain: {"registrant": ..., "list_region": ...}}. `ending=None` leaves it unfinished.
+    """
+    findings = [_finding(answer) for answer in answers if not isinstance(answer, str)]
+    names = [answer for answer in answers if isinstance(answer, str)] + [f.row["domain"] for f in findings]
+    now, settings = FIRST_NIGHT + _last_night(store) * DAY, NightSettings()
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "names.txt"
+        path.write_text("\n".join(names) + "\n")
+        selection = Selection(path, sample=sample)
+        night = start_night(store, selection, Guards(max_shrink=1), version=lambda: version, at=stamp(now)).id
+    with store.write() as connection:
+        for domain, columns in (listed or {}).items():
+            connection.execute(update(records).where(records.c.domain == domain).values(columns))
+        for start in range(0, len(findings), BATCH):
+            outcomes = [Outcome(Job(f.row["domain"], 0, ""), f, final=True) for f in findings[start : start + BATCH]]
+            save_outcomes(connection, outcomes, night, settings, now + 60)
+        if ending:
+            with Ledger(store, night, version, settings, lambda: now + 3600) as ledger:
+                finish_night(connection, ledger, ending, {})
+    return night
+
+
+def reclassify(store, answers):
+    """Store a new model's answers between two nights."""
+    last = _last_night(store)
+    with store.write() as connection:
+        at = stamp(FIRST_NIGHT + (last - 0.5) * DAY)
+        saving.save_reclassified(connection, list(map(_finding, answers)), night=last + 1, at=at)
+
+
+def archive(store, answers, captured="2015-06-01T00:00:00Z"):
+    """Store answers as read from a web archive."""
+    with store.write() as connection:
+        saving.save_archived(connection, [(_finding(answer), captured) for answer in answers], at=stamp(FIRST_NIGHT))
+
+
+def label(store, answers, by="anna"):
+    """Settle labels, as {domain: category, "parked" or "cannot-tell"}."""
+    given = {"labelled_by": by, "labelled_at": stamp(FIRST_NIGHT + DAY / 2), "outdated": False}
+    rows = [{"domain": name, "label": said, "sector": SECTORS.get(said), **given} for name, said in answers.items()]
+    with store.write() as connection:
+        upsert(connection, labels, rows)
