@@ -54,6 +54,7 @@ class Mark(Struct, frozen=True, array_like=True, gc=False):
     text: str
     zone: Zone = Zone.MAIN
     path: int = 0  # Index into Page.paths.
+    block: int = -1  # Index into Page.blocks.
 
 
 class Facts(Struct, frozen=True, omit_defaults=True, gc=False):

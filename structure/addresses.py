@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from structure.words import words
 
+MIN_SESSION = 16  # Characters. A shorter `sid` may well number a story.
 _INDEX_NAMES = frozenset(
     f"{name}.{end}" for name in ("index", "default") for end in ("html", "htm", "php", "asp", "aspx")
 )
@@ -32,9 +33,13 @@ def address_of(url: str) -> Address:
     if not name or name in _INDEX_NAMES:
         path = folder
     if query:
-        tracking = words().tracking
-        query = "&".join(sorted([p for p in query.split("&") if p and p.partition("=")[0].lower() not in tracking]))
+        query = "&".join(sorted([pair for pair in query.split("&") if pair and not _is_tracking(pair)]))
     return Address(host.removeprefix("www."), path, query)
+
+
+def _is_tracking(pair: str) -> bool:
+    name, _, value = pair.lower().partition("=")
+    return name in words().tracking or (name in words().sessions and len(value) >= MIN_SESSION and value.isalnum())
 
 
 def is_file(path: str) -> bool:

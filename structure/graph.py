@@ -50,7 +50,7 @@ class SiteGraph:
             self._by_address.setdefault(address_of(url), NOWHERE)
         for node in self.read:
             self._resolve_links(node)
-        for url in site.sitemap_urls:
+        for url in site.sitemap_urls if self.read else ():
             self._number(url)
         parts = Counter(part for node in self.read if node.page for part in set(title_parts(node.page.title)))
         self._site_names = {part for part, count in parts.items() if count > max(1, len(self.read) / 2)}

@@ -20,6 +20,7 @@ class Words(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     cross_listings: frozenset[str]
     paging: frozenset[str]
     tracking: frozenset[str]
+    sessions: frozenset[str]
     files: frozenset[str]
     languages: frozenset[str]
     by: tuple[str, ...]

@@ -212,7 +212,7 @@ def read_body(tree: LexborHTMLParser, base_url: str) -> Body:
             if mark and len(marks) < MAX_MARKS:
                 text = (attributes.get("datetime") or attributes.get("content") or label(pieces_before))[:MAX_LABEL]
                 if text:
-                    marks.append(Mark(mark, text, inner_zone, path_number(inner_path)))
+                    marks.append(Mark(mark, text, inner_zone, path_number(inner_path), blocks_before))
             if is_block:
                 if pending:
                     flush(inner_zone, level or heading, inner_path)
@@ -238,7 +238,7 @@ def read_body(tree: LexborHTMLParser, base_url: str) -> Body:
         )
     ]
     settle(regions, blocks, links, marks)
-    drop_hidden(hidden_runs, blocks, links)
+    drop_hidden(hidden_runs, blocks, links, marks)
     return Body(
         blocks=tuple(blocks),
         links=tuple(links),

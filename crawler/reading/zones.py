@@ -62,7 +62,7 @@ def _is_mistaken(region: Region, blocks: list[Block], total: int) -> bool:
     return prose > 200 or region.by_name
 
 
-def drop_hidden(runs: list[slice], blocks: list[Block], links: list[Link]) -> None:
+def drop_hidden(runs: list[slice], blocks: list[Block], links: list[Link], marks: list[Mark]) -> None:
     """Drop hidden text, unless it is most of the page: that is hidden only until a script has loaded."""
     total = sum([len(block.text) for block in blocks]) if runs else 0
     dropped: set[int] = set()
@@ -72,7 +72,9 @@ def drop_hidden(runs: list[slice], blocks: list[Block], links: list[Link]) -> No
     if dropped:
         gaps = sorted(dropped)
         blocks[:] = [block for index, block in enumerate(blocks) if index not in dropped]
-        links[:] = [
-            replace(link, block=-1 if link.block in dropped else link.block - bisect_left(gaps, link.block))
-            for link in links
-        ]
+
+        def moved(block: int) -> int:
+            return -1 if block in dropped else block - bisect_left(gaps, block)
+
+        links[:] = [replace(link, block=moved(link.block)) for link in links]
+        marks[:] = [replace(mark, block=moved(mark.block)) for mark in marks]

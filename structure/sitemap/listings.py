@@ -1,7 +1,6 @@
 """Evidence from a page's own content: the pages that it lists, and those that link back to it."""
 
 import re
-from collections import Counter
 
 from crawler.site import Zone
 from structure.graph import HOME, Node
@@ -12,6 +11,7 @@ from structure.words import words
 
 WORDS_PER_ENTRY = 60  # Up to this many words for each page that it links to, a page is a pure listing.
 _ZONE_STRENGTHS = {Zone.MAIN: 1.0, Zone.ASIDE: 0.9, Zone.NAV: 0.6}
+_ENTRY = re.compile(r"/(?:li|h[2-5]|article|dt)\b")
 _NAMES = re.compile(r"[^/.&=]+")
 
 
@@ -36,9 +36,10 @@ def vote_listings(layout: Layout, groups: list[Group], votes: Votes) -> None:
         host = group.host
         path, beside = nodes[host].address.path, lists_of.get(host, set()) - {index}
         for member, link in group.members.items():
-            if member == host or homes[member] != homes[host] or path.startswith(nodes[member].address.path + "/"):
-                if not nodes[member].address.query or member == host:
-                    continue
+            address = nodes[member].address
+            is_above = not address.query and path.startswith(address.path + "/")
+            if member == host or homes[member] != homes[host] or is_above:
+                continue
             own = strength * (0.3 if link.fragment else 1.0)
             if host == homes[host]:
                 own *= 0.5  # A home page shows a little of everything.
@@ -74,12 +75,6 @@ def _list_strength(group: Group) -> float:
     first, size = group.first, len(group.members)
     assert group.node.page
     path = group.node.page.paths[first.path] if first.path < len(group.node.page.paths) else ""
-    listed = Counter([link.web_list >= 0 for link in group.members.values()])
-    if listed[True] >= listed[False] or _ENTRY.search(path[-60:]):
-        strength = 0.6 + 0.1 * min(size - 1, 4)
-    else:
-        strength = 0.3
+    is_list = 2 * sum([link.web_list >= 0 for link in group.members.values()]) >= size or _ENTRY.search(path[-60:])
+    strength = 0.6 + 0.1 * min(size - 1, 4) if is_list else 0.3
     return float(strength * _ZONE_STRENGTHS.get(first.zone, 0.2) / len(group.hosts) ** 0.4)
-
-
-_ENTRY = re.compile(r"/(?:li|h[2-5]|article|dt)\b")

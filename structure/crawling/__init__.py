@@ -1,0 +1,1 @@
+"""What a visit in depth reads next. These choose URLs, and fetch nothing."""

@@ -1,0 +1,129 @@
+"""Sampling that mixes breadth and depth, skips no kind of page, and gets out of endless URL spaces."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from enum import Enum, StrEnum
+
+from crawler.site import Page
+from structure.addresses import Address, address_of, is_file
+from structure.crawling.frontier import Frontier
+from structure.fields.dates import month_numbers
+
+MAX_KNOWN = 50_000  # URLs.
+MAX_FOLDERS = 12
+MAX_PARAMETERS = 10
+MAX_REPEATS = 3  # Of one folder's name in a path.
+BARREN_RUN = 20  # Pages of one pattern in a row that say nothing new, after which it is taken for a trap.
+DEEP = 12  # Links followed, from which pages that differ only in their numbers are taken for an endless chain.
+
+_DATED = re.compile(
+    r"(?<!\d)(?:19|20|21)\d\d[/_.-]?[01]?\d(?:[0-3]\d)?(?!\d)|(?:year|anno|jahr|date|month|mese)=|calend"
+)
+_WORD = re.compile(r"[^\W\d_]{2,}")
+
+
+class Skipped(StrEnum):
+    TRAP = "trap"
+    DUPLICATE = "duplicate"
+    WORTHLESS = "worthless"
+
+
+class _News(Enum):
+    NONE = 0
+    NUMBERS = 1  # And months' names.
+    WORDS = 2
+
+
+class Sampler:
+    def __init__(self) -> None:
+        self.asked: list[str] = []
+        self.skipped: Counter[Skipped] = Counter()
+        self.frontier = Frontier()
+        self._host: str | None = None
+        self._depths: dict[Address, int] = {}  # Every URL known, by the links followed to it.
+        self._read: set[Address] = set()
+        self._seen_urls: set[str] = set()
+        self._folders: Counter[Address] = Counter()
+        self._guessed: set[str] = set()
+        self._texts: set[int] = set()
+        self._news: list[tuple[str, _News]] = []
+        self._runs: dict[str, tuple[int, int]] = {}  # By pattern: pages in a row with no new text, and no new words.
+
+    def add(self, page: Page) -> None:
+        address = address_of(page.url)
+        self._host = self._host or address.host
+        if address.host != self._host or (self._read and page.url in self._guessed and page.not_a_site):
+            return
+        self._read.add(address)
+        depth = self._depths.setdefault(address, self._depths[address_of(self.asked[-1])] if self.asked else 0)
+        self._news.append((page.url, self._novelty(page)))
+        self._count_run(*self._news[-1])
+        urls = [*page.frames, *(link.url for link in page.links), *page.alternates.values()]
+        # A folder with several pages often has a page of its own, even if nothing links to it.
+        folder = Address(address.host, address.path.rpartition("/")[0], "")
+        self._folders[folder] += not address.query
+        if self._folders[folder] == 2 and folder.path and not folder.path[-1].isdecimal():
+            urls.append("/".join(page.url.split("/")[:3]) + folder.path + "/")
+            self._guessed.update(urls[-1:] if folder not in self._depths else ())
+        self.offer(urls, depth + 1)
+
+    def offer(self, urls: Iterable[str], depth: int = 1) -> None:
+        """Make URLs known, such as those of sitemap.xml."""
+        fresh = []
+        for url in urls:
+            if url in self._seen_urls or len(self._depths) >= MAX_KNOWN:
+                continue
+            if len(self._seen_urls) < 2 * MAX_KNOWN:
+                self._seen_urls.add(url)
+            address = address_of(url)
+            if address.host == self._host and address not in self._depths and not is_file(address.path):
+                self._depths[address] = depth
+                fresh.append(url)
+        if self.frontier.add(fresh):
+            self._runs = {}
+            for url, news in self._news:
+                self._count_run(url, news)
+
+    def next_url(self) -> str | None:
+        while url := self._take():
+            if address_of(url) in self._read:
+                continue
+            if reason := self._reason_to_skip(url):
+                self.skipped[reason] += 1
+                continue
+            self.asked.append(url)
+            return url
+        return None
+
+    def _take(self) -> str | None:
+        return self.frontier.take_newest() if len(self.asked) % 2 else self.frontier.take_oldest()
+
+    def _reason_to_skip(self, url: str) -> Skipped | None:
+        address = address_of(url)
+        folders = address.path.split("/")[1:]
+        if len(folders) > MAX_FOLDERS or address.query.count("&") >= MAX_PARAMETERS:
+            return Skipped.TRAP
+        if any(folders.count(name) > MAX_REPEATS for name in folders if not name.isdecimal()):
+            return Skipped.TRAP
+        without_text, without_words = self._runs.get(self.frontier.patterns.match(url), (0, 0))
+        may_be_endless = self._depths[address] > DEEP or _DATED.search(f"{address.path}?{address.query}")
+        return Skipped.TRAP if (without_words if may_be_endless else without_text) >= BARREN_RUN else None
+
+    def _novelty(self, page: Page) -> _News:
+        months, news = month_numbers(), _News.NONE
+        for text in (page.title, *(block.text for block in page.blocks), *page.images):
+            if hash(text) not in self._texts:
+                self._texts.add(hash(text))
+                wording = hash(tuple([word for word in _WORD.findall(text[:300].lower()) if word not in months]))
+                news = _News.WORDS if news is _News.WORDS or wording not in self._texts else _News.NUMBERS
+                self._texts.add(wording)
+        return news
+
+    def _count_run(self, url: str, news: _News) -> None:
+        pattern = self.frontier.patterns.match(url)
+        without_text, without_words = self._runs.get(pattern, (0, 0))
+        self._runs[pattern] = (
+            without_text + 1 if news is _News.NONE else 0,
+            0 if news is _News.WORDS else without_words + 1,
+        )

@@ -1,0 +1,56 @@
+"""Dates as sites write them, in the languages of the word lists."""
+
+import re
+from collections.abc import Iterable
+from datetime import date
+from functools import cache
+
+from structure.words import words
+
+_YEAR = r"(?P<year>(?:19|20)\d\d)"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|[°º.])?"
+_NAME = r"(?P<name>[^\W\d_]{3,10})\.?"
+_NUMERIC = re.compile(r"(?<![\d./-])(?P<day>\d\d?)([./-])(?P<month>\d\d?)\2(?P<year>(?:19|20)\d\d)(?!\d)")
+_FORMS = (
+    re.compile(rf"(?<!\d){_YEAR}([./-])(?P<month>\d\d?)\2(?P<day>\d\d?)(?!\d)"),
+    re.compile(rf"(?<![\d:]){_DAY}[ /-]?(?:of )?{_NAME},?[ /-]?{_YEAR}(?!\d)"),
+    re.compile(rf"\b{_NAME} {_DAY},? {_YEAR}(?!\d)"),
+    re.compile(rf"(?<!\d){_YEAR} {_DAY} {_NAME}"),
+    _NUMERIC,
+    re.compile(r"(?<![\d./-])(?P<day>\d\d)(/)(?P<month>\d\d)\2(?P<year>\d\d)(?![\d/])"),
+)
+_DIGITS = re.compile(r"\d\d")
+
+
+@cache
+def month_numbers() -> dict[str, int]:
+    numbers: dict[str, set[int]] = {}
+    for number, names in enumerate(words().months, 1):
+        for name in names.split():
+            for form in (name, name[:3], name[:4]):
+                numbers.setdefault(form, set()).add(number)
+    return {form: min(found) for form, found in numbers.items() if len(found) == 1}
+
+
+def find_date(text: str, *, month_first: bool = False) -> tuple[str, int] | None:
+    """The first date in a short text, in ISO form, and where it starts."""
+    found = []
+    for form in _FORMS if _DIGITS.search(text) else ():
+        for match in form.finditer(text):
+            parts = match.groupdict()
+            year, day = int(parts["year"]), int(parts["day"])
+            month = int(parts["month"]) if "month" in parts else month_numbers().get(parts["name"].lower(), 0)
+            if "month" in parts and match.start("day") < match.start("year") and (month_first or month > 12):
+                day, month = month, day
+            try:
+                found.append((match.start(), date(year + 2000 * (year < 100), month, day).isoformat()))
+            except ValueError:
+                continue
+            break
+    return (min(found)[1], min(found)[0]) if found else None
+
+
+def writes_month_first(texts: Iterable[str]) -> bool:
+    """Whether a site's 03/04/2024 is in March. Its dates past the twelfth tell."""
+    matches = [match for text in texts if (match := _NUMERIC.search(text))]
+    return sum([(int(match["month"]) > 12) - (int(match["day"]) > 12) for match in matches]) > 0

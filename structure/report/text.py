@@ -1,0 +1,55 @@
+"""An analysis as lines for a terminal."""
+
+import re
+from typing import Any
+
+from structure.sitemap.text import tree_lines
+
+MAX_TEMPLATES = 15
+
+
+def short_pattern(pattern: str) -> str:
+    """A pattern as people write it: `/wine/*` and `/news/N`."""
+    path = "/" + pattern.removeprefix("^https?://").removesuffix("$").partition("/")[2]
+    for expression, sign in (("[^/?]*", "*"), ("[^?]*", "*"), ("[^&]*", "*"), (r"\d+", "N")):
+        path = path.replace(expression, sign)
+    return re.sub(r"\\(.)", r"\1", path)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def coverage_sentence(analysis: dict[str, Any]) -> str:
+    coverage = analysis["coverage"]
+    read = counted(coverage["pages_read"], "page")
+    if not coverage["pages_read"]:
+        return "No page could be read."
+    if coverage["complete"]:
+        return f"Read {read}: all that were found."
+    seen = f"{'more than ' if coverage['more_seen'] else ''}{coverage['pages_seen']:,}"
+    return f"Read {read} of {seen} found, so the site may be larger and deeper than this."
+
+
+def report_lines(analysis: dict[str, Any]) -> list[str]:
+    if not analysis["sitemap"]:
+        return [coverage_sentence(analysis)]
+    lines = [*tree_lines(analysis["sitemap"]), "", coverage_sentence(analysis)]
+    lines.append(f"Depth {analysis['depth']}, and {counted(analysis['breadth'], 'page')} at the widest level.")
+    if skipped := analysis.get("skipped"):
+        lines.append("URLs skipped: " + ", ".join([f"{count:,} {reason}" for reason, count in skipped.items()]))
+    templates = analysis["templates"]
+    lines += ["", "Templates"]
+    for template in templates[:MAX_TEMPLATES]:
+        patterns = [short_pattern(pattern) for pattern in template["url_patterns"]]
+        shown = "  ".join(patterns[:3]) + (f"  and {len(patterns) - 3} more" if len(patterns) > 3 else "")
+        lines.append(f"  {template['id']:>2}  {counted(len(template['pages']), 'page'):<11} {shown}")
+    if len(templates) > MAX_TEMPLATES:
+        lines.append(f"  and {len(templates) - MAX_TEMPLATES} more")
+    if analysis["rewrite_rules"]:
+        lines += ["", "Rewrite rules"]
+        lines += [f"  {row['rule']} ({counted(row['duplicates'], 'duplicate')})" for row in analysis["rewrite_rules"]]
+    lines += ["", "Links"]
+    for key in ("link_types", "link_relations"):
+        lines.append("  " + ", ".join([f"{count:,} {kind}" for kind, count in analysis[key].items()]))
+    return lines
