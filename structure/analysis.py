@@ -94,7 +94,7 @@ def _real_pages(site: Site) -> list[Page]:
 def _sitemap(graph: SiteGraph, walks: WalkSettings | None) -> tuple[Parents, dict[int, dict[str, Any]]]:
     """The tree, and the grounds for each page's place in it."""
     if walks:
-        parents, supports = walked_sitemap(graph, walks) if pages else ({}, {})
+        parents, supports = walked_sitemap(graph, walks)
         return parents, {number: {"support": round(support, 6)} for number, support in supports.items()}
     parents, votes = combined_sitemap(graph)
     return parents, {
