@@ -14,6 +14,7 @@ MAX_TITLE_CHARACTERS = 300
 MAX_META_CHARACTERS = 1_000
 MAX_TAGS = 200  # Of each kind: meta, link, script.
 MAX_JSON_LD_CHARACTERS = 100_000
+_HEAD_BYTES = 100_000
 _LINK_RELATIONS = {"next": "next", "prev": "prev", "previous": "prev", "up": "up"}
 _ITEM_PROPERTIES = ("headline", "author", "datePublished")
 _ITEM_SELECTOR = ",".join(f"[itemprop~={name}]" for name in _ITEM_PROPERTIES)
@@ -53,7 +54,7 @@ def read_head(tree: LexborHTMLParser, html: bytes, url: str) -> Head:
     if tree.root is not None:
         attributes = tree.root.attributes
         head.language = attributes.get("lang") or attributes.get("xml:lang") or ""
-    _read_meta(tree, head)
+    _read_meta(tree, html, head)
     _read_links(tree, head)
     _read_scripts(tree, head)
     _fold_json_ld(head)
@@ -75,7 +76,14 @@ def is_inside(node: LexborNode, tag: str) -> bool:
     return False
 
 
-def _read_meta(tree: LexborHTMLParser, head: Head) -> None:
+def _refreshes_outside_noscript(html: bytes) -> bool:
+    """The parser runs no script, so an image in a `noscript` of the head pushes what follows out of it."""
+    first, *others = html[:_HEAD_BYTES].lower().split(b"<noscript")
+    outside = [first, *(part.partition(b"</noscript")[2] for part in others)]
+    return not others or any(b"refresh" in part for part in outside)
+
+
+def _read_meta(tree: LexborHTMLParser, html: bytes, head: Head) -> None:
     for node in tree.tags("meta")[:MAX_TAGS]:
         attributes = node.attributes
         if not (content := attributes.get("content")):
@@ -83,7 +91,7 @@ def _read_meta(tree: LexborHTMLParser, head: Head) -> None:
         directive = (attributes.get("http-equiv") or "").strip().lower()
         name = (attributes.get("name") or attributes.get("property") or "").strip().lower()
         if directive == "refresh":
-            if not is_inside(node, "noscript"):
+            if not is_inside(node, "noscript") and _refreshes_outside_noscript(html):
                 head.refreshes.append(content)
         elif directive == "content-language":
             head.language = head.language or content
@@ -122,7 +130,7 @@ def _read_scripts(tree: LexborHTMLParser, head: Head) -> None:
             head.script_files.append(source)
         elif "ld+json" in kind:
             head.things.extend(_things(node.text()))
-        elif (not kind or "script" in kind or kind == "module") and not is_inside(node, "noscript"):
+        elif not kind or "script" in kind or kind == "module":
             head.scripts.append(node)
 
 

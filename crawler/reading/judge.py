@@ -53,7 +53,9 @@ class Judge:
         if failed:
             return _why_it_failed(evidence, shape, response.status)
         if page.forward:
-            return Reason.BOT_WALL if evidence.points[Reason.BOT_WALL] >= STRONG else None
+            # Its own words matter no more, but the script of a wall or a parking service leads to no site.
+            reason = _leading(evidence, (Reason.BOT_WALL, Reason.PLACEHOLDER))
+            return reason if evidence.points[reason] >= STRONG and (reason in _WALLS or shape.words <= 3) else None
         return _weigh(evidence, shape, page)
 
 
@@ -86,7 +88,7 @@ def _weigh(evidence: Evidence, shape: Shape, page: Page) -> Reason | None:
     bar = _bar(shape)
     wall, parked = _leading(evidence, _WALLS), _parked_reason(evidence)
     wall_points, parked_points = evidence.points[wall], max(evidence.points[reason] for reason in _PARKED)
-    wall_score = _score(evidence, _WALLS) + shape.is_technical
+    wall_score = _score(evidence, _WALLS) + shape.is_technical + shape.status_as_title
     parked_score = _score(evidence, _PARKED)
     if wall_score >= bar + 1.5 * shape.has_contact and (wall_points, wall_score) > (parked_points, parked_score):
         return wall
@@ -113,17 +115,17 @@ def _is_shell(evidence: Evidence, shape: Shape) -> bool:
         return False
     if shape.has_mount_point or evidence.points[Reason.NEEDS_JAVASCRIPT]:
         return shape.words <= 40 and not shape.has_contact
-    says_parked = _score(evidence, _PARKED) > 0 or shape.named_after_domain
+    says_parked = _score(evidence, _PARKED) > 0 or shape.domain_as_heading
     return shape.words <= (0 if says_parked else _HARDLY_ANY_WORDS) and not shape.has_contact
 
 
 def _shape_points(shape: Shape) -> float:
     """What an unknown provider's dead-end page has in common with the known ones."""
-    points = 1.5 * shape.named_after_domain + 0.5 * shape.names_own_domain
+    points = max(1.0 * shape.domain_as_title, 1.5 * shape.domain_as_heading) + 0.5 * shape.echoes_own_domain
     points += 0.5 * (shape.provider_links > 0) + 0.5 * (shape.provider_links >= 3)
-    if shape.is_illustrated or shape.words > _WORD_STEPS[1]:
+    if shape.is_illustrated or shape.has_contact or shape.words > _WORD_STEPS[1]:
         return points
-    if shape.words <= _HARDLY_ANY_WORDS:
+    if shape.words <= (_HARDLY_ANY_WORDS // 2 if shape.has_email else _HARDLY_ANY_WORDS):
         return points + 1.5
     return points + 0.5 + 0.5 * (shape.is_unlisted or shape.words <= _WORD_STEPS[0])
 

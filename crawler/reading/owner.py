@@ -17,13 +17,14 @@ _DIGITS_AS_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 _VAT_LABEL = re.compile(
     r"\b(?:p\W{0,2}iva|i\.?v\.?a|p\W{0,2}i|vat|mwst|ust|uid|tva|btw|nif)\b[^0-9]{0,60}\Z|\bit ?\Z", re.I
 )
+_SPACED_VAT = re.compile(r"I(?:VA|va)\W{0,3}(?:IT ?)?((?:[0-9][ .]?){10}[0-9])(?![0-9])")
 _COUNTRY_PREFIX = re.compile(r"\b(?:ATU|[A-Z]{2}) ?(?:[0-9A-Z]{2} )?\Z")
 _CREDIT = re.compile(
     r"\b(?:(?:realizzat|sviluppat|progettat|creat|disegnat|ospitat)[oa] (?:con \S{1,9} )?da(?:lla)?"
     r"|(?:powered|design(?:ed)?|made|developed|created|built|hosted|crafted|site|website|sito|web|concept|credits)"
     r"(?: with \S{1,9})? by|(?:realizzazione|sviluppo|creazione) (?:del )?(?:sit[oi]|web|e-?commerce)"
     r"|web ?(?:agency|design|master)"
-    r"|agenzia web|credit[si] ?:|realizzazione ?:|erstellt von|umgesetzt von|(?:réalisé|créé|conçu) par)"
+    r"|agenzia web|(?:sito|web|grafica) a cura di|credit[si] ?:|realizzazione ?:|erstellt von|umgesetzt von|(?:réalisé|créé|conçu) par)"
     r"(?!\W{0,3}(?:wordpress|joomla|drupal|shopify|prestashop|wix|woocommerce))",
     re.I,
 )
@@ -33,7 +34,9 @@ _STREET = re.compile(
     r"|contrada|c\.da|frazione|fraz|borgo|lungomare|podere|regione|cascina|salita|zona industriale|c\.?a\.?p)\b|\bI-\Z",
     re.I,
 )
-_TOWN = re.compile(r"[\s,–-]{1,4}(?P<town>[A-ZÀ-Ü][^\W\d][^\d\n(|]{0,45})(?:\(\s?(?P<code>[A-Za-z]{2})\.?\s?\))?")
+_TOWN = re.compile(
+    r"[\s,–-]{1,4}(?!(?i:euro?)\b)(?P<town>[A-ZÀ-Ü][^\W\d][^\d\n(|]{0,45})(?:\(\s?(?P<code>[A-Za-z]{2})\.?\s?\))?"
+)
 _CODE_AFTER = re.compile(r"\b[A-Z]{2}\b")
 _ITALY = re.compile(r"\bItal(?:ia|y|ien|ie)\b|Südtirol", re.I)
 _NOT_A_POSTCODE = re.compile(r"(?:\b(?:rea|iso|tel|fax|n|nr|en|cod|art)|[€$#/]|\d[.,]?)\W{0,3}\Z", re.I)
@@ -52,6 +55,10 @@ def find_owner(text: str, head: Head) -> tuple[str | None, str | None, Province 
                 addresses.append((number[0], province))
         elif (vat := _vat_number(text, number)) and not _is_credited(text, number.start(), head.title):
             vat_numbers.append(vat)
+    if not vat_numbers and (spaced := _SPACED_VAT.search(text)):
+        digits = spaced[1].replace(" ", "").replace(".", "")
+        if iva.is_valid(digits) and not _is_credited(text, spaced.start(1), head.title):
+            vat_numbers.append(digits)
     if len(set(addresses)) > _MOST_POSTCODES:
         addresses = declared
     # Of several addresses, the owner's is the one repeated, or else the first.
@@ -81,7 +88,7 @@ def _vat_number(text: str, number: re.Match[str]) -> str | None:
 def _is_credited(text: str, position: int, title: str) -> bool:
     """Whether a credit leads up to this place: in its own line, or alone in the line above."""
     *earlier, line = text[max(0, position - 200) : position].split("\n")
-    if earlier and len(line) < 20 and len(earlier[-1]) < 60 and not _OWNER_AGAIN.search(earlier[-1]):
+    if earlier and len(line) < 15 and len(earlier[-1]) < 40 and not _OWNER_AGAIN.search(earlier[-1]):
         line = f"{earlier[-1]} {line}"
     credits = list(_CREDIT.finditer(line))
     if not credits or _OWNER_AGAIN.search(line, credits[-1].end()):

@@ -18,9 +18,10 @@ GAP = "*"
 ANY_ENDING = "~"
 _SHORTEST_STEM = 4
 
-DOMAIN_NAME = re.compile(
-    r"(?<![\w@.-])(?:[^\W_][\w-]{1,62}+\.){1,4}(?!(?:html?|php|aspx?|js|css)\b)[a-z]{2,12}+(?![\w@])"
+_ENDINGS = (
+    "com|net|org|info|biz|pro|xyz|top|app|dev|shop|store|site|online|website|cloud|club|tech|name|cat|wine|example"
 )
+DOMAIN_NAME = re.compile(rf"(?<![\w@.-])(?:[^\W_][\w-]{{1,62}}+\.){{1,4}}(?!js\b)(?:{_ENDINGS}|[^\W\d_]{{2}})(?![\w@])")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _STROKED_LETTERS = (("ł", "l"), ("ı", "i"), ("ø", "o"), ("đ", "d"), ("ß", "ss"))
 _WORD = re.compile(r"[^\W_]+|\0")

@@ -31,6 +31,8 @@ _STARTS_ITSELF = re.compile(
 )
 _CONDITION = re.compile(r"\b(?:if|else|switch|case|catch|while)\b|&&|\?")
 _NAME = re.compile(r"[\w$]+")
+# A delay of a minute or more, or a product such as 30 * 60 * 1000.
+_LONG_DELAY = re.compile(r", ?(?:[6-9]\d{4}|\d{6,10}|\d{1,5} ?\* ?\d{1,5} ?\* ?\d{1,5}) ?\)")
 _TIMED_CODE = re.compile(r'set(?:Timeout|Interval) ?\( ?"(\d+)"')
 
 
@@ -90,11 +92,12 @@ def _statements(code: str, strings: list[str]) -> Iterator[_Statement]:
     scopes = [_Statement("", Runs.ALWAYS, None)]
     parts = _BOUNDARY.split(code + ";")
     under_condition = False
+    waits_long = bool(_LONG_DELAY.search(code))
     for whole, boundary in zip(parts[::2], parts[1::2], strict=False):
         text = whole[:_MAX_STATEMENT_CHARACTERS].strip()
         runs, function = scopes[-1].runs, scopes[-1].function
         conditional = bool(_CONDITION.search(text))
-        if conditional or under_condition:
+        if conditional or under_condition or (waits_long and "setTimeout" in text):
             runs = min(runs, Runs.MAYBE)
         under_condition = conditional and boundary == "\n" and text.endswith(")")
         if _FUNCTION.search(text) and not _starts_itself(text, strings):

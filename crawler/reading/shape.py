@@ -23,11 +23,12 @@ _PHONE = re.compile(r"[+03(](?<![\w.:-].)\d(?:[ ./()-]{0,2}\d){7,12}(?![\w:])")
 _IP_ADDRESS = r"\b\d{1,3}\.\d{1,3}\.\d{1,3}\.\d{1,3}\b"
 _REFERENCE = r"\b(?=[a-f]{0,9}\d)(?=\d{0,15}[a-f])[0-9a-f]{8,}\b"
 _TECHNICAL = re.compile(rf"{_IP_ADDRESS}|{_REFERENCE}|\b(?:40[0-5]|50[0-4])\b(?![ .,]?\d)")
+_STATUS = re.compile(r"(?:40[0-5]|50[234])\b")
 _DRAWS_NOTHING = re.compile(
     r"analytics|googletag|gtag|matomo|piwik|cloudflareinsights|cdn-cgi|iubenda|cookie|statcounter|adsbygoogle"
     r"|jquery|bootstrap\.|popper|modernizr|fontawesome|html5shiv|respond\.|webfont|emoji"
 )
-_DRAWS = ("location", "write", "innerHTML", "import", "fetch(", "append", "textContent", ".load(", ".html(", "eval(")
+_DRAWS = re.compile(r"location|write|inner|import|fetch\(|append|textContent|\.load\(|\.html\(|eval\(|createElement")
 _MOUNT_POINT = re.compile(
     rb"""id=["']?(?:root|app|q-app|__next|__nuxt|___gatsby|svelte)\b[^<>]{0,200}>\s{0,99}</|<app-root|ng-view|<ion-app"""
 )
@@ -39,12 +40,15 @@ class Shape:
     words: int  # Without cookie notices.
     inner_pages: int  # Other pages of its own site that it links to.
     provider_links: int  # Links to the one outside host that has most of them, social networks apart.
-    named_after_domain: bool  # Its title or main heading is little but a domain name.
-    names_own_domain: bool
+    domain_as_title: bool  # Little but a domain name.
+    domain_as_heading: bool
+    echoes_own_domain: bool  # In its text, as a template with the name filled in does.
     has_contact: bool  # A telephone number, postal address or VAT number.
+    has_email: bool
     is_illustrated: bool  # A gallery, or a picture that the page describes to search engines.
     is_unlisted: bool  # It has no title, or asks search engines to leave it out.
     is_technical: bool  # It shows an IP address, a reference code or an HTTP status.
+    status_as_title: bool
     has_program: bool  # A script or plug-in that could draw the page.
     has_mount_point: bool  # The empty element that an application draws in.
 
@@ -74,22 +78,29 @@ def measure_shape(page: Page, head: Head, html: bytes, inner: int) -> Shape:
     hosts = Counter(map(host_of, {link.url for link in page.links}))
     outside = [count for other, count in hosts.items() if not same_site(other, host) and not _SOCIAL.search(other)]
     headings = [block.text for block in page.blocks if block.heading in (1, 2)][:2]
-    headlines = [line.lower() for line in (page.title, *headings, *(block.text for block in page.blocks[:1]))]
+    headings += [block.text for block in page.blocks[:1]]
     pictures = html.count(b"<img") + html.count(b"<IMG") if is_short else 0
     description = " ".join([page.meta.get("description", ""), *page.images])
     return Shape(
         words=words,
         inner_pages=inner,
         provider_links=max(outside) if outside and 2 * max(outside) > sum(outside) else 0,
-        named_after_domain=any(line.count(" ") < 6 and DOMAIN_NAME.search(line) for line in headlines),
-        names_own_domain=any(host in line for line in headlines),
+        domain_as_title=_is_domain_name(page.title),
+        domain_as_heading=any(map(_is_domain_name, headings)),
+        echoes_own_domain=host in text[:1_000].lower().replace(f"@{host}", ""),
         has_contact=bool(page.facts.postcode or page.facts.vat_number or b'"tel:' in html or _PHONE.search(text)),
+        has_email="@" in text or b"mailto:" in html,
         is_illustrated=pictures >= 5 or (pictures > 0 and description.count(" ") >= 12),
         is_unlisted=not page.title or "noindex" in page.meta.get("robots", "").lower(),
         is_technical=is_short and bool(_TECHNICAL.search(f"{page.title} {text}".lower())),
+        status_as_title=bool(_STATUS.match(page.title)),
         has_program=is_short and _has_program(head, html),
         has_mount_point=is_short and bool(_MOUNT_POINT.search(html)),
     )
+
+
+def _is_domain_name(line: str) -> bool:
+    return len(line) < 120 and line.count(" ") < 6 and bool(DOMAIN_NAME.search(line.lower()))
 
 
 def _has_program(head: Head, html: bytes) -> bool:
@@ -97,7 +108,6 @@ def _has_program(head: Head, html: bytes) -> bool:
         return True
     codes = (node.text() for node in head.scripts)
     return any(
-        len(code) > 5_000
-        or (any(word in code for word in _DRAWS) and not _DRAWS_NOTHING.search(code.replace("jquery", "")))
+        len(code) > 5_000 or (_DRAWS.search(code) and not _DRAWS_NOTHING.search(code.replace("jquery", "")))
         for code in codes
     )
