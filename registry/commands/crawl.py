@@ -1,5 +1,6 @@
 import logging
 import time
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -10,7 +11,7 @@ import click
 from dictionaries.errors import CensusError, InputError
 from registry import logs
 from registry.deadline import parse_deadline
-from registry.options import FILE, FOLDER, SECONDS, Parsed, db_option, fetch_options, log_format_option
+from registry.options import FILE, FOLDER, SECONDS, Command, Parsed, db_option, fetch_options, log_format_option
 from registry.settings import NightSettings, Settings
 
 log = logging.getLogger(__name__)
@@ -20,7 +21,7 @@ UNTRUSTED = 3
 _defaults = NightSettings()
 
 
-def _night_option(name: str, kind: Any, text: str) -> Any:
+def _night_option(name: str, kind: Any, text: str) -> Callable[[Command], Command]:
     default = getattr(_defaults, name.removeprefix("--").replace("-", "_"))
     return click.option(name, type=kind, default=default, show_default=True, help=text)
 

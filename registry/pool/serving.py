@@ -7,6 +7,7 @@ import traceback
 from pathlib import Path
 
 import msgspec
+from selectolax.lexbor import SelectolaxError
 
 import structure.summary  # noqa: F401  Loaded before the fork, so that the workers share it.
 from classify.classifier import Classifier
@@ -36,7 +37,7 @@ class Server:
             signal.setitimer(signal.ITIMER_PROF, READ_CPU_SECONDS if kind == Kind.READ else ANALYSE_CPU_SECONDS)
             try:
                 answer = frame(Kind.DONE, msgspec.msgpack.encode(self._answer(kind, payload)))
-            except MemoryError:
+            except (MemoryError, SelectolaxError):  # The parser accepts any HTML, and fails only for want of memory.
                 channel.sendall(frame(Kind.EXHAUSTED, b""))
                 return
             except Exception:

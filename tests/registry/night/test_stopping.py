@@ -1,0 +1,95 @@
+import json
+import resource
+import signal
+import subprocess
+from contextlib import contextmanager
+
+import pytest
+
+from support.commands import command_line, export, run
+from support.nights import FOR_SALE, LAW, OIL, WINE, night, small_site, write_list
+from support.servers import Postgres, wait_until
+
+
+@pytest.fixture
+def names(web, tmp_path):
+    web.latency = 0.02
+    for number in range(60):
+        pages = small_site((WINE, OIL, LAW)[number % 3]) if number % 5 else FOR_SALE
+        web.add(f"sito{number}.it", pages, address=f"127.9.{number % 2}.1")
+    return write_list(tmp_path, [*web.domains, "nessuno.it"])
+
+
+@contextmanager
+def crawling(db, web, names, requests, *options):
+    """A night in a process of its own, once it has made that many more requests."""
+    goal = len(web.requests) + requests
+    line = command_line("crawl", names, "--db", db, "--workers", 1, *web.options, *options)
+    with subprocess.Popen(line, env=web.environment, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            wait_until(lambda: len(web.requests) >= goal or process.poll() is not None)
+            yield process
+        finally:
+            process.kill()
+
+
+def timeless(db):
+    return {name: {**record, "seen_at": None, "read_at": None} for name, record in export(db).items()}
+
+
+def test_a_night_killed_twice_ends_with_the_records_of_an_unbroken_one(db, web, names, tmp_path):
+    night(tmp_path / "clean.db", web, names)
+    clean_requests = len(web.requests)
+    web.requests.clear()
+    for _ in range(2):
+        with crawling(db, web, names, 70) as process:
+            assert process.poll() is None
+    assert "night 1 resumes" in run("crawl", names, "--db", db, *web.options, env=web.environment).stderr
+    assert timeless(db) == timeless(tmp_path / "clean.db")
+    assert len(web.requests) < 2 * clean_requests
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_stops_cleanly(sqlite_db, web, names, stop):
+    with crawling(sqlite_db, web, names, 40, "--log-format", "json", "--delay", "0.02") as process:
+        process.send_signal(stop)
+        lines = [json.loads(line) for line in process.communicate()[1].splitlines()]
+    assert process.returncode == 1
+    assert lines[-1]["message"].endswith("the same command resumes it")
+    assert {"active", "unseen"} <= {record["status"] for record in export(sqlite_db).values()}
+
+
+def test_a_second_crawl_is_refused(db, web, names):
+    with crawling(db, web, names, 1, "--delay", "5"):
+        second = run("crawl", names, "--db", db, *web.options, env=web.environment, status=1)
+    assert second.stderr.startswith("error: a night is running on ")
+
+
+def test_a_full_disk_is_a_clear_failure_that_loses_nothing(sqlite_db, web, names, tmp_path):
+    night(sqlite_db, web, names, selecting={"sample": 5})
+    stored = export(sqlite_db)
+
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (150_000, 150_000))
+
+    options = ("--db", sqlite_db, *web.options)
+    failed = run("crawl", names, *options, env=web.environment, status=1, preexec_fn=limit_files)
+    assert failed.stderr.splitlines()[-1].startswith(f"error: store {sqlite_db}: ")
+    assert "Traceback" not in failed.stderr
+    assert all(export(sqlite_db)[name]["status"] == record["status"] for name, record in stored.items())
+    night(sqlite_db, web, names)
+    assert "unseen" not in {record["status"] for record in export(sqlite_db).values()}
+
+
+def test_a_lost_database_is_a_clear_failure_that_can_be_resumed(web, names):
+    with Postgres() as server:
+        db = server.new_database()
+        with crawling(db, web, names, 30, "--delay", "0.02") as process:
+            server.stop()
+            log = process.communicate()[1]
+        assert process.returncode == 1
+        assert log.splitlines()[-1].startswith("error: store postgresql://")
+        assert "Traceback" not in log
+        server.start()
+        assert night(db, web, names).id == 1
+        assert "unseen" not in {record["status"] for record in export(db).values()}

@@ -1,0 +1,54 @@
+"""Small sites, and nights on them in the test's own process."""
+
+import time
+from contextlib import closing
+
+from registry.night.crawl import crawl
+from registry.night.staging import Selection
+from registry.night.start import Guards
+from registry.pipeline import start_workers
+from registry.settings import NightSettings, Settings
+from registry.store import Store
+
+WINE = (
+    "La nostra azienda vitivinicola coltiva dodici ettari di vigneti e produce vini rossi e bianchi. In cantina le uve "
+    "fermentano in acciaio, e il vino affina in botti di rovere fino alla vendemmia successiva."
+)
+OIL = (
+    "Il nostro frantoio oleario molisce le olive dei nostri uliveti poche ore dopo la raccolta. Produciamo olio "
+    "extravergine di oliva estratto a freddo, fruttato e piccante, venduto in bottiglia e in lattina."
+)
+LAW = (
+    "Lo studio legale assiste privati e imprese in diritto civile, penale e del lavoro. I nostri avvocati seguono "
+    "contratti, successioni e cause davanti a ogni tribunale, con una consulenza iniziale su appuntamento."
+)
+FOR_SALE = {"/": "<title>In vendita</title><h1>Questo dominio è in vendita</h1>"}
+
+
+def small_site(text=WINE, title="Benvenuti"):
+    menu = '<nav><a href="/">Home</a> <a href="/storia">Storia</a></nav>'
+    return {
+        "/": f"<title>{title}</title>{menu}<p>{text}</p>",
+        "/storia": f"<title>Storia</title>{menu}<p>Abbiamo cominciato nel dopoguerra. {text}</p>",
+    }
+
+
+def write_list(folder, names, name="names.txt"):
+    path = folder / name
+    path.write_text("\n".join(names) + "\n", encoding="utf-8")
+    return path
+
+
+def night(db, web, names, *, clock=time.time, guards=None, crawling=None, selecting=None, **night_settings):
+    """Run a night on a list file, and return its row."""
+    settings = Settings(web.settings(**crawling or {}), workers=1)
+    with closing(start_workers(settings)) as workers, Store.open(db, create=True) as store:
+        return crawl(
+            store,
+            Selection(names, **selecting or {}),
+            workers,
+            settings,
+            NightSettings(**{"retry_after": 0.0, **night_settings}),
+            guards or Guards(),
+            clock,
+        )
