@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Self
 from urllib.parse import quote
@@ -144,7 +145,7 @@ class LiveCrawler:
                 previous=previous,
                 skip_nothing=skip_nothing,
                 sitemaps=web.sitemaps,
-                render=self._browser.render if self._browser else None,
+                render=partial(self._browser.render, web=web, kept={}) if self._browser else None,
             )
 
         try:

@@ -66,6 +66,10 @@ def _days(folder: Path) -> Iterator[tuple[date, Path]]:
             continue
 
 
+def logged_days(folder: Path) -> list[date]:
+    return [day for day, _ in _days(folder)]
+
+
 def _entry(line: bytes) -> Entry | None:
     """None for a line that was erased. A full disk can leave half a line in front of a whole one."""
     try:

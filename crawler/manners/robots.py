@@ -71,26 +71,37 @@ def parse_robots(body: bytes) -> Robots:
         lines.pop()
     groups: dict[bytes, list[tuple[bytes, bytes]]] = {}
     agents: set[bytes] = set()
+    delays: dict[bytes, float] = {}
     sitemaps, in_rules = [], False
+    delayed: set[bytes] = (
+        set()
+    )  # Crawl-delay is not in the RFC and ends no group, but binds only the agents just above.
+    after_delay = False
     for line in lines:
         if not (match := _FIELD.match(line.partition(b"#")[0])):
             continue
         field, value = match[1].lower().translate(None, b"-_ "), match[2].strip()
         if field == b"useragent":
             if in_rules:
-                agents, in_rules = set(), False
+                agents = set()
+            if in_rules or after_delay:
+                delayed, in_rules, after_delay = set(), False, False
             if (token := _TOKEN.match(value.lower())) and token[0] in (b"*", PRODUCT.encode()):
                 agents.add(token[0])
+                delayed.add(token[0])
                 groups.setdefault(token[0], [])
         elif field == b"sitemap":
             sitemaps.append(value.decode(errors="replace"))
-        elif field in (b"allow", b"crawldelay", *_DISALLOW):
+        elif field == b"crawldelay":
+            after_delay = True
+            delays |= {agent: max(delays.get(agent, 0.0), _seconds(value)) for agent in delayed}
+        elif field in (b"allow", *_DISALLOW):
             in_rules = True
             for agent in agents:
                 groups[agent].append((field, value))
-    ours = groups.get(PRODUCT.encode(), groups.get(b"*", []))
-    rules = [_rule(value, field == b"allow") for field, value in ours if value and field != b"crawldelay"]
-    delay = max((_seconds(value) for field, value in ours if field == b"crawldelay"), default=0.0)
+    ours = PRODUCT.encode() if PRODUCT.encode() in groups else b"*"
+    rules = [_rule(value, field == b"allow") for field, value in groups.get(ours, ()) if value]
+    delay = delays.get(ours, 0.0)
     return Robots(tuple(sorted(rules, key=lambda rule: (-rule.length, not rule.allows))), delay, tuple(sitemaps[:20]))
 
 

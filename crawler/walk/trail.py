@@ -8,14 +8,15 @@ from msgspec.structs import replace
 
 from crawler.site import Page, Validators
 from crawler.status import Reason, Status
+from crawler.urls import resolve
 from crawler.web import REDIRECTS, Reader, Request, Response, Web, redirect_target
 
 MAX_REDIRECTS = 12  # From one URL, counting refreshes and scripts.
 REQUESTS_A_PAGE = 3
 SPARE_REQUESTS = 30
 
-# Runs a page's scripts, loading through the given web. The result holds the HTML that they made.
-Render = Callable[[Response, Web], Awaitable[Response | None]]
+# Runs a page's scripts. The result holds the HTML that they made, or the redirect.
+Render = Callable[[Response], Awaitable[Response | None]]
 # Says why a URL is not to be followed, or None.
 Barrier = Callable[[str], Reason | None]
 
@@ -56,6 +57,9 @@ class Trail:
         fallback: Stop | None = None
         stop = None
         for hop in range(MAX_REDIRECTS + 1):
+            if (spelt := resolve(url, url)) is None:
+                break
+            url = spelt
             if hop and (reason := barrier(url)):
                 stop = Stop(url, reason)
                 break
@@ -103,10 +107,12 @@ class Trail:
         self.pages_read += 1
         page = await self._read(response)
         if page and page.not_a_site is Reason.NEEDS_JAVASCRIPT and self._render:
-            rendered = await self._render(response, self._web)
+            rendered = await self._render(response)
+            if rendered and (target := redirect_target(rendered)):
+                return Stop(url, Reason.READ, replace(page, forward=target), certificate)
             if rendered and (made := await self._read(rendered)):
                 # Its scripts have had their chance to forward. Its ETag is the empty shell's, and proves nothing.
-                response, page = rendered, replace(made, forward=None) if rendered.url == url else made
+                response, page = rendered, replace(made, forward=None)
         if page is None:
             return Stop(url, Reason.UNREADABLE, None, certificate)
         reason = page.not_a_site or Reason.READ

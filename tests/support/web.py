@@ -75,6 +75,7 @@ class LocalWeb:
         self.queries = []  # (name, type)
         self.dns = None  # Set to "servfail" or "silent" to fail every query.
         self.overlaps = self.connections = 0
+        self.connected = set()  # Addresses that took a connection.
         self._in_flight = Counter()
         self._servers = {}
         self._transports = set()
@@ -184,6 +185,7 @@ class _WebServer(asyncio.Protocol):
     def connection_made(self, transport):
         self.transport, self.address = transport, transport.get_extra_info("sockname")[0]
         self.web.connections += 1
+        self.web.connected.add(self.address)
         self.web._transports.add(transport)
 
     def connection_lost(self, error):
