@@ -16,6 +16,7 @@ from archive_sample import digest, halves
 
 from registry.archive.annotation import Annotator
 from registry.archive.entities import MIN_URLS, Entity, Kind, label
+from registry.archive.language import Languages
 from registry.archive.url_words import name_words, phrases
 
 LABELS = Path(__file__).with_name("archive_labels.tsv")
@@ -38,8 +39,12 @@ def model_finder(folder: str) -> Finder:
         named = [(label(name_words(span["word"])), kinds[span["entity_group"]]) for span in spans]
         return {Entity(name, kind) for name, kind in named if name}
 
-    # A cased model finds next to nothing in lower case.
-    return lambda url: find(", ".join(" ".join(phrase) for phrase in phrases(url)).title() or "-")
+    def cased(word: str) -> str:
+        """The model expects capitals on names, and a capital on every word makes it find names everywhere."""
+        return word.title() if len(word) > 2 and languages.zipf(word) < 4.5 else word
+
+    languages = Languages()
+    return lambda url: find(", ".join(" ".join(map(cased, phrase)) for phrase in phrases(url)) or "-")
 
 
 def score_entities(name: str, found: dict[str, set[Entity]], truth: dict[str, set[str]]) -> None:
@@ -77,10 +82,10 @@ def main() -> None:
     score_entities("gazetteers", listed, truth)
     if arguments.ner_model:
         find, start = model_finder(arguments.ner_model), time.process_time()
-        tagged = {url: find(url) for url in held_out}
-        print(f"model: {len(held_out) / (time.process_time() - start):.0f} URLs a second")
+        tagged = {url: find(url) for url in truth}  # It is too slow for the unlabelled ones.
+        print(f"model: {len(truth) / (time.process_time() - start):.0f} URLs a second")
         score_entities("model", tagged, truth)
-        score_entities("both", {url: listed[url] | tagged[url] for url in held_out}, truth)
+        score_entities("both", {url: listed[url] | tagged.get(url, set()) for url in held_out}, truth)
 
 
 if __name__ == "__main__":

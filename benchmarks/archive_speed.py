@@ -19,6 +19,7 @@ from registry.archive.url_words import read_names
 from registry.store import Store
 
 PAPER_CAPTURES = 321_711_369
+DIGEST = "A" * 32
 CAPTURES_A_URL, URLS_A_DOMAIN = 10, 500
 
 
@@ -38,7 +39,7 @@ def lines(captures: int, shuffled: bool) -> Iterator[str]:
         when = f"{chance.randint(2000, 2012)}{chance.randint(1, 12):02}{chance.randint(1, 28):02}12{number % 60:02}00"
         status = 404 if url % 20 == 3 or chance.random() < 0.1 else 200
         kind = "text/html" if is_page or status == 404 else "image/jpeg"
-        yield f"it,{site}){path} {when} http://www.{site}.it{path} {kind} {status} {'A' * 32} - - 2258 {number} a.warc.gz\n"
+        yield f"it,{site}){path} {when} http://www.{site}.it{path} {kind} {status} {DIGEST} - - 2258 {number} a.gz\n"
 
 
 class Stage:

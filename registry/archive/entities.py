@@ -58,6 +58,7 @@ class EntityFinder:
         self._names |= dict.fromkeys(read_names("entities/organisations*.txt", own), Kind.ORGANISATION)
         for name in read_names("entities/not-entities*.txt", own) | {(word,) for word in stop_words}:
             self._names.pop(name, None)
+        self._surnames |= {name[-1] for name, kind in self._names.items() if kind is Kind.PERSON}
         self._longest: dict[str, int] = {}  # By first word.
         for name in self._names:
             self._longest[name[0]] = max(len(name), self._longest.get(name[0], 0))

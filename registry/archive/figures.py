@@ -34,7 +34,7 @@ def archive_figures(store: Store) -> dict[str, Any] | None:
     """Ready for JSON. None when no archive was read."""
     with store.read() as connection:
         origin = _categories.c.origin
-        origins = {name: count for name, count in connection.execute(select(origin, func.count()).group_by(origin))}
+        origins = dict(connection.execute(select(origin, func.count()).group_by(origin)).all())
         if not origins:
             return None
         years, categories = _groups(connection, ("year",)), _groups(connection, ("year", "category"))

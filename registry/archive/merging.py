@@ -58,7 +58,7 @@ def _merge_domains(connection: Connection, spans: list[tuple[str, int, int]]) ->
 
 def _merge_urls(connection: Connection, urls: list[Url]) -> None:
     column, domains = archive_urls.c, sorted({url.domain for url in urls})
-    known = {}
+    known: dict[tuple[str, int], Url] = {}
     # Few domains to a query, or the database would try every id with every domain.
     for some in batches(urls, 200):
         wanted = column.domain.in_({url.domain for url in some}), column.id.in_([url.id for url in some])

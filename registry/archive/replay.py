@@ -24,6 +24,7 @@ from registry.store.saving import save_archived
 from registry.store.tables.records import records
 
 MAX_DATES_TRIED = 3
+MIN_WORDS = 10
 ONE_VISIT_SECONDS = 600
 _VISITS_A_WORKER, _SAVED_AT_ONCE = 4, 200
 
@@ -39,12 +40,18 @@ async def visit_archived(
         before = home.time - ONE_VISIT_SECONDS
         web, starts = ArchiveWeb(index, home.time), sorted(index.spellings(domain, before, home.time), key=_live_order)
         site = await visit(domain, web, read, rules, start_urls=starts)
-        if web.missed and site.reason in (Reason.NO_HOME_PAGE, Reason.BLANK):  # The site may be behind what is missing.
+        if web.missed and _shows_nothing(site):  # The site may be behind what is missing.
             site = Site(domain, Reason.NOT_ARCHIVED)
         if site.status is not Status.UNSEEN:
             return replace(site, validators=None), home.time
         first = first or (site, home.time)
     return first or (Site(domain, Reason.NOT_ARCHIVED), latest)
+
+
+def _shows_nothing(site: Site) -> bool:
+    if site.reason is Reason.READ:
+        return sum(page.words for page in site.pages) < MIN_WORDS
+    return site.reason in (Reason.NO_HOME_PAGE, Reason.BLANK)
 
 
 def _live_order(url: str) -> tuple[bool, bool, bool, str]:

@@ -80,7 +80,7 @@ class Summariser:
 
     def _add(self, summary: _Summary, row: Row[Any]) -> list[dict[str, Any]]:
         """Count a URL, and return its rows of mentions."""
-        domain, url_id, url, times = row
+        domain, url_id, url, times = row.domain, row.id, row.url, row.times
         words, language, entities = self._annotator.annotate(url)
         years = Counter(map(year_of, unpack_times(times)))
         for year, captures in years.items():

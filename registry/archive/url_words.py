@@ -37,11 +37,8 @@ def name_words(name: str) -> Phrase:
 def _unescaped(path: str) -> str:
     if "%" not in path:
         return path
-    raw = unquote_to_bytes(path)
-    try:
-        return unicodedata.normalize("NFC", raw.decode())
-    except UnicodeDecodeError:  # Sites of the 2000s escaped their own code page.
-        return raw.decode("cp1252", "replace")
+    # Sites of the 2000s escaped their own code page.
+    return unicodedata.normalize("NFC", unquote_to_bytes(path).decode("utf-8", "windows-1252-fallback"))
 
 
 def _words_of(token: str) -> list[str]:
@@ -52,7 +49,7 @@ def _words_of(token: str) -> list[str]:
             return []
         token = match[1]
     parts = [token] if token.islower() else _CAMEL_HUMP.split(token)
-    if len(parts) > 2 and len(token) < 3.5 * len(parts):
+    if len(parts) > 2 and len(token) <= 3.5 * len(parts):
         return []
     return [fold(part) for part in parts if len(part) <= MAX_WORD_LETTERS]
 

@@ -1,4 +1,4 @@
-"""The records of a WARC file. warcio parses them; the framing is ours, since its iterator hides damage or stops at it."""
+"""The records of a WARC file. warcio parses them. The framing is ours: its iterator hides or stops at damage."""
 
 import io
 import re

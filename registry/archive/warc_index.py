@@ -114,7 +114,7 @@ class WarcIndex:
         return [url for (url,) in self._db.execute(query, (page, since, until))]
 
     def nearest(self, url: str, time: int, within: int, *, any_spelling: bool = False) -> Entry | None:
-        """Of captures about as near, a success: servers redirect a URL to itself to set a cookie, and crawlers retry."""
+        """Of captures about as near, a success: crawlers retry, and a URL may redirect to itself for a cookie."""
         query = f"""
             SELECT * FROM responses WHERE page = ?1 AND time BETWEEN ?2 - ?3 AND ?2 + ?3
             AND {"(url = ?4 OR coalesce(status, 200) < 300)" if any_spelling else "url = ?4"}
