@@ -27,6 +27,7 @@ from registry.night.staging import Selection, names, shuffled, stage
 from registry.night.work import UNRESOLVED, State
 from registry.store import Store
 from registry.store.database import insert_into
+from registry.store.saving import TRACKED
 from registry.store.tables import OF_REGISTRATION, all_tables
 from registry.store.tables.nights import nights, work
 from registry.store.tables.records import history, records
@@ -69,6 +70,7 @@ def start_night(store: Store, selection: Selection, guards: Guards, *, version: 
             if not selection.part:
                 _drop_unlisted(connection, guards.max_shrink, night, at)
             _forget_earlier_registrations(connection, night, at)
+            _note_returns(connection, night, at)
         _list_names(connection, night)
         _fill_work(connection, selection.seed + night)
         connection.execute(
@@ -89,9 +91,11 @@ def start_night(store: Store, selection: Selection, guards: Guards, *, version: 
         return Night(night, staged.names, resumed=False)
 
 
-def _note(connection: Connection, which: ColumnElement[bool], cause: str, night: int, at: str) -> int:
-    rows = select(records.c.domain, literal(night), literal(at), literal(cause)).where(which)
-    statement = insert(history).from_select(["domain", "night", "at", "cause"], rows)
+def _note(
+    connection: Connection, which: ColumnElement[bool], cause: str, night: int, at: str, kept: tuple[str, ...] = ()
+) -> int:
+    rows = select(records.c.domain, literal(night), literal(at), literal(cause), *(records.c[name] for name in kept))
+    statement = insert(history).from_select(["domain", "night", "at", "cause", *kept], rows.where(which))
     return connection.execute(statement.execution_options(preserve_rowcount=True)).rowcount
 
 
@@ -118,6 +122,12 @@ def _forget_earlier_registrations(connection: Connection, night: int, at: str) -
         noted = select(history.c.domain).where(history.c.night == night, history.c.cause == "anew")
         for table in (*(table for table in reversed(all_tables()) if table.info == OF_REGISTRATION), records):
             connection.execute(delete(table).where(table.c.domain.in_(noted)))
+
+
+def _note_returns(connection: Connection, night: int, at: str) -> None:
+    """A name that is back under its old registration is again what it was."""
+    back = and_(names.c.domain == records.c.domain, ~records.c.listed, records.c.listed_since.is_not(None))
+    _note(connection, back, "back", night, at, kept=(*TRACKED, "version"))
 
 
 def _list_names(connection: Connection, night: int) -> None:

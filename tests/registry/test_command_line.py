@@ -84,8 +84,8 @@ def test_reclassify_shows_changes_before_it_makes_them(db, tmp_path):
 
 def test_the_command_line_wins_over_the_environment_and_that_over_the_file(tmp_path, monkeypatch):
     file = tmp_path / "census.toml"
-    text = 'db = "c.db"\r\ndelay = 1\r\ntimeout = 2\r\nDNS_rate = 3\r\nnetworks = "10.0.0.0/8"\r\n[crawl]\r\nsample = 4\r\n'
-    file.write_text(text, encoding="utf-16")
+    text = 'db = "c.db"\r\ndelay = 1\r\ntimeout = 2\r\nDNS_rate = 3\r\nnetworks = "10.0.0.0/8"\r\n'
+    file.write_text(text + "[crawl]\r\nsample = 4\r\n", encoding="utf-16")
     monkeypatch.setenv("TLD_CENSUS_TIMEOUT", "20")
     monkeypatch.setenv("TLD_CENSUS_DELAY", "10")
     found = options_of("--config", file, "--delay", "100")

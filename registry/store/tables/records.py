@@ -88,7 +88,7 @@ history = Table(
     Column("domain", Name, nullable=False),
     Column("night", Integer, nullable=False),  # A change made between two nights has the later one's number.
     Column("at", Text, nullable=False),
-    Column("cause", Text, nullable=False),  # web, model, left (the list) or anew (registered anew).
+    Column("cause", Text, nullable=False),  # web, model, left (the list), back or anew (registered anew).
     Column("status", Text),  # Null for left and anew.
     Column("reason", Text),
     Column("category", Text),

@@ -101,6 +101,16 @@ def test_a_later_registration_date_is_a_new_registration(db, store, tmp_path):
     assert column(store, select(records.c.registrant).order_by("domain")) == ["R3", "R2"]
 
 
+def test_a_name_that_is_back_with_its_old_date_is_what_it_was(db, store, tmp_path):
+    rows = ["domain,registration date", "a.it,2001-02-03", "b.it,2001-02-03"]
+    start(store, write_list(tmp_path, rows, "names.csv"))
+    label_all(store)
+    start(store, write_list(tmp_path, rows[:2], "names.csv"))
+    start(store, write_list(tmp_path, rows, "names.csv"))
+    assert export(db)["b.it"]["category"] == "wine"
+    assert column(store, select(history.c.cause).order_by(history.c.id)) == ["left", "back"]
+
+
 def test_an_erased_name_is_not_restored(db, store, tmp_path):
     with store.write() as connection:
         connection.execute(insert(erased).values(digest=erasure_digest("domain", "sito1.it"), erased_at=AT))
