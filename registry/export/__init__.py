@@ -1,0 +1,1 @@
+"""The current records as JSON Lines, CSV or Parquet, as a stream. docs/record.md describes each field."""

@@ -1,0 +1,59 @@
+"""The note of method, in plain words, for the parts that a report has."""
+
+from typing import Any
+
+from registry.reports.request import BUSINESSES, NAMES, SITES
+
+_VISITS = (
+    "Each name on the list is visited, and up to ten of its pages are read. A name is active when a working site was "
+    "read, parked when it answers with no site of its own, and has no site when nothing is there. When we could not "
+    "tell, it is unseen. Unseen names are in no share, so counts of sites are lower bounds."
+)
+_CLASSES = (
+    "Word lists and a support vector machine each classify an active site, and their answers are combined. A "
+    "reviewer's label replaces the machine's answer. Sites with too little text, or in a language that we cannot read, "
+    "are counted apart. Sectors are the sections of NACE Rev. 2."
+)
+_ALIASES = (
+    "Names are one site when one forwards to another's home page, both end on one page, or their text is the same."
+)
+_UNITS = {
+    NAMES: "The unit is the name: a site with three names counts three times.",
+    SITES: f"The unit is the site. {_ALIASES}",
+    BUSINESSES: f"The unit is the business. {_ALIASES} Sites that show one VAT number are one business, counted under "
+    "one of them. A site that shows none counts as a business of its own.",
+}
+_CORRECTION = (
+    "Corrected figures come from an audit: a random sample of active and parked names, stratified by the machine's "
+    "answer and score, which reviewers label without seeing that answer. Each answer stands for its stratum's size over "
+    "its number of answers. The 95% intervals allow for sites that the sample may have missed. They do not allow for "
+    "reviewers' mistakes or for unseen names. Labels from the queue of disagreements are no random sample, and play no part."
+)
+_CHANGES = (
+    "Changes are of names, and of the machine's answers. What a new model or dictionaries changed in the same text is "
+    "shown apart from change in the web, and so are names that came into or went out of our sight."
+)
+_BREAKDOWNS = {
+    "region": "A site's region is its business's in the register, else that of the address on the site, else the list's.",
+    "network": "A host network is the /24 or /48 of a name's first address.",
+    "size": "A site's size is the number of pages in its sitemap, read or linked to. It is a lower bound.",
+}
+_REGISTER = (
+    "A business in the register has a site when an active site shows its VAT number. Sites that show none, and sites "
+    "under other top-level domains, are missed, so these shares are lower bounds."
+)
+_ARCHIVE = "Archive records are in no figure of a night. A domain's category is its latest, applied to every year."
+
+
+def method(report: dict[str, Any]) -> list[str]:
+    parts = [
+        (report["night"], _VISITS),
+        (True, _CLASSES),
+        (report["night"], _UNITS[report["count"]]),
+        (report["audit"], _CORRECTION),
+        (report["changes"], _CHANGES),
+        *((True, _BREAKDOWNS.get(table["by"])) for table in report["breakdowns"]),
+        (report["register"], _REGISTER),
+        (report["archive"], _ARCHIVE),
+    ]
+    return [text for present, text in parts if present and text]

@@ -1,0 +1,66 @@
+"""Hide small groups, so that no sum or difference of what is left gives them away."""
+
+import heapq
+from collections.abc import Mapping, Sequence
+
+POOL = "small-groups"
+Place = tuple[int, int]
+
+
+def pooled(counts: Mapping[str, int], minimum: int) -> frozenset[str]:
+    """The groups to show as one: the small ones, and the next smallest until they reach the minimum together."""
+    pool: list[str] = []
+    total = 0
+    for count, key in sorted((count, key) for key, count in counts.items() if count):
+        if count >= minimum and (not pool or total >= minimum):
+            break
+        pool.append(key)
+        total += count
+    return frozenset(pool)
+
+
+def hidden_cells(cells: Sequence[Sequence[int]], minimum: int) -> set[Place]:
+    """The cells to hide in a table whose row and column totals are published.
+
+    Each small cell is hidden, with enough others that it could be as large as `minimum` for all that the rest says.
+    """
+    places = [(row, column) for row, line in enumerate(cells) for column in range(len(line))]
+    small = [(row, column) for row, column in places if 0 < cells[row][column] < minimum]
+    hidden = set(small)
+    for place in small:
+        if not _protect(cells, place, minimum, hidden):
+            return set(places)
+    return hidden
+
+
+def _protect(cells: Sequence[Sequence[int]], place: Place, minimum: int, hidden: set[Place]) -> bool:
+    """Build another table with the same totals and `minimum` in this place, and hide every cell that differs."""
+    other = [list(line) for line in cells]
+    row, column = place
+    while (lacking := minimum - other[row][column]) > 0:
+        if not (cycle := _cheapest_cycle(other, place, hidden)):
+            return False
+        amount = min(lacking, *(other[r][c] for r, c in cycle[::2]))
+        for step, (r, c) in enumerate([place, *cycle]):
+            other[r][c] += -amount if step % 2 else amount
+        hidden.update(cycle)
+    return True
+
+
+def _cheapest_cycle(cells: Sequence[Sequence[int]], place: Place, hidden: set[Place]) -> list[Place]:
+    """Cells that in turn lose and gain what `place` gains, from its row round to its column. By Dijkstra's method."""
+    queue: list[tuple[int, bool, int, list[Place]]] = [(0, True, place[0], [])]
+    done = set()
+    while queue:
+        cost, in_row, index, path = heapq.heappop(queue)
+        if (in_row, index) == (False, place[1]):
+            return path
+        if (in_row, index) in done:
+            continue
+        done.add((in_row, index))
+        for to in range(len(cells[0]) if in_row else len(cells)):
+            row, column = step = (index, to) if in_row else (to, index)
+            if step != place and (not in_row, to) not in done and (cells[row][column] > 0 or not in_row):
+                price = 0 if step in hidden else 1 + cells[row][column]
+                heapq.heappush(queue, (cost + price, not in_row, to, [*path, step]))
+    return []
