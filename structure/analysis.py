@@ -31,10 +31,10 @@ def analyse(site: Site, *, walks: WalkSettings | None = None, asked: Iterable[st
     same_as = find_duplicates(read)
     graph = SiteGraph(replace(site, pages=tuple(read)), same_as=same_as, missing=asked)
     pages = [node.page for node in graph.read if node.page]
-    parents, grounds = _sitemap(graph, walks) if pages else ({}, {})
+    templates = find_templates(pages)
+    parents, grounds = _sitemap(graph, templates, walks) if pages else ({}, {})
     children, levels = children_of(parents), level_sizes(parents)
     patterns = PatternTree([node.url for node in graph.nodes])
-    templates = find_templates(pages)
     template_of = {number: index for index, template in enumerate(templates, 1) for number in template}
     typer = LinkTyper(graph, parents)
     types = [typer.types(number) for number in range(len(pages))]
@@ -91,12 +91,14 @@ def _real_pages(site: Site) -> list[Page]:
     ]
 
 
-def _sitemap(graph: SiteGraph, walks: WalkSettings | None) -> tuple[Parents, dict[int, dict[str, Any]]]:
+def _sitemap(
+    graph: SiteGraph, templates: list[list[int]], walks: WalkSettings | None
+) -> tuple[Parents, dict[int, dict[str, Any]]]:
     """The tree, and the grounds for each page's place in it."""
     if walks:
         parents, supports = walked_sitemap(graph, walks)
         return parents, {number: {"support": round(support, 6)} for number, support in supports.items()}
-    parents, votes = combined_sitemap(graph)
+    parents, votes = combined_sitemap(graph, templates)
     return parents, {
         child: {"score": round(votes.scores[child].get(parent, 0.0), 2), "evidence": votes.reasons(parent, child)}
         for child, parent in parents.items()

@@ -17,9 +17,14 @@ def prose(page: Page) -> set[str]:
 
 
 def find_duplicates(pages: Sequence[Page]) -> dict[str, str]:
-    """Each duplicate's URL, to that of its original: the first page, else the canonical one, else the shortest URL."""
+    """Each duplicate's URL, to that of its original.
+
+    That is the first page, else the canonical one, else one linked as a whole (unlike a permalink), else the shortest.
+    """
     canonical = {page.canonical for page in pages if page.canonical}
-    ranked = [*pages[:1], *sorted(pages[1:], key=lambda page: (page.url not in canonical, len(page.url), page.url))]
+    listed = {link.url for page in pages for link in page.links if not link.fragment}
+    others = sorted(pages[1:], key=lambda p: (p.url not in canonical, p.url not in listed, len(p.url), p.url))
+    ranked = [*pages[:1], *others]
     same_as: dict[str, str] = {}
     by_content: dict[object, str] = {}
     distinct = []

@@ -93,7 +93,7 @@ def _suggest(duplicate: str, original: str) -> Iterator[Rule]:
             if parts[at + 1 :] != original_parts[at + 1 :] or at >= len(original_parts):
                 return
             new = original_parts[at]
-        if not old:
+        if not old or any(map(str.isdigit, old + new)):  # A number names one page, and makes no rule.
             return
     extra = sorted(set(query.split("&")) - set(original_query.split("&")) - {""})
     names = tuple(dict.fromkeys([pair.partition("=")[0] for pair in extra]))

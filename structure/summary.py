@@ -27,12 +27,13 @@ def summarise(site: Site) -> dict[str, Any]:
     graph = SiteGraph(site, max_unread=MAX_UNREAD, max_links=MAX_LINKS)
     if not graph.read:
         return {}
-    parents, _ = combined_sitemap(graph)
+    pages = [node.page for node in graph.read if node.page]
+    templates = find_templates(pages)
+    parents, _ = combined_sitemap(graph, templates)
     levels = level_sizes(parents)
     shown = _fitting(graph, parents)
     left_out = Counter([parent for child, parent in parents.items() if child not in shown])
     patterns = PatternTree([node.url for node in graph.nodes])
-    pages = [node.page for node in graph.read if node.page]
     typer = LinkTyper(graph, parents)
     link_types: Counter[LinkType] = Counter()
     for number in range(len(pages)):
@@ -44,7 +45,7 @@ def summarise(site: Site) -> dict[str, Any]:
         "breadth": max(levels, default=0),
         "templates": [
             {"pages": len(group), "url_patterns": _few([patterns.pattern_of[pages[index].url] for index in group])}
-            for group in find_templates(pages)[:MAX_TEMPLATES]
+            for group in templates[:MAX_TEMPLATES]
         ],
         "url_patterns": [
             row for row in commonest_patterns(patterns, MAX_PATTERNS) if len(row["pattern"]) <= MAX_PATTERN

@@ -131,8 +131,11 @@ def read_body(tree: LexborHTMLParser, base_url: str) -> Body:
                     is_current = is_current or marked_current
                     mark = mark or named_mark
                 if not names or len(attributes) > 1:
-                    if is_block and (names := attributes.get("id")):
-                        named_zone = named_zone or read_names(names[:MAX_NAMES]).zone
+                    if is_block and (identifier := attributes.get("id")):
+                        hints = read_names(identifier[:MAX_NAMES])
+                        named_zone = named_zone or hints.zone
+                        if step in tags.LAYOUT_STEPS:
+                            step += hints.step
                     if "role" in attributes:
                         own_zone = ROLE_ZONES.get(attributes["role"] or "", own_zone)
                     if is_block and "aria-label" in attributes and _is_breadcrumb(attributes["aria-label"]):
@@ -172,6 +175,8 @@ def read_body(tree: LexborHTMLParser, base_url: str) -> Body:
                     inner_above = records[-1].first_link
                 elif above == -1 and (entry >= 0 or element_tags[first_element - 1] == tags.BUTTON_ID):
                     inner_above = UNDER_LABEL
+            elif tag == tags.DEFINITION_ID and records and _nests_terms(records[-1], first_element, node):
+                inner_above = records[-1].first_link
             if opens or hidden:
                 before = len(blocks), len(marks), link_characters
             images_before = len(images)
@@ -254,6 +259,13 @@ def _heads_a_list(before: Record, list_element: int, element_tags: bytearray, pa
     if before.end_element != list_element or before.end_link != before.first_link + 1:
         return False
     return element_tags[before.first_element] in tags.HEADING_IDS or parent.tag_id in tags.LIST_IDS
+
+
+def _nests_terms(before: Record, definition: int, node: LexborNode) -> bool:
+    """A table of contents made of definition lists: a linked term, and then a list for its definition."""
+    if before.end_element != definition or before.end_link != before.first_link + 1:
+        return False
+    return next((child.tag for child in node.iter()), "") in ("dl", "ul")
 
 
 def _is_breadcrumb(text: str | None) -> bool:

@@ -13,6 +13,7 @@ PAGE_EDGES = (Zone.HEADER, Zone.FOOTER)
 STRONG_ZONES = (Zone.BREADCRUMB, Zone.NOTICE)  # A class that names one of these outweighs the tag.
 CLOSED_ZONES = (Zone.FOOTER, Zone.BREADCRUMB, Zone.NOTICE)  # A menu in the footer is still footer.
 OVERRIDING_ZONES = (Zone.MAIN, Zone.NOTICE)
+LAYOUT_STEPS = ("/div", "/ul", "/nav", "/table", "/td")  # Without a class, these go by their id in a DOM path.
 PROPERTY_MARKS = {"author": "author", "creator": "author", "datePublished": "date", "dateCreated": "date"}
 
 _NAMES = {
@@ -57,3 +58,4 @@ KINDS, TEXT_ID, LIST_IDS = _read_numbers()
 UNKNOWN = Tag(INLINE, "/x", None, 0, 0)
 HEADING_IDS = frozenset(number for number, tag in KINDS.items() if tag.heading)
 BUTTON_ID = next(number for number, tag in KINDS.items() if tag.step == "/button")
+DEFINITION_ID = next(number for number, tag in KINDS.items() if tag.step == "/dd")

@@ -57,8 +57,6 @@ class Sampler:
             return
         self._read.add(address)
         depth = self._depths.setdefault(address, self._depths[address_of(self.asked[-1])] if self.asked else 0)
-        self._news.append((page.url, self._novelty(page)))
-        self._count_run(*self._news[-1])
         urls = [*page.frames, *(link.url for link in page.links), *page.alternates.values()]
         # A folder with several pages often has a page of its own, even if nothing links to it.
         folder = Address(address.host, address.path.rpartition("/")[0], "")
@@ -66,7 +64,13 @@ class Sampler:
         if self._folders[folder] == 2 and folder.path and not folder.path[-1].isdecimal():
             urls.append("/".join(page.url.split("/")[:3]) + folder.path + "/")
             self._guessed.update(urls[-1:] if folder not in self._depths else ())
+        known = len(self._depths)
         self.offer(urls, depth + 1)
+        news = self._novelty(page)
+        # Pages that lead nowhere new run out by themselves, but a calendar has thirty such for every month.
+        if news is _News.WORDS or len(self._depths) > known or _DATED.search(page.url):
+            self._news.append((page.url, news))
+            self._count_run(page.url, news)
 
     def offer(self, urls: Iterable[str], depth: int = 1) -> None:
         """Make URLs known, such as those of sitemap.xml."""

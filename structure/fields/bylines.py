@@ -80,9 +80,10 @@ def owners(number: int, node: Node, bylines: list[Byline], headlines: list[Headl
     """For each byline, the page whose title stands closest to it in the DOM."""
     page = node.page
     assert page
+    values = {byline.value for byline in bylines}  # An author's name is the title of a profile.
     titles: dict[int, tuple[str, int]] = {}
     for link, target in zip(node.links, node.targets, strict=True):
-        if target > 0 and 0 <= link.block < len(page.blocks) and link.zone in _ZONES:
+        if target > 0 and 0 <= link.block < len(page.blocks) and link.zone in _ZONES and link.anchor not in values:
             block = page.blocks[link.block]
             names_it = target < len(headlines) and headlines[target].text in link.anchor and link.web_list >= 0
             if names_it or (block.heading and link.anchor.startswith(block.text[:20])):

@@ -11,39 +11,52 @@ from structure.sitemap.menus import vote_menus
 from structure.sitemap.tree import Parents, ancestors, best_tree
 from structure.sitemap.votes import Evidence, Votes
 
+_PLACING = (Evidence.SUBMENU, Evidence.SECTION_MENU, Evidence.FOLDER, Evidence.NUMBERING, Evidence.TITLE)
 SURE = 1.5  # The score from which a page's place speaks for its siblings'.
 
 
-def combined_sitemap(graph: SiteGraph) -> tuple[Parents, Votes]:
-    layout, votes = Layout(graph), Votes(len(graph.nodes))
+def combined_sitemap(graph: SiteGraph, templates: list[list[int]]) -> tuple[Parents, Votes]:
+    layout = Layout(graph)
+    votes = Votes(layout.language_home)
     vote_addresses(layout, votes)
     vote_declared(graph, votes)
     vote_listings(layout, vote_menus(layout, votes), votes)
     draft = best_tree(votes.scores)
-    _vote_narrower(graph, draft, votes)
+    _vote_narrower(layout, templates, draft, votes)
     draft = best_tree(votes.scores)
     _vote_siblings(layout, draft, votes)
     _vote_translations(layout, draft, votes)
     return best_tree(votes.scores), votes
 
 
-def _vote_narrower(graph: SiteGraph, draft: Parents, votes: Votes) -> None:
+def _vote_narrower(layout: Layout, templates: list[list[int]], draft: Parents, votes: Votes) -> None:
     """Evidence that a page is in a section does not speak against a part of that section that also claims it."""
+    nodes = layout.graph.nodes
+    template_of = {number: index for index, template in enumerate(templates) for number in template}
     for child, wider in draft.items():
         scores = votes.scores[child]
         if len(scores) < 3 - (wider == HOME) or votes.strength(wider, child, Evidence.BREADCRUMB):
             continue
-        folder = graph.nodes[child].address.path.rpartition("/")[0]
+        if wider != HOME and votes.strength(HOME, child, Evidence.MAIN_MENU) == 1:
+            continue
+        folder = nodes[child].address.path.rpartition("/")[0]
         for part in list(scores):
             if part in (wider, HOME):
                 continue
-            in_menu = (
-                max(votes.strength(part, child, kind) for kind in (Evidence.SUBMENU, Evidence.SECTION_MENU)) >= 0.8
+            is_category = (
+                wider != HOME
+                and part in layout.pure_listings
+                and votes.strength(part, child, Evidence.LISTING) >= 0.15
+                # Pages of one template, or in one folder, that list each other are peers.
+                and template_of.get(part) != template_of.get(child, template_of.get(part))
+                and not (folder and nodes[part].address.path.rpartition("/")[0] == folder)
             )
-            # In one folder, pages that list each other are peers.
-            is_peer = bool(folder) and graph.nodes[part].address.path.rpartition("/")[0] == folder
-            is_listed = wider != HOME and not is_peer and votes.strength(part, child, Evidence.LISTING) >= 0.3
-            if in_menu or is_listed:
+            is_only_way = (
+                votes.strength(part, child, Evidence.LISTING) >= 0.65
+                and not votes.strength(wider, child, Evidence.LISTING)
+                and layout.clicks[part] < layout.clicks[child]
+            )
+            if is_category or is_only_way or any(votes.strength(part, child, kind) >= 0.7 for kind in _PLACING):
                 above = list(ancestors(part, draft))
                 if wider in above and child not in above:
                     votes.add(part, child, Evidence.NARROWER, scores[wider] * (1.0 if wider else 0.5))

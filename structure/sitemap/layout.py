@@ -31,6 +31,8 @@ class Layout:
         self.language_home = _language_homes(graph)
         self.groups: list[Group] = []
         self.siblings: list[list[int]] = []  # Pages that a list shows side by side.
+        self.has_main_menu = False
+        self.pure_listings: set[int] = set()  # Pages that are little but links.
         self._find_groups()
         self.clicks = self._count_clicks()
 
@@ -88,11 +90,12 @@ class Layout:
 
 
 def _members(number: int, node: Node) -> list[dict[int, Link]]:
-    groups: dict[tuple[int, int, int], dict[int, Link]] = {}
+    groups: dict[tuple[Zone, int, int], dict[int, Link]] = {}
     for link, target in zip(node.links, node.targets, strict=True):
         if target < 0 or (link.fragment and target == number) or link.rel in _STEPS or link.zone is Zone.BREADCRUMB:
             continue
-        key = (link.path, link.under, link.web_list if link.under == UNDER_LABEL else 0)
+        under = link.under
+        key = (link.zone, under, link.path if under == -1 else link.web_list if under == UNDER_LABEL else 0)
         if key not in groups:
             groups[key] = {target: link}
         elif target not in groups[key]:

@@ -21,6 +21,7 @@ def vote_listings(layout: Layout, groups: list[Group], votes: Votes) -> None:
     for group in groups:
         linked.setdefault(group.host, set()).update(group.members)
     hubs = {host: _hub_strength(nodes[host], len(targets)) for host, targets in linked.items()}
+    layout.pure_listings = {host for host, strength in hubs.items() if strength >= 0.9}
     rated = [(group, hubs[group.host] * _list_strength(group)) for group in groups]
 
     # Pages that one good list shows side by side are peers, and a link between peers is a "see also".
@@ -31,6 +32,8 @@ def vote_listings(layout: Layout, groups: list[Group], votes: Votes) -> None:
             for member in group.members:
                 lists_of.setdefault(member, set()).add(index)
 
+    # A home page shows a little of everything, unless there is no menu and it is the table of contents.
+    teaser = 0.5 if layout.has_main_menu else 1.0
     listers: dict[int, dict[int, float]] = {}
     for index, (group, strength) in enumerate(rated):
         host = group.host
@@ -42,7 +45,7 @@ def vote_listings(layout: Layout, groups: list[Group], votes: Votes) -> None:
                 continue
             own = strength * (0.3 if link.fragment else 1.0)
             if host == homes[host]:
-                own *= 0.5  # A home page shows a little of everything.
+                own *= teaser
             elif clicks[host] >= clicks[member]:
                 own *= 0.8 if clicks[host] == clicks[member] else 0.5
             if beside and not beside.isdisjoint(lists_of.get(member, ())):

@@ -4,7 +4,7 @@ from collections import Counter
 
 from crawler.site import UNDER_LABEL, Zone
 from structure.addresses import stem
-from structure.graph import HOME, MENU_ZONES, NOWHERE
+from structure.graph import HOME, MENU_ZONES, NOWHERE, Node
 from structure.sitemap.layout import Group, Layout
 from structure.sitemap.votes import Evidence, Votes
 from structure.words import begins_with, words
@@ -15,20 +15,25 @@ def vote_menus(layout: Layout, votes: Votes) -> list[Group]:
     rest = []
     claims: dict[int, dict[int, float]] = {}
     seen: set[tuple[int, int, str]] = set()
+    open_menus: list[tuple[Node, str, int]] = []
     for group in layout.groups:
         above, label = _entry_above(layout, group)
         shown = (id(group.hosts), above, label)
         if shown in seen:
             continue
         site_wide = layout.is_site_wide(group)
-        strength = 1.0
-        if above == NOWHERE and group.first.under != -1:
+        strength = 1.0 if site_wide or group.first.zone is not Zone.MAIN else 0.8
+        if above == NOWHERE and label:
             above, strength = _stand_in(layout, group, label)
+            outer = _enclosing(open_menus, group, above)
+            if above != NOWHERE and outer != NOWHERE:
+                claims.setdefault(above, {})[outer] = strength
         if above not in (NOWHERE, layout.language_home[group.host]):
             seen.add(shown)
-            for member in group.members:
-                parents = claims.setdefault(member, {})
-                parents[above] = max(strength, parents.get(above, 0.0))
+            for member, link in group.members.items():
+                if member != above and not link.fragment:
+                    parents = claims.setdefault(member, {})
+                    parents[above] = max(strength, parents.get(above, 0.0))
             if site_wide and above in group.members:
                 votes.add(layout.language_home[group.host], above, Evidence.MAIN_MENU)
         elif site_wide:
@@ -50,15 +55,30 @@ def _entry_above(layout: Layout, group: Group) -> tuple[int, str]:
     """The page of the menu entry that a group stands under, and that entry's label."""
     node, under = group.node, group.first.under
     if under == UNDER_LABEL:
-        return NOWHERE, node.page.blocks[group.first.block - 1].text if node.page and group.first.block > 0 else ""
+        return NOWHERE, node.page.blocks[group.first.block - 1].text if node.page and group.first.block > 0 else "?"
     if under < 0:
         return NOWHERE, ""
     entry, target = node.links[under], node.targets[under]
     if entry.fragment and target >= 0 and layout.graph.nodes[target] is node:
         # "#" is either a label that opens a submenu, or how a table of contents links to the page being read.
         is_this_page = entry.current and not layout.is_site_wide(group)
-        return (target if is_this_page else NOWHERE), entry.anchor
+        return (target if is_this_page else NOWHERE), entry.anchor or "?"
+    # A sentence in a list, with points under it, is no menu entry.
+    text = node.page.blocks[entry.block].text if node.page and 0 <= entry.block < len(node.page.blocks) else ""
+    if entry.fragment or (entry.zone not in MENU_ZONES and len(text) > 2 * len(entry.anchor) + 15):
+        return NOWHERE, ""
     return target, entry.anchor
+
+
+def _enclosing(open_menus: list[tuple[Node, str, int]], group: Group, head: int) -> int:
+    """The page that stands for the labelled submenu around this one, as their DOM paths show."""
+    path = group.node.page.paths[group.first.path] if group.node.page else ""
+    place = path[: max(path.rfind("/ul"), path.rfind("/ol"), 0)]
+    while open_menus and not (open_menus[-1][0] is group.node and place.startswith(open_menus[-1][1] + "/")):
+        open_menus.pop()
+    outer = open_menus[-1][2] if open_menus else NOWHERE
+    open_menus.append((group.node, place, head))
+    return outer
 
 
 def _stand_in(layout: Layout, group: Group, label: str) -> tuple[int, float]:
@@ -87,6 +107,7 @@ def _vote_main_menu(layout: Layout, group: Group, votes: Votes) -> None:
     top_level = group.first.zone in MENU_ZONES and group.first.under == -1
     strength = 1.0 if top_level else 0.3 if group.first.zone is Zone.FOOTER else 0.5
     home = layout.language_home[group.host]
+    layout.has_main_menu |= len(group.members) >= 4 and len(group.hosts) > 1 and group.first.zone is not Zone.FOOTER
     for member in group.members:
         if layout.language_home[member] == home:
             votes.add(home, member, Evidence.MAIN_MENU, strength)
@@ -100,6 +121,8 @@ def _vote_section_menu(layout: Layout, group: Group, votes: Votes) -> bool:
     read = sum([member < len(layout.graph.read) for member in members])
     if len(members) < 2 or not inside or 2 * len(inside) < read:
         return False
+    if len(hosts) < 3 and (group.first.zone is Zone.MAIN or len(members) < 3):
+        return False
     candidates = [host for host in hosts if host != HOME]
     nearest = min([clicks[host] for host in candidates], default=0)
     heads = sorted(host for host in candidates if clicks[host] == nearest)
@@ -109,7 +132,7 @@ def _vote_section_menu(layout: Layout, group: Group, votes: Votes) -> bool:
         heads = members[:1]
     if len(heads) == 1:
         # A member heads the others only from the top of the menu.
-        strength = 0.3 if heads[0] in members[1:] and group.plain else 1.0
+        strength = 1.0 if heads[0] not in inside or (group.plain and heads[0] == members[0]) else 0.4
         for member in members:
             votes.add(heads[0], member, Evidence.SECTION_MENU, strength)
     layout.siblings.append(members)

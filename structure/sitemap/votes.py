@@ -20,7 +20,7 @@ class Evidence(StrEnum):
     FOLDER = "folder", 4.5
     SUBMENU = "submenu", 4.0
     TITLE = "title", 3.0
-    CURRENT_ITEM = "current-item", 3.0
+    CURRENT_ITEM = "current-item", 4.0
     SECTION_MENU = "section-menu", 3.0
     LISTING = "listing", 3.0
     MAIN_MENU = "main-menu", 2.2
@@ -33,15 +33,18 @@ class Evidence(StrEnum):
 
 
 class Votes:
-    def __init__(self, size: int) -> None:
+    def __init__(self, language_home: list[int]) -> None:
+        self._homes = language_home
         # By child, then by parent.
-        self.scores: list[dict[int, float]] = [{} for _ in range(size)]
+        self.scores: list[dict[int, float]] = [{} for _ in language_home]
         self._strengths: dict[tuple[int, int, Evidence], float] = {}
 
     def add(self, parent: int, child: int, evidence: Evidence, strength: float = 1.0) -> None:
         """Kinds of evidence add up. Of one kind the strongest counts, so a menu on every page counts once."""
         if child <= 0 or parent < 0 or parent == child:
             return
+        if parent and self._homes[parent] != self._homes[child]:
+            return  # A flag leads to a translation, and not to a child.
         key = (parent, child, evidence)
         gain = strength - self._strengths.get(key, 0.0)
         if gain > 0:
