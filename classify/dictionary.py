@@ -18,6 +18,7 @@ from classify.wordlists import ANY, MAX_PHRASE_WORDS, SHARED, Entry, Kind, read_
 
 STRONG = 3.0
 OTHER = 0.2
+REPETITION = 0.7  # A word said ten times is worth five said once.
 SAFE_ABROAD = 8  # A word this long seldom means something else in another language.
 Key = tuple[str, ...]  # An entry's lemmas.
 Found = dict[Key, tuple[float, int]]  # The weighted count of each, and where it first stands.
@@ -83,14 +84,16 @@ class WordTable:
         for key, entry in entries:
             self._kinds[self.rows[key], columns[entry.category]] = entry.kind
 
+    def lists(self, key: Key, category: str) -> bool:
+        return key in self.rows and bool(self._kinds[self.rows[key], self.categories.index(category)])
+
     def score(self, found: Found, length: int) -> Scores:
         keys = [key for key in found if key in self.rows]
         kinds = self._kinds[[self.rows[key] for key in keys]]
         counts = _outside_phrases(keys, kinds, np.array([found[key][0] for key in keys]))
         strength = np.where(np.abs(kinds) == Kind.STRONG_POSITIVE, STRONG, 1.0)
         is_positive, is_negative = kinds >= Kind.POSITIVE, kinds < 0
-        # A word said ten times is worth more than one said once, but not ten times more.
-        points = np.log2(1 + counts) * strength
+        points = counts**REPETITION * strength
         positive, negative = (points * is_positive).sum(0), (points * is_negative).sum(0)
         points *= is_positive + OTHER * (kinds == Kind.OTHER) - is_negative
 
@@ -161,11 +164,8 @@ class Dictionaries:
 
     def _find(self, text: SiteText) -> Found:
         sequence, weights = text.sequence, text.weights.tolist()
-        found: Found = {
-            (word,): (weights[column], text.first_places[column])
-            for column, word in enumerate(text.words)
-            if word in self._words and weights[column]
-        }
+        listed = compress(enumerate(text.words), map(self._words.__contains__, text.words))
+        found: Found = {(word,): (weights[n], text.first_places[n]) for n, word in listed if weights[n]}
         for start in compress(count(), map(self._openings.__contains__, pairwise(sequence))):
             weight, end = text.sequence_weights.item(start), start + 2
             while weight and (key := tuple(sequence[start:end])) in self._openings:

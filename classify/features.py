@@ -1,13 +1,14 @@
 """The SVM's feature groups."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 
 from classify.arrays import Array
-from classify.dictionary import Scores
+from classify.dictionary import REPETITION, Scores
 from classify.lexicon import load_lexicon
 from classify.text import Field, SiteText
 
@@ -34,10 +35,7 @@ class Clusters:
     of_others: dict[str, int]
 
     def of(self, text: SiteText) -> Array:
-        found: Array = self.of_lexicon[text.lexicon_rows]
-        for column in np.flatnonzero(text.lexicon_rows < 0).tolist():
-            found[column] = self.of_others.get(text.words[column], -1)
-        return found
+        return text.look_up(self.of_lexicon, self.of_others)
 
 
 @dataclass(frozen=True)
@@ -48,6 +46,12 @@ class Space:
     idf: Array  # One more than the terms: the last is for words never seen.
     clusters: Clusters | None
     listed: list[tuple[str, str]]  # The taxonomy and category of each set of dictionary features.
+
+    @cached_property
+    def term_of_lexicon(self) -> Array:
+        """The same as `terms`, by lexicon row: an array is far quicker to consult than a large dict."""
+        words = load_lexicon().words
+        return np.fromiter(map(self.terms.get, words, repeat(-1)), np.int32, len(words))
 
     def width(self, group: str) -> int:
         if group == "clusters":
@@ -70,9 +74,9 @@ class Features:
 
     def __init__(self, space: Space, text: SiteText, scores: dict[str, Scores]) -> None:
         self._space, self.text, self._scores = space, text, scores
-        self._terms = np.fromiter(map(space.terms.get, text.words, repeat(-1)), np.intp, len(text.words))
+        self._terms = text.look_up(space.term_of_lexicon, space.terms)
         self._idf = space.idf[self._terms]
-        self._tfidf = np.log1p(text.weights) * self._idf
+        self._tfidf = text.weights.astype(np.float32) ** REPETITION * self._idf
         self._known: dict[tuple[str, bool], Feature] = {}
 
     def group(self, name: str, stop_words: bool) -> Feature:
@@ -85,26 +89,23 @@ class Features:
         if name == "dictionary":
             return self._dictionary()
         if name == "vectors":
-            mean = self.word_vectors()[1].sum(0)
-            return Feature(np.arange(len(mean)), mean)
+            total = self._tfidf[self.text.with_vector] @ self.text.vectors
+            return Feature(np.arange(len(total)), total / _length(total))
         if name == "clusters":
             assert self._space.clusters
             clusters = self._space.clusters.of(self.text)
             words = np.flatnonzero(kept & (clusters >= 0) & (self._tfidf > 0))
             values = self._tfidf[words] ** 2
             return Feature(clusters[words], values / _length(np.bincount(clusters[words], values)), words)
-        values = self._tfidf if name == "tfidf" else np.log1p(self.text.counts[PLACES[name]].sum(0)) * self._idf
-        words = np.flatnonzero(kept & (self._terms >= 0) & (values > 0))
-        return Feature(self._terms[words], values[words] / _length(values[words]), words)
+        amounts = self._tfidf if name == "tfidf" else self.text.counts[PLACES[name]].sum(0)
+        words = (kept & (self._terms >= 0) & (amounts > 0)).nonzero()[0]
+        values = amounts[words] if name == "tfidf" else np.log1p(amounts[words], dtype=np.float32) * self._idf[words]
+        return Feature(self._terms[words], values / _length(values), words)
 
-    def word_vectors(self) -> tuple[Array, Array]:
-        """Some words' columns in the text, and each one's part in the site's vector, which has length 1."""
-        if ("parts", False) not in self._known:
-            text = self.text
-            words = np.flatnonzero(~text.is_stop_word & (text.lexicon_rows >= 0) & (self._tfidf > 0))
-            parts = load_lexicon().vectors[text.lexicon_rows[words]] * self._tfidf[words, None].astype(np.float32)
-            self._known["parts", False] = Feature(words, parts / _length(parts.sum(0)))
-        return self._known["parts", False][:2]
+    def along(self, direction: Array) -> Array:
+        """For each word with a vector, its part in the product of the site's vector and a direction."""
+        weights, vectors = self._tfidf[self.text.with_vector], self.text.vectors
+        return np.asarray(weights * (vectors @ direction) / _length(weights @ vectors))
 
     def _dictionary(self) -> Feature:
         by_category = {}

@@ -8,6 +8,8 @@ from classify.arrays import Array
 from classify.features import Features
 from classify.text import Evidence
 
+MIN_PULL = 0.005
+
 
 @dataclass(frozen=True)
 class Setup:
@@ -31,7 +33,7 @@ class Stage:
         total = self.bias.astype(float)
         for name in self.setup.groups:
             columns, values, _ = features.group(name, self.setup.stop_words)
-            total += values @ self.weights[name][columns]
+            total += values @ self.weights[name].take(columns, axis=0)
         return total
 
     def evidence(self, features: Features, column: int, sign: int, most: int) -> list[Evidence]:
@@ -41,10 +43,9 @@ class Stage:
         for name in self.setup.groups:
             columns, values, words = features.group(name, self.setup.stop_words)
             if name == "vectors":
-                words, parts = features.word_vectors()
-                pull[words] += parts @ self.weights[name][:, column]
+                pull[text.with_vector] += features.along(self.weights[name][:, column])
             elif words is not None:
                 pull[words] += values * self.weights[name][columns, column]
         pull *= sign * (text.weights > 0)
-        strongest = [word for word in np.argsort(-pull, kind="stable")[:most] if pull[word] >= 0.005]
+        strongest = sorted(np.flatnonzero(pull >= MIN_PULL).tolist(), key=pull.item, reverse=True)[:most]
         return [text.evidence(text.first_places[word], 1, float(pull[word])) for word in strongest]

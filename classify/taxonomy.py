@@ -14,6 +14,7 @@ from dictionaries.textfile import read_toml
 AGRIFOOD = "agrifood"
 NACE = "nace"
 NON_AGRIFOOD = "non-agrifood"
+RESERVED = ("parked", "cannot-tell")
 MAX_CATEGORIES = 500
 _ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}")
 _Amount = Annotated[float, msgspec.Meta(ge=0, le=1000)]
@@ -28,8 +29,8 @@ class Category(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 class Rule(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """The thresholds of the dictionary classifier."""
 
-    enough: _Amount = 3.0  # The positive score that a short site needs.
-    per_length: _Amount = 0.3  # What a longer one needs besides, times the square root of its words.
+    enough: _Amount = 2.0  # The positive score that a short site needs.
+    per_length: _Amount = 0.25  # What a longer one needs besides, times the square root of its words.
     ratio: _Amount = 2.0  # Positive words must outnumber negative ones by this much.
     strong_negatives: _Amount = 4.0  # This many distinct strong negative words rule a category out.
 
@@ -78,6 +79,8 @@ def _check(name: str, file: _File, path: Path) -> None:
     for category in file.categories:
         if not _ID.fullmatch(category):
             raise InputError(f"{path}: the id {category!r} may hold only letters, digits, - and _, up to 40")
+        if category in RESERVED:
+            raise InputError(f"{path}: the id {category!r} is reserved for reviewers' labels")
         if name == NACE and not re.fullmatch("[A-U]", category):
             raise InputError(f"{path}: {category!r} is no NACE Rev. 2 section")
     if name == AGRIFOOD and file.default != NON_AGRIFOOD:

@@ -9,6 +9,7 @@ from itertools import accumulate, chain, compress, repeat
 
 import numpy as np
 
+from classify.arrays import Array
 from classify.lemmas import Lemmatiser
 from classify.lexicon import Lexicon
 
@@ -86,9 +87,19 @@ class SiteText:
             self.counts[:, self.columns[""]] = self.weights[self.columns[""]] = 0
         self.length = int(self.counts[: Field.NOTICE].sum())
         self.lexicon_rows = np.fromiter(map(lexicon.rows.get, self.words, repeat(-1)), np.intp, size)
-        self.is_stop_word = np.fromiter(map(str.isdigit, self.words), bool, size)
+        self._unlisted: list[int] = np.flatnonzero(self.lexicon_rows < 0).tolist()
+        self.is_stop_word = np.zeros(size, bool)
+        self.is_stop_word[[column for column in self._unlisted if self.words[column].isdigit()]] = True
         for lemmatiser in {passage.lemmatiser.language.code: passage.lemmatiser for passage in passages}.values():
             self.is_stop_word[[self.columns[word] for word in self.columns.keys() & lemmatiser.stop_words]] = True
+        self.with_vector = np.flatnonzero(~self.is_stop_word & (self.lexicon_rows >= 0))
+        self.vectors = lexicon.vectors.take(self.lexicon_rows[self.with_vector], axis=0)
+
+    def look_up(self, of_lexicon: Array, of_others: dict[str, int]) -> Array:
+        """A number for each word, or -1."""
+        found = of_lexicon.take(self.lexicon_rows)
+        found[self._unlisted] = [of_others.get(self.words[column], -1) for column in self._unlisted]
+        return found
 
     def content_words(self) -> list[str]:
         """The running text without its stop-words, for word2vec."""

@@ -64,8 +64,8 @@ def read_wordlists(taxonomy: Taxonomy, languages: Collection[str], own: Path | N
 def _read(path: Path, languages: Collection[str]) -> Iterator[Entry]:
     category, language, kinds = path.stem, "", None
     for number, line in read_entries(path):
-        if line.startswith("["):
-            language, _, name = " ".join(line.strip("[],;\t ").lower().split()).partition(" ")
+        if line.lstrip('"').startswith("["):
+            language, _, name = " ".join(line.strip('[],;\t "').lower().split()).partition(" ")
             if name not in _KINDS:
                 raise InputError(f"{path}, line {number}: a section is [<language> {'|'.join(_KINDS)}]")
             if language != ANY and language not in languages:

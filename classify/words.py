@@ -12,9 +12,11 @@ MIN_NGRAM = 4
 # Costs, on the lexicon's scale of rarity, where a word seen once in a million costs 60.
 PER_WORD = 8
 FOREIGN = 14
-SHARED_LETTER = 22
-UNKNOWN_START = 62
-UNKNOWN_LETTER = 9
+COMMON = 36
+DOUBTFUL = 20
+SHARED_LETTER = 8
+UNKNOWN_START = 50
+UNKNOWN_LETTER = 13
 
 
 def _runs(domain: str) -> list[str]:
@@ -35,10 +37,11 @@ def _words_at(text: str, language: str | None) -> dict[str, int]:
     """The words that the text starts with, and the cost of each."""
     costs: dict[str, int] = {}
     for code, forms in load_lexicon().forms.items():
-        surcharge = PER_WORD + (FOREIGN if language and code != language else 0)
+        foreign = language is not None and code != language
         for word, key in forms.trie.iter_prefixes_with_ids(text):
             # Frequency lists are full of initials. Only the commonest short words are real.
-            cost = forms.rarity[key] + surcharge + (0 if len(word) > 3 or forms.rarity[key] < 36 else 15)
+            doubtful = len(word) < MIN_NGRAM and (foreign or forms.rarity[key] > COMMON)
+            cost = forms.rarity[key] + PER_WORD + FOREIGN * foreign + DOUBTFUL * doubtful
             costs[word] = min(cost, costs.get(word, cost))
     return costs
 

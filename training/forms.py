@@ -15,6 +15,7 @@ STEMMERS = {"it": "italian", "en": "english", "de": "german", "fr": "french"}
 FORMS_CONSIDERED = 220_000
 # A form this many times commoner in another language is a quotation of it, not a word of this one.
 FOREIGN = 12
+HOMOGRAPH = 2e-6  # Unless it is this common, and the lemmatiser knows it: the English "mare".
 # The lemmatiser knows no context, and takes "tenuta" (an estate) for a form of "tenere". So a form joins a
 # different word only as its plural or feminine, or by an ending that only verbs have.
 VERB = {
@@ -81,7 +82,7 @@ def forms_of(language: str, trade_words: Iterable[str]) -> dict[str, tuple[str, 
         and (rank < FORMS_CONSIDERED or fold(form) in wanted)
         and (
             all(other.get(form, 0) < FOREIGN * frequency for other in others)
-            or (fold(form) in wanted and frequency > 1e-6 and _listed_lemma(form, language) not in (None, form))
+            or (frequency > HOMOGRAPH and simplemma.is_known(form, lang=language))
         )
     }
     lemmas = _lemmas(frequencies, language)

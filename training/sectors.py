@@ -25,7 +25,7 @@ def train_sectors(sites: Sequence[Prepared], notes: Sequence[Prepared], seed: in
     classes = sites[0].scores[NACE].categories
     folds = np.array([fold_of(item.example.owner, FOLDS, seed) for item in sites] + [-1] * len(notes))
     matrices = Matrices(make_space(prepared, None, ()), prepared)
-    stage, margins = matrices.train(SETUP, labels, classes, np.isin(labels, classes), folds)
+    stage, margins = matrices.train(SETUP, labels, classes, folds)
 
     rows = [row for row in range(len(sites)) if labels[row] in classes]
     inputs = [listed_choice(classes, margins[row], sites[row].scores[NACE]) for row in rows]

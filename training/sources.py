@@ -13,6 +13,7 @@ from classify.learning.examples import Example, Origin, one_page
 from crawler.reading.page import PageReader
 from crawler.site import Site
 from crawler.status import Reason
+from crawler.walk.pagewords import Kind, PageWords
 from crawler.web import Response
 
 MAX_PAGES = 10
@@ -23,7 +24,7 @@ def rows(path: Path) -> Iterator[dict[str, Any]]:
         yield from map(json.loads, lines)
 
 
-def _site(row: dict[str, Any], domain: str, reader: PageReader) -> Site:
+def _site(row: dict[str, Any], domain: str, reader: PageReader, words: PageWords) -> Site:
     """The sample's pages as a visit would leave them: the home page first, and boilerplate marked."""
     own = (row.get("domain") or domain).removeprefix("www.")
     paths = sorted(row["pages"], key=lambda path: (path not in ("/", "/index.html"), path.count("/")))
@@ -34,27 +35,18 @@ def _site(row: dict[str, Any], domain: str, reader: PageReader) -> Site:
             html = html.replace(f"//www.{own}", f"//{domain}").replace(f"//{own}", f"//{domain}")
             headers = (("content-type", "text/html; charset=utf-8"),)
             page = reader.read(Response(f"http://{domain}{path}", 200, headers, html.encode("utf-8", "replace")))
+            boilerplate = bool(words.kinds(path) & {Kind.SKIP, Kind.CONTACT})
             if page.words or not page.forward:
-                pages.setdefault(page.digest, replace(page, boilerplate=bool(pages) and _is_boilerplate(path)))
+                pages.setdefault(page.digest, replace(page, boilerplate=bool(pages) and boilerplate))
     return Site(domain, Reason.READ, tuple(pages.values())[:MAX_PAGES])
-
-
-def _is_boilerplate(path: str) -> bool:
-    import re
-
-    return bool(
-        re.search(
-            "contat|contact|kontakt|privacy|cookie|legal|impressum|login|cart|termini|terms|datensch", path.lower()
-        )
-    )
 
 
 def sample_sites(data: Path, own_names: bool) -> list[tuple[Example, bool]]:
     """Each sample site, and whether it is a real business. Without its own name it gets one that tells nothing."""
-    reader, found = PageReader(), []
+    reader, words, found = PageReader(), PageWords(), []
     for number, row in enumerate(rows(data / "sites.jsonl.gz")):
         name = (row.get("domain") or "").removeprefix("www.") if own_names else ""
-        site = _site(row, name or f"sample{number}.example", reader)
+        site = _site(row, name or f"sample{number}.example", reader, words)
         example = Example(site, row["label"], row["id"].partition("+")[0], tuple(row.get("also", ())), row.get("nace"))
         found.append((example, row.get("real_business", True)))
     return found

@@ -1,5 +1,6 @@
 """Examples as matrices, and a stage of the SVM trained on them."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,6 +11,7 @@ from classify.arrays import Array
 from classify.features import WORD_GROUPS, Clusters, Features, Space
 from classify.learning.examples import Prepared
 from classify.learning.solver import Solver
+from classify.lexicon import load_lexicon
 from classify.svm import Setup, Stage
 
 MAX_TERMS = 60_000
@@ -25,12 +27,19 @@ SCALES = {
     "tfidf": 1.0,
     "clusters": 0.5,
     "dictionary": 0.3,
-    "vectors": 0.7,
+    "vectors": 0.4,
 }
 
 
 def make_space(prepared: Sequence[Prepared], clusters: Clusters | None, taxonomies: Sequence[str]) -> Space:
-    counter = TfidfVectorizer(analyzer=lambda words: filter(None, words), max_features=MAX_TERMS)
+    # Numbers, and odd words that one owner alone uses, teach nothing and could identify that owner.
+    owners: dict[str, set[str]] = defaultdict(set)
+    for item in prepared:
+        for word in item.text.words:
+            owners[word].add(item.example.owner)
+    known = load_lexicon().rows
+    kept = {word for word, users in owners.items() if word.isalpha() and (len(users) > 1 or word in known)}
+    counter = TfidfVectorizer(analyzer=lambda words: filter(kept.__contains__, words), max_features=MAX_TERMS)
     counter.fit(item.text.words for item in prepared)
     terms = {term: column for column, term in enumerate(counter.get_feature_names_out())}
     idf = np.append(counter.idf_, counter.idf_.max()).astype(np.float32)
@@ -68,14 +77,14 @@ class Matrices:
         ]
         return Solver(sparse.hstack(parts, format="csr"), COST)
 
-    def train(self, setup: Setup, labels: Array, classes: list[str], used: Array, folds: Array) -> tuple[Stage, Array]:
-        """A stage trained on the rows `used`, and every row's margins from stages that did not see its fold."""
+    def train(self, setup: Setup, labels: Array, classes: list[str], folds: Array) -> tuple[Stage, Array]:
+        """A stage, and each row's margins from a stage that did not see its fold. Fold -1 is never held out."""
         solver = self.solver(setup)
         held_out = np.zeros((len(labels), len(classes)))
         for fold in np.unique(folds[folds >= 0]):
-            weights, bias = solver.one_against_rest(np.flatnonzero(used & (folds != fold)), labels, classes)
+            weights, bias = solver.one_against_rest(np.flatnonzero(folds != fold), labels, classes)
             held_out[folds == fold] = solver.matrix[folds == fold] @ weights + bias
-        weights, bias = solver.one_against_rest(np.flatnonzero(used), labels, classes)
+        weights, bias = solver.one_against_rest(np.arange(len(labels)), labels, classes)
         ends = np.cumsum([self.space.width(name) for name in setup.groups])
         by_group = {
             # Rounded as the file stores them, so that a model answers alike before and after saving.

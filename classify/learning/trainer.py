@@ -47,14 +47,14 @@ class _Task:
         self.is_real = np.array([item.example.origin is Origin.SITE for item in prepared])
         agrifood = self.labels != NON_AGRIFOOD
         if name == "agrifood":
-            self.labels, self.used = np.where(agrifood, AGRIFOOD, NON_AGRIFOOD), np.ones_like(agrifood)
-        else:
-            self.used = agrifood
+            self.labels = np.where(agrifood, AGRIFOOD, NON_AGRIFOOD)
+        # The second stage is judged on agrifood sites alone, but the others too teach it what a category is not.
+        self.judged = agrifood | (name == "agrifood")
         self.classes: list[str] = sorted(set(self.labels[agrifood].tolist()))
 
     def development_errors(self, matrices: Matrices, setup: Setup) -> int:
-        solver, development = matrices.solver(setup), self.used & self.is_real & (self.folds == 0)
-        rows = np.flatnonzero(self.used & (self.folds != 0))
+        solver, development = matrices.solver(setup), self.judged & self.is_real & (self.folds == 0)
+        rows = np.flatnonzero(self.folds != 0)
         weights, bias = solver.one_against_rest(rows, self.labels, self.classes)
         margins: Array = solver.matrix[development] @ weights + bias
         if self.classes == [AGRIFOOD]:
@@ -97,7 +97,7 @@ def train(
             setup = _searched(name, matrices, prepared, seed, progress)
         progress(f"Stage {name}: training with {describe(setup)}")
         task = _Task(name, prepared, seed)
-        stages[name], margins[name] = matrices.train(setup, task.labels, task.classes, task.used, task.folds)
+        stages[name], margins[name] = matrices.train(setup, task.labels, task.classes, task.folds)
 
     progress("Calibrating")
     signals = [

@@ -1,0 +1,92 @@
+"""An evaluation as plain text."""
+
+from collections.abc import Iterator, Sequence
+
+from classify.learning.evaluation import Report
+from classify.taxonomy import NON_AGRIFOOD
+
+_HEADS = ["Sites", "Precision", "Recall", "F1"]
+_NAMES = {"svm": "SVM"}
+
+
+def figure(share: Report | None) -> str:
+    return f"{share['value']:.3f} ({share['low']:.2f}-{share['high']:.2f})" if share else "-"
+
+
+def _number(value: float | None) -> str:
+    return "-" if value is None else f"{value:.3f}"
+
+
+def _table(title: str, rows: Sequence[Sequence[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ("  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows)
+    return "\n".join([title, *(f"  {line}" for line in lines)])
+
+
+def _scores(name: str, scores: Report) -> list[str]:
+    return [name, str(scores["sites"]), *(figure(scores[key]) for key in ("precision", "recall", "f1"))]
+
+
+def _name(classifier: str) -> str:
+    return _NAMES.get(classifier, classifier.title())
+
+
+def _summary(reports: Sequence[Report]) -> list[list[str]]:
+    return [
+        ["Agrifood or not, F1", *(figure(r["classifiers"]["final"]["agrifood"]["f1"]) for r in reports)],
+        ["Agrifood categories, F1", *(figure(r["classifiers"]["final"]["categories"]["f1"]) for r in reports)],
+        ["Accuracy", *(figure(r["accuracy"]) for r in reports)],
+        ["Mean confidence", *(_number(r["mean_confidence"]) for r in reports)],
+        ["Mean confidence when wrong", *(_number(r["mean_confidence_when_wrong"]) for r in reports)],
+        ["Sites where the two disagree", *(figure(r["disagreements"]) for r in reports)],
+        ["Share of the errors in those", *(figure(r["errors_among_disagreements"]) for r in reports)],
+        ["NACE section, accuracy", *(figure(r["sector_accuracy"]) for r in reports)],
+    ]
+
+
+def _confusion(confusion: dict[str, dict[str, int]]) -> list[list[str]]:
+    found = {*confusion, *(answer for row in confusion.values() for answer in row)}
+    names = sorted(found, key=lambda name: (name == NON_AGRIFOOD, name))
+    rows = [
+        [f"{number:2} {truth}", *(str(confusion.get(truth, {}).get(answer, ".")) for answer in names)]
+        for number, truth in enumerate(names, 1)
+    ]
+    return [["", *(f"{number:2}" for number in range(1, len(names) + 1))], *rows]
+
+
+def _sections(report: Report) -> Iterator[str]:
+    weighted = " Figures are weighted by the audit's design; counts are not." if report["weighted"] else ""
+    yield f"{report['sites']:,} sites, with 95% intervals.{weighted}"
+    yield _table("The final answer", _summary([report]))
+    classifiers = report["classifiers"]
+    for key, title in (("agrifood", "Agrifood or not"), ("categories", "Agrifood categories")):
+        rows = [_scores(_name(name), tables[key]) for name, tables in classifiers.items()]
+        yield _table(title, [["Classifier", *_HEADS], *rows])
+    for name in ("dictionary", "svm", "final"):
+        rows = [_scores(category, scores) for category, scores in classifiers[name]["each"].items()]
+        overall = _scores("Overall", classifiers[name]["categories"])
+        yield _table(f"{_name(name)}, by category", [["Category", *_HEADS], *rows, overall])
+    yield _table("Confusion: a row for each label, a column for each final answer", _confusion(report["confusion"]))
+    bands = [
+        [
+            f"{band['above']:.2f}-{band['up_to']:.2f}",
+            str(band["sites"]),
+            _number(band["confidence"]),
+            figure(band["accuracy"]),
+        ]
+        for band in report["calibration"]
+    ]
+    yield _table("Calibration", [["Confidence", "Sites", "Mean", "Right"], *bands])
+
+
+def as_text(report: Report) -> str:
+    return "\n\n".join(_sections(report)) + "\n"
+
+
+def comparison_as_text(first: Report, second: Report, comparison: Report) -> str:
+    table = _table("Two models", [["", first["version"], second["version"]], *_summary([first, second])])
+    verdict = "unlikely to be chance" if comparison["p_value"] < 0.05 else "could be chance"
+    return (
+        f"\n{table}\n\nOnly the first is right on {comparison['only_first_right']} sites, and only the second on "
+        f"{comparison['only_second_right']}: {verdict} (p = {comparison['p_value']:.3f}).\n"
+    )
