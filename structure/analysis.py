@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from crawler.site import Page, Site, Zone
 from crawler.status import Reason
-from structure.duplicates import find_duplicates
+from structure.duplicates import find_duplicates, mere_aliases
 from structure.fields.extract import extract_fields
 from structure.graph import HOME, SiteGraph
 from structure.linktypes import LinkType, LinkTyper, Relation
@@ -29,7 +29,7 @@ def analyse(site: Site, *, walks: WalkSettings | None = None, asked: Iterable[st
     """With `walks`, the sitemap is the paper's. URLs that were `asked` for and gave no page are left out."""
     read = _real_pages(site)
     same_as = find_duplicates(read)
-    graph = SiteGraph(replace(site, pages=tuple(read)), same_as=same_as, missing=asked)
+    graph = SiteGraph(replace(site, pages=tuple(read)), same_as=mere_aliases(read, same_as), missing=asked)
     pages = [node.page for node in graph.read if node.page]
     templates = find_templates(pages)
     parents, grounds = _sitemap(graph, templates, walks) if pages else ({}, {})

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from crawler.site import Page, Zone
-from structure.addresses import address_of
+from structure.addresses import address_of, stem
 from structure.titles import title_parts
 
 MIN_PROSE = 40  # Characters of a block that is content, and not a label.
@@ -38,6 +38,22 @@ def find_duplicates(pages: Sequence[Page]) -> dict[str, str]:
             distinct.append(page)
     views = _other_views(distinct)
     return {url: views.get(original, original) for url, original in same_as.items()} | views
+
+
+def mere_aliases(pages: Sequence[Page], same_as: dict[str, str]) -> dict[str, str]:
+    """The duplicates that have no place of their own. An owner may well put one text in two sections."""
+    listed = {link.url for page in pages for link in page.links if not link.fragment}
+    canonical = {page.url: page.canonical for page in pages}
+    aliases = {}
+    for url, original in same_as.items():
+        one, other = address_of(url), address_of(original)
+        paths = sorted((stem(one.path), stem(other.path)), key=len)
+        is_view = (
+            bool(one.query or other.query) or f"{paths[1]}/".startswith(f"{paths[0]}/") or paths[1].endswith(paths[0])
+        )
+        if is_view or url not in listed or (canonical[url] and canonical[url] == canonical[original]):
+            aliases[url] = original
+    return aliases
 
 
 def _other_views(pages: list[Page]) -> dict[str, str]:

@@ -56,19 +56,16 @@ class SiteGraph:
         self._site_names = {part for part, count in parts.items() if count > max(1, len(self.read) / 2)}
 
     def _add_pages(self, site: Site, same_as: Mapping[str, str], max_links: int) -> None:
-        by_digest: dict[str, int] = {}
         pages = [page for page in site.pages if not page.outside] or site.pages[:1]
         for page in pages:
             if page.url in same_as:
                 continue
             address = address_of(page.url)
-            number = self._by_address.get(address, by_digest.get(page.digest))
+            number = self._by_address.get(address)
             if number is None:
                 number = len(self.nodes)
                 self.nodes.append(Node(page.url, address, page, page.links[:max_links]))
             self._by_address[address] = self._by_url[page.url] = number
-            if page.digest and page.words:
-                by_digest[page.digest] = number
         for alias, url in (*same_as.items(), *site.redirects.items()):
             self._by_address.setdefault(address_of(alias), self._by_address.get(address_of(url), NOWHERE))
         if self.nodes:

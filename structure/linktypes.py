@@ -39,8 +39,8 @@ class LinkTyper:
         known = self._types.setdefault(source, {})
         for url in {link.url for link in node.links}.difference(known):
             known[url] = self._type(source, self._place(url))
-        pairs = zip(node.links, node.targets, strict=True)
-        return Counter([LinkType.INTERNAL if target == number else known[link.url] for link, target in pairs])
+        pairs, internal = zip(node.links, node.targets, strict=True), LinkType.INTERNAL
+        return Counter([internal if target == number else known[link.url] for link, target in pairs])
 
     def relations(self, number: int) -> Counter[Relation]:
         """Of the links that leave the page. The sitemap says which are composition, since folders often do not."""

@@ -12,7 +12,7 @@ from structure.sitemap.tree import Parents, ancestors, children_of, level_sizes,
 from structure.templates import find_templates
 from structure.urls import commonest_patterns
 
-MAX_UNREAD = 120  # Linked pages that are placed.
+MAX_UNREAD = 80  # Linked pages that are placed.
 MAX_LINKS = 400  # Of each page.
 SITEMAP_BYTES = 4500
 MAX_TITLE = 60

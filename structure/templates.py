@@ -1,8 +1,9 @@
 """Layout templates: pages grouped bottom-up by the DOM paths that they share."""
 
-from collections import Counter
 from collections.abc import Sequence
+from functools import reduce
 from heapq import heapify, heappop, heappush
+from operator import or_
 
 from crawler.site import Page
 from structure.addresses import address_of
@@ -11,6 +12,9 @@ ALIKE = 0.6  # Mean similarity from which two groups are one template.
 SAME_FOLDER = 0.1  # Added for pages whose URLs share a folder.
 FRAME_WEIGHT = 2.0  # What all that the whole site shares counts for, in paths.
 MAX_COMPARED = 300  # Distinct layouts that are compared in pairs. Each further one joins the group of its nearest.
+FRAME_SAMPLE = 200  # Pages.
+MAX_STEPS = 20_000  # Distinct steps of paths. Further ones share bits with the first.
+_LAYOUT_TAGS = frozenset(["div", "section", "article", "aside", "main", "nav", "header", "footer", "form", "table"])
 
 Layout = tuple[int, str]  # A bit for each telling path, and the URL's folder.
 
@@ -38,37 +42,36 @@ def find_templates(pages: Sequence[Page]) -> list[list[int]]:
     return sorted(templates, key=lambda indexes: (-len(indexes), indexes[0]))
 
 
-def _telling_paths(pages: Sequence[Page]) -> list[int]:
-    """Each page's paths as bits, less the site's frame, which nearly every page has."""
-    parts_of: dict[str, tuple[str, ...]] = {}
-    features = []
-    for page in pages:
-        found: set[str] = set()
-        for path in page.paths:
-            found.update(parts_of[path] if path in parts_of else _parts(path, parts_of))
-        features.append(found)
-    counts: Counter[str] = Counter()
-    for found in features:
-        counts.update(found)
-    frame = max(2, 0.9 * len(pages))
-    bit = {part: 1 << index for index, part in enumerate([part for part, count in counts.items() if count < frame])}
-    return [sum([bit[part] for part in found if part in bit]) for found in features]
+class _PathBits(dict[str, int]):
+    """Each DOM path's steps as bits. Unnamed steps such as `p` and `em` are an author's formatting, and have none."""
 
+    def __init__(self) -> None:
+        self[""] = 0
+        self._steps: dict[str, int] = {}
 
-def _parts(path: str, known: dict[str, tuple[str, ...]]) -> tuple[str, ...]:
-    """A path's named steps. The unnamed ones at its end are an author's formatting, and say nothing of the layout."""
-    if path not in known:
+    def __missing__(self, path: str) -> int:
         above, _, step = path.rpartition("/")
-        parts = _parts(above, known) if above else ()
-        if "." in step:
-            parts = (*parts, step)
-        elif step in _LAYOUT_TAGS:
-            parts = (*parts, above[above.rfind("/") :] + "/" + step)
-        known[path] = parts
-    return known[path]
+        bits = self[above]
+        if step in _LAYOUT_TAGS:
+            bits |= self._bit(above[above.rfind("/") :] + step)
+        elif "." in step:
+            bits |= self._bit(step)
+        self[path] = bits
+        return bits
+
+    def _bit(self, step: str) -> int:
+        return 1 << self._steps.setdefault(step, len(self._steps)) % MAX_STEPS
 
 
-_LAYOUT_TAGS = frozenset(["div", "section", "article", "aside", "main", "nav", "header", "footer", "form", "table"])
+def _telling_paths(pages: Sequence[Page]) -> list[int]:
+    """Each page's paths as bits, less the site's frame: what nine pages in ten have."""
+    bits = _PathBits()
+    found = [reduce(or_, map(bits.__getitem__, page.paths), 0) for page in pages]
+    sample = found[:: 1 + len(found) // FRAME_SAMPLE]
+    lacking = [0] * (1 + len(sample) // 10)  # At index n, the steps that more than n pages lack.
+    for steps in sample:
+        lacking = [more | (fewer & ~steps) for more, fewer in zip(lacking, [-1, *lacking], strict=False)]
+    return [steps & lacking[-1] for steps in found]
 
 
 def _similarity(one: Layout, other: Layout) -> float:

@@ -56,7 +56,11 @@ def _vote_narrower(layout: Layout, templates: list[list[int]], draft: Parents, v
                 and not votes.strength(wider, child, Evidence.LISTING)
                 and layout.clicks[part] < layout.clicks[child]
             )
-            if is_category or is_only_way or any(votes.strength(part, child, kind) >= 0.7 for kind in _PLACING):
+            if is_category and votes.strength(part, child, Evidence.CURRENT_ITEM) == 1:
+                # The menu and the listing agree, so it need not stand under the wider section.
+                if part not in ancestors(wider, draft):
+                    votes.add(part, child, Evidence.NARROWER, scores[wider])
+            elif is_category or is_only_way or any(votes.strength(part, child, kind) >= 0.7 for kind in _PLACING):
                 above = list(ancestors(part, draft))
                 if wider in above and child not in above:
                     votes.add(part, child, Evidence.NARROWER, scores[wider] * (1.0 if wider else 0.5))
@@ -82,8 +86,8 @@ def _vote_siblings(layout: Layout, draft: Parents, votes: Votes) -> None:
 def _chains(graph: SiteGraph) -> list[list[int]]:
     neighbours: dict[int, list[int]] = {}
     for number, node in enumerate(graph.read):
-        for link, target in zip(node.links, node.targets, strict=True):
-            if link.rel and target > 0 and link.rel.startswith(("next", "prev")):
+        for link in [link for link in node.links if link.rel]:
+            if link.rel.startswith(("next", "prev")) and (target := graph.find(link.url)) > 0:
                 neighbours.setdefault(number, []).append(target)
                 neighbours.setdefault(target, []).append(number)
     chains, seen = [], set()

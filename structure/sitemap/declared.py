@@ -21,18 +21,18 @@ def vote_declared(graph: SiteGraph, votes: Votes) -> None:
 
 def _vote_trail(graph: SiteGraph, number: int, node: Node, votes: Votes) -> None:
     assert node.page
-    trail, back = [], words().back
+    trail, back, main, breadcrumb = [], words().back, Zone.MAIN, Zone.BREADCRUMB
     for link, target in zip(node.links, node.targets, strict=True):
         if target < 0 or target == number:
             continue
-        if link.zone is Zone.BREADCRUMB:
+        if link.zone is breadcrumb:
             if not link.rel.startswith(("next", "prev")):
                 trail.append(target)
         elif link.rel == "up":
             votes.add(target, number, Evidence.UP_LINK)
-        elif link.rel.startswith("category"):
-            votes.add(target, number, Evidence.BACK_LINK, 0.5)
-        elif target and link.zone is Zone.MAIN and begins_with(link.anchor, back):
+        elif link.rel and link.rel.startswith("category"):
+            votes.add(target, number, Evidence.BACK_LINK, 0.3)
+        elif target and link.zone is main and begins_with(link.anchor, back):
             votes.add(target, number, Evidence.BACK_LINK)
     trail = trail or [
         found for url in node.page.meta.get("ld:breadcrumb", "").split() if (found := graph.find(url)) >= 0

@@ -91,8 +91,9 @@ class Layout:
 
 def _members(number: int, node: Node) -> list[dict[int, Link]]:
     groups: dict[tuple[Zone, int, int], dict[int, Link]] = {}
+    breadcrumb = Zone.BREADCRUMB
     for link, target in zip(node.links, node.targets, strict=True):
-        if target < 0 or (link.fragment and target == number) or link.rel in _STEPS or link.zone is Zone.BREADCRUMB:
+        if target < 0 or (target == number and link.fragment) or link.rel in _STEPS or link.zone is breadcrumb:
             continue
         under = link.under
         key = (link.zone, under, link.path if under == -1 else link.web_list if under == UNDER_LABEL else 0)

@@ -3,13 +3,13 @@
 import re
 
 from crawler.site import Zone
-from structure.graph import HOME, Node
+from structure.graph import HOME, NOWHERE, Node
 from structure.sitemap.folders import DATE_FOLDER
 from structure.sitemap.layout import Group, Layout
 from structure.sitemap.votes import Evidence, Votes
 from structure.words import words
 
-WORDS_PER_ENTRY = 60  # Up to this many words for each page that it links to, a page is a pure listing.
+TEXT_PER_ENTRY = 400  # Up to this many characters for each page that it links to, a page is a pure listing.
 _ZONE_STRENGTHS = {Zone.MAIN: 1.0, Zone.ASIDE: 0.9, Zone.NAV: 0.6}
 _ENTRY = re.compile(r"/(?:li|h[2-5]|article|dt)\b")
 _NAMES = re.compile(r"[^/.&=]+")
@@ -53,6 +53,8 @@ def vote_listings(layout: Layout, groups: list[Group], votes: Votes) -> None:
             of_member = listers.setdefault(member, {})
             of_member[host] = max(own, of_member.get(host, 0.0))
 
+    for group in groups:
+        _vote_heading(layout, group, votes)
     for member, hosts in listers.items():
         total = sum([strength * strength for strength in hosts.values()])
         for host, strength in hosts.items():
@@ -60,7 +62,32 @@ def vote_listings(layout: Layout, groups: list[Group], votes: Votes) -> None:
             # A post names its category, and the category lists the post.
             back = listers.get(host, {}).get(member, 0.0)
             if host != HOME and host in linked.get(member, ()) and back < strength / 2:
-                votes.add(host, member, Evidence.BACK_LINK, 0.5 * strength)
+                votes.add(host, member, Evidence.BACK_LINK, 0.3 * strength)
+
+
+def _vote_heading(layout: Layout, group: Group, votes: Votes) -> None:
+    """A listing in parts, each under a heading that links to the page of that part."""
+    page = group.node.page
+    if not page or len(group.members) < 2 or group.host not in layout.pure_listings or group.host == HOME:
+        return
+    headed = {link.block: target for target, link in group.members.items() if 0 <= link.block < len(page.blocks)}
+    level = page.blocks[min(headed)].heading if headed else 0
+    if not level:
+        return
+    entries: dict[int, list[int]] = {}
+    part, at = NOWHERE, 0
+    for link, target in zip(group.node.links, group.node.targets, strict=True):
+        if link.zone is not group.first.zone or not at <= link.block < len(page.blocks):
+            continue
+        for index in range(at, link.block + 1):
+            if 0 < page.blocks[index].heading <= level:
+                part = headed.get(index, NOWHERE)
+        at = link.block
+        if part != NOWHERE and target > 0 and page.blocks[at].heading > level:
+            entries.setdefault(part, []).append(target)
+    for part, targets in entries.items():
+        for target in targets:
+            votes.add(part, target, Evidence.SUBMENU, 0.7)
 
 
 def _hub_strength(node: Node, entries: int) -> float:
@@ -70,8 +97,9 @@ def _hub_strength(node: Node, entries: int) -> float:
     names = _NAMES.findall(f"{address.path}&{address.query}".lower())
     if not words().cross_listings.isdisjoint(names[:2] + names[-2:]) or DATE_FOLDER.search(address.path):
         return 0.25
-    own_words = sum([block.text.count(" ") + 1 for block in node.page.blocks if block.zone is Zone.MAIN])
-    return max(0.6, min(1.0, (WORDS_PER_ENTRY * entries / max(own_words, 1)) ** 0.5))
+    main = Zone.MAIN
+    length = sum([len(block.text) for block in node.page.blocks if block.zone is main])
+    return max(0.6, min(1.0, (TEXT_PER_ENTRY * entries / max(length, 1)) ** 0.5))
 
 
 def _list_strength(group: Group) -> float:

@@ -7,7 +7,7 @@ from structure.graph import NOWHERE, SiteGraph
 from structure.words import words
 
 _NUMBERED = re.compile(r"(?:[/_-]([a-z]{1,10}))?[/_-]?(\d{1,4})$")
-_PAGE_LABEL = re.compile(r"(?:[^\W\d]{1,7}\.? ?)?(\d{1,3})")
+_PAGE_LABEL = re.compile(r"([^\W\d]{0,7})\.? ?(\d{1,3})")
 
 
 def first_pages(graph: SiteGraph) -> dict[int, int]:
@@ -16,7 +16,8 @@ def first_pages(graph: SiteGraph) -> dict[int, int]:
     for number, node in enumerate(graph.nodes):
         if number:
             label = _PAGE_LABEL.fullmatch(node.menu_label or node.anchor)
-            first = _first_page(graph, node.address, label[1] if label else None)
+            shown = label[2] if label and label[1].lower() in ("", *words().paging) else None
+            first = _first_page(graph, node.address, shown)
             if first not in (NOWHERE, number):
                 firsts[number] = first
     return {later: first for later, first in firsts.items() if first not in firsts}

@@ -24,7 +24,7 @@ class Evidence(StrEnum):
     SECTION_MENU = "section-menu", 3.0
     LISTING = "listing", 3.0
     MAIN_MENU = "main-menu", 2.2
-    BACK_LINK = "back-link", 2.0
+    BACK_LINK = "back-link", 3.5
     TRANSLATION = "translation", 2.0
     SIBLINGS = "siblings", 1.5
     NAME = "name", 1.0
