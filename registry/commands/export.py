@@ -1,25 +1,83 @@
+import sys
 from pathlib import Path
+from typing import Any
 
 import click
 
-from registry.options import db_option, output_option
-from registry.output import text_output
+from crawler.status import Status
+from dictionaries.errors import InputError
+from registry.options import db_option, dictionaries_option, output_option
+from registry.output import binary_output, text_output
+from registry.record import ARCHIVE, NIGHT
+from registry.terminal import warn
+
+FORMATS = ("jsonl", "csv", "parquet")
+_NIGHT = click.IntRange(1, 10**9)
 
 
 @click.command("export")
 @db_option
-@click.option("--format", "file_format", type=click.Choice(["jsonl"]), default="jsonl")
+@click.option("--format", "file_format", type=click.Choice(FORMATS), help="Default: as --output ends, or jsonl.")
 @output_option
-def command(db: str, file_format: str, output: Path | None) -> None:
+@click.option("--status", "statuses", type=click.Choice([s.value for s in Status]), multiple=True, help="Repeatable.")
+@click.option("--category", "categories", multiple=True, help="Only this category; repeatable.")
+@click.option("--disagreement", is_flag=True, help="Only the sites on which the two classifiers differ.")
+@click.option("--night", type=_NIGHT, help="Only the names that this night was the last to try.")
+@click.option("--source", type=click.Choice([NIGHT, ARCHIVE]), help="Only the records of nights, or of archives.")
+@click.option("--as-of", type=_NIGHT, help="The machine's status, category and sector as they stood after this night.")
+@click.option("--fields", default="", metavar="A,B", help="Only these fields, in this order.")
+@click.option("--registrants", is_flag=True, help="Add the list's registrant, region and registration date.")
+@click.option("--separator", type=click.Choice([",", ";"]), default=",", help="Of CSV. With ; decimals have a comma.")
+@dictionaries_option
+def command(
+    db: str,
+    file_format: str | None,
+    output: Path | None,
+    fields: str,
+    separator: str,
+    dictionaries: Path | None,
+    **asked: Any,
+) -> None:
     """Write the current record of each domain.
 
     \b
-    Example:
+    Examples:
       tld-census export --db census.db --format jsonl
+      tld-census export --db census.db --category wine --fields domain,title,region --output wineries.csv
     """
-    from registry.json_text import json_line
+    from registry.export import writers
+    from registry.export.selection import Selection, check_night, read
+    from registry.export.spreadsheet import MAX_ROWS
     from registry.store import Store
-    from registry.store.records import read_records
 
-    with Store.open(db) as store, store.read() as connection, text_output(output) as file:
-        file.writelines(json_line(record.as_dict()) for record in read_records(connection))
+    ending = output.suffix[1:].lower() if output else ""
+    file_format = file_format or (ending if ending in FORMATS else "jsonl")
+    if file_format == "parquet" and (output is None or str(output) == "-") and sys.stdout.isatty():
+        raise InputError("Parquet is not text: give --output FILE")
+    selection = Selection(chosen=tuple(fields.replace(",", " ").split()), **asked)
+    names = selection.fields(flat=file_format != "jsonl")
+    _check_categories(selection.categories, dictionaries)
+    with Store.open(db) as store, store.read() as connection:
+        check_night(connection, selection.night or selection.as_of)
+        rows = read(connection, selection, names)
+        if file_format == "parquet":
+            with binary_output(output) as stream:
+                count = writers.write_parquet(stream, rows, names)
+        else:
+            with text_output(output) as file:
+                is_csv = file_format == "csv"
+                count = writers.write_csv(file, rows, names, separator) if is_csv else writers.write_jsonl(file, rows)
+    if file_format == "csv" and count >= MAX_ROWS:
+        warn(f"{count:,} rows are more than a spreadsheet opens ({MAX_ROWS - 1:,}); filter them, or use Parquet")
+    if selection.night and not count:
+        warn(f"no record was last tried on night {selection.night}; --as-of gives the answers as they stood then")
+
+
+def _check_categories(categories: tuple[str, ...], dictionaries: Path | None) -> None:
+    if categories:
+        from classify.taxonomy import load_categories
+
+        if unknown := set(categories) - (known := load_categories(dictionaries)).keys():
+            raise InputError(
+                f"no category {min(unknown)!r}; there are {', '.join(known)}. Your own need --dictionaries"
+            )

@@ -25,16 +25,16 @@ _UNITS = {
 }
 _CORRECTION = (
     "Corrected figures come from an audit: a random sample of active and parked names, stratified by the machine's "
-    "answer and score, which reviewers label without seeing that answer. Each answer stands for its stratum's size over "
-    "its number of answers. The 95% intervals allow for sites that the sample may have missed. They do not allow for "
-    "reviewers' mistakes or for unseen names. Labels from the queue of disagreements are no random sample, and play no part."
+    "answer and score, which reviewers label without seeing that answer. Each answer is weighted by how many names "
+    "it stands for. The 95% intervals allow for sites that the sample may have missed, but not for reviewers' mistakes "
+    "or unseen names. Labels from the queue of disagreements are no random sample, and play no part."
 )
 _CHANGES = (
     "Changes are of names, and of the machine's answers. What a new model or dictionaries changed in the same text is "
     "shown apart from change in the web, and so are names that came into or went out of our sight."
 )
 _BREAKDOWNS = {
-    "region": "A site's region is its business's in the register, else that of the address on the site, else the list's.",
+    "region": "A site's region comes from the business register, else from its own address, else from the list.",
     "network": "A host network is the /24 or /48 of a name's first address.",
     "size": "A site's size is the number of pages in its sitemap, read or linked to. It is a lower bound.",
 }

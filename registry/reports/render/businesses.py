@@ -19,7 +19,9 @@ def register_section(register: dict[str, Any]) -> Section:
     tables = [_coverage(register["by_sector"], "NACE section"), _coverage(register["by_region"], "Region")]
     for subject, found in register["disagreements"].items():
         rows = [[pair["register"], pair["site"], number(pair["count"])] for pair in found["pairs"][:PAIRS_SHOWN]]
-        note = f"They differ for {number(found['count'], HIDDEN)} of the {number(found['of'], HIDDEN)} businesses where both give one."
+        note = (
+            f"They differ for {number(found['count'], HIDDEN)} of the {found['of']:,} businesses where both give one."
+        )
         if rows:
             note += " The JSON and the CSV have every pair."
         title = f"Where site and register disagree on the {subject}"

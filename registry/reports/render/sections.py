@@ -115,16 +115,11 @@ def _first_of(rows: list[Any]) -> str:
 
 def strata_table(strata: list[dict[str, Any]]) -> Table:
     rows = [
-        [
-            row["name"],
-            number(row["size"]),
-            number(row["drawn"]),
-            f"{row['probability']:.3g}",
-            number(row.get("answered")),
-        ]
+        [row["name"], number(row["size"]), number(row["drawn"]), f"{row['probability']:.3g}"]
+        + ([number(row["answered"])] if "answered" in row else [])
         for row in strata
     ]
-    return Table(["Stratum", "Names", "Drawn", "Probability", "Answered"], rows)
+    return Table(["Stratum", "Names", "Drawn", "Probability", "Answered"][: len(rows[0])], rows)
 
 
 def _audit(audit: dict[str, Any]) -> Section:
