@@ -1,19 +1,19 @@
-"""End a night: settle what still waits for a retry, judge it, and note the addresses that it could not finish."""
+"""End a night: settle what still waits for a retry, judge it, expire old text, and note what it could not finish."""
 
 import math
 from collections.abc import Mapping
 from typing import Any
 
-from sqlalchemy import Connection, and_, case, func, select, update
+from sqlalchemy import Connection, and_, case, delete, func, select, update
 
 from crawler.status import Reason, Status
-from registry.clock import stamp
+from registry.clock import DAY, stamp
 from registry.night.health import judge
 from registry.night.ledger import BATCH, Ledger
 from registry.night.outcomes import add_counts, save_outcomes, unvisited
 from registry.night.work import UNRESOLVED, Job, State
 from registry.store.tables.nights import nights, work
-from registry.store.tables.records import history, records
+from registry.store.tables.records import history, records, sites
 
 _UNFINISHED = [state for state in State if state is not State.DONE]
 _LEFT_BY_CHANCE = 3  # An address with so few left was only being visited when the night ended.
@@ -23,13 +23,15 @@ def finish_night(connection: Connection, ledger: Ledger, ending: str, counters: 
     _settle_retries(connection, ledger)
     _doubt_refusals(connection, ledger.night)
     judge(connection, ledger.night)
+    expired = sites.c.stored_at < stamp(max(0, ledger.clock() - ledger.settings.keep_text_days * DAY))
+    connection.execute(delete(sites).where(expired))
     connection.execute(
         update(nights)
         .where(nights.c.id == ledger.night)
         .values(
             finished_at=stamp(ledger.clock()),
             ending=ending,
-            full_addresses=_full_addresses(connection) if ending == "deadline" else [],
+            full_addresses=unfinished_addresses(connection) if ending == "deadline" else [],
             counters=dict(sorted(counters.items())),
         )
     )
@@ -58,7 +60,8 @@ def _doubt_refusals(connection: Connection, night: int) -> None:
         add_counts(connection, night, {"no_site": -count, "unseen": count})
 
 
-def _full_addresses(connection: Connection) -> list[dict[str, Any]]:
+def unfinished_addresses(connection: Connection) -> list[dict[str, Any]]:
+    """The fullest first, each with the nights that a round takes at what tonight has reached."""
     reached = func.sum(case((work.c.state == State.DONE, 1), else_=0))
     query = (
         select(work.c.address, func.count(), reached)

@@ -19,6 +19,7 @@ NEW_LANES_A_TICK = 8  # Growing slowly lets the workers' queue say "enough" befo
 VISITS_A_LANE = 3  # While one visit's page is parsed, another's request keeps the address busy.
 BUSY_ADDRESS = 8  # Domains. An address with fewer has time to spare, and gets one visit at a time.
 JOBS_A_VISIT = 3
+FILES_A_VISIT, FILES_SPARE = 2, 100
 
 
 class Dispatcher(Protocol):
@@ -66,6 +67,11 @@ class Backlog:
         self._in_work.discard(address)
         if address in self.waiting:
             heapq.heappush(self._heap, (-self.waiting[address], address))
+
+
+def addresses_within(open_files: int) -> int:
+    """How many addresses can be in work at once under a limit on open files."""
+    return max(1, (open_files - FILES_SPARE) // (VISITS_A_LANE * FILES_A_VISIT))
 
 
 def visits_at_once(address: str, domains: int, agreements: tuple[Agreement, ...]) -> int:

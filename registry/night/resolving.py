@@ -40,7 +40,7 @@ class Resolving:
         self._exhausted = False
 
     async def run(self) -> None:
-        known = await self._ledger.read(lambda connection: _known_names(connection, self._ledger.settings.known_names))
+        known = await self._ledger.read(lambda connection: known_names(connection, self._ledger.settings.known_names))
         await self._check_resolver(known)
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self._keep_watch(known))
@@ -105,7 +105,7 @@ class Resolving:
             )
 
 
-def _known_names(connection: Connection, given: Sequence[str]) -> dict[str, str | None]:
+def known_names(connection: Connection, given: Sequence[str]) -> dict[str, str | None]:
     """Names that must resolve, with their last addresses: the operator's, or else sites on different addresses."""
     if given:
         return dict.fromkeys(given)

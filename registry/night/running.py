@@ -4,9 +4,12 @@ import asyncio
 import signal
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
+from crawler.manners import requestlog
+from registry.clock import DAY
 from registry.night import work
 from registry.night.finish import finish_night
 from registry.night.lanes import Dispatcher
@@ -33,6 +36,9 @@ async def run_night(pipeline: Pipeline, ledger: Ledger, dispatcher: Dispatcher, 
         if ending:
             counters = pipeline.crawler.counters + pipeline.workers.counters
             await ledger.write(lambda connection: finish_night(connection, ledger, ending, counters))
+            if folder := pipeline.crawler.settings.request_log:
+                oldest = max(0, ledger.clock() - ledger.settings.keep_log_days * DAY)
+                requestlog.expire(folder, datetime.fromtimestamp(oldest, UTC).date())
     return await ledger.read(partial(work.read_night, night=ledger.night))
 
 

@@ -68,7 +68,8 @@ class Selection:
 
 @dataclass(frozen=True)
 class Staged:
-    names: int
+    listed: int
+    names: int  # Those chosen from them.
     digest: str  # Of the set of names, whatever their order or the file's format.
     bad_lines: int
 
@@ -87,6 +88,7 @@ def stage(connection: Connection, selection: Selection) -> Staged:
     merged = select(_lines.c.domain, *(func.max(column) for column in list(_lines.c)[1:])).group_by(_lines.c.domain)
     connection.execute(insert(names).from_select(names.c.keys(), merged))
     _lines.drop(connection)
+    listed = connection.execute(select(func.count()).select_from(names)).scalar_one()
     if selection.sample:
         order = (shuffled(names.c.shuffle, selection.seed), names.c.domain)
         chosen = select(names.c.domain).order_by(*order).limit(selection.sample).correlate(None)
@@ -98,7 +100,7 @@ def stage(connection: Connection, selection: Selection) -> Staged:
     bad.report()
     if connection.dialect.name == "postgresql":  # It never gathers statistics on a temporary table by itself.
         connection.exec_driver_sql(f"ANALYZE {names.name}")
-    return Staged(count, f"{count}-{int(total):x}", bad.count)
+    return Staged(listed, count, f"{count}-{int(total):x}", bad.count)
 
 
 class _BadLines:

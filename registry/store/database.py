@@ -1,11 +1,13 @@
 """Open a store, and run transactions on it."""
 
 import fcntl
+import os
 import sqlite3
-from collections.abc import Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TextIO
 
 from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, exc, func, make_url, select
 
@@ -64,14 +66,14 @@ class Store:
 
     def _prepare(self, create: bool) -> None:
         with self.read() as connection:
-            if migrate.is_current(connection, self.name, create):
-                return
-        if self.path:
+            is_current = migrate.is_current(connection, self.name, create)
+        if self.path and os.access(self.path, os.W_OK):
             # Only now that the file is known to be ours. Readers then never wait for a night's writes.
             with self._failures(), self.engine.connect() as connection:
                 connection.exec_driver_sql("PRAGMA journal_mode = WAL")
-        with self.write() as connection:
-            migrate.upgrade(connection)
+        if not is_current:
+            with self.write() as connection:
+                migrate.upgrade(connection)
 
     @property
     def request_log(self) -> Path | None:
@@ -118,31 +120,71 @@ class Store:
                 raise InputError(f"{self.name}: not a tld-census store") from error
             raise CensusError(f"store {self.name}: {cause}") from error
 
-    @contextmanager
-    def night_lock(self) -> Iterator[None]:
+    def night_lock(self) -> AbstractContextManager[None]:
         """Held by the one process that runs a night or rewrites its records. It dies with that process."""
-        taken = CensusError(f"a night is running on {self.name}")
-        if self.path:
-            with Path(f"{self.path.resolve()}.lock").open("a") as file:
-                try:
-                    fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                except BlockingIOError:
-                    raise taken from None
-                yield
-            return
+        return self._file_lock() if self.path else self._session_lock()
+
+    @property
+    def _lock_file(self) -> Path:
+        return Path(f"{self.engine.url.database}.lock")
+
+    def _take(self, attempt: Callable[[], bool]) -> None:
+        # Not at the first try, since `status` holds it for an instant, and so may a process just killed.
+        for _ in range(10):
+            if attempt():
+                return
+            time.sleep(0.05)
+        raise CensusError(f"a night is running on {self.name}")
+
+    @contextmanager
+    def _file_lock(self) -> Iterator[None]:
+        with self._lock_file.open("a") as file:
+            self._take(lambda: _flock(file, fcntl.LOCK_EX))
+            yield
+
+    @contextmanager
+    def _session_lock(self) -> Iterator[None]:
         with self._failures(), self.engine.connect() as connection:
             connection.execution_options(isolation_level="AUTOCOMMIT")
-            if not connection.scalar(select(func.pg_try_advisory_lock(_NIGHT_LOCK))):
-                raise taken
+            self._take(lambda: bool(connection.scalar(select(func.pg_try_advisory_lock(_NIGHT_LOCK)))))
             try:
                 yield
             finally:
                 connection.invalidate()  # Closing the session frees the lock, even if the server is gone.
 
+    def night_is_running(self) -> bool:
+        if self.path is None:
+            with self.read() as connection:
+                return not connection.scalar(select(func.pg_try_advisory_xact_lock_shared(_NIGHT_LOCK)))
+        if not self._lock_file.exists():
+            return False
+        with self._lock_file.open() as file:
+            return not _flock(file, fcntl.LOCK_SH)
+
+    def copy_to(self, path: Path) -> None:
+        """A consistent copy of a SQLite store, in a new or empty file."""
+        with self._failures(), self.engine.connect() as connection:
+            connection.exec_driver_sql("VACUUM INTO ?", (str(path),))
+
+    def empty_journal(self) -> None:
+        """SQLite's journal holds earlier versions of rows, which an erasure must not leave behind."""
+        if self.path:
+            with self._failures(), self.engine.connect() as connection:
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def _flock(file: TextIO, kind: int) -> bool:
+    try:
+        fcntl.flock(file, kind | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
 
 def _set_up_sqlite(connection: sqlite3.Connection, _: object) -> None:
     connection.isolation_level = None  # We say BEGIN ourselves, so that a migration's DDL is inside it.
     connection.execute("PRAGMA synchronous = NORMAL")
+    connection.execute("PRAGMA secure_delete = ON")  # What is erased or has expired leaves the file too.
     connection.execute("PRAGMA journal_size_limit = 67108864")
 
 

@@ -1,0 +1,51 @@
+import tempfile
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from dictionaries.errors import InputError
+from registry.terminal import plain
+
+if TYPE_CHECKING:
+    from registry.store import Store
+
+
+@click.command("demo")
+@click.option("--keep", type=click.Path(dir_okay=False, path_type=Path), help="Keep its store in this new file.")
+def command(keep: Path | None) -> None:
+    """Run a night on a small built-in TLD, offline, and print its report.
+
+    \b
+    Examples:
+      tld-census demo
+      tld-census demo --keep demo.db
+    """
+    if keep and keep.exists():
+        raise InputError(f"{keep}: exists already")
+    from registry.demo.night import run_demo_night
+    from registry.reports.build import build_report
+    from registry.reports.render import render
+    from registry.reports.request import Request
+    from registry.store import Store
+
+    with tempfile.TemporaryDirectory() as folder, Store.open(keep or Path(folder, "demo.db"), create=True) as store:
+        run_demo_night(store, Path(folder))
+        click.echo(render(build_report(store, Request(), now=time.time()), "text"))
+        _print_disagreements(store)
+
+
+def _print_disagreements(store: "Store") -> None:
+    from registry.store.records import current, read_records
+
+    with store.read() as connection:
+        disputed = list(read_records(connection, ~current.c.agreement))
+    click.echo(f"The classifiers disagree on {len(disputed)} sites\n")
+    rows = [("Domain", "Dictionary", "SVM", "Final")]
+    for record in disputed:
+        verdicts = record.verdicts or {}
+        final = f"{record.category} ({record.confidence:.0%})"
+        rows.append((record.domain, verdicts["dictionary"]["category"], verdicts["svm"]["category"], final))
+    for domain, dictionary, svm, final in rows:
+        click.echo(plain(f"  {domain:<32}{dictionary:<16}{svm:<16}{final}"))
