@@ -17,7 +17,7 @@ MAX_FRAMES = 8
 MAX_HIDDEN_LINKS = 200
 _FEW_LINKS = 5
 
-_REFRESH = re.compile(r"\s*+([\d.]++)(?=[\s;,]|\Z)\s*+[;,]?\s*+(?:url\s*+=\s*+)?(.*)", re.I | re.S | re.A)
+_REFRESH = re.compile(r"\A\s*+([\d.]++)(?=[\s;,]|\Z)\s*+[;,]?\s*+(?:url\s*+=\s*+)?(.*)", re.I | re.S | re.A)
 _QUOTED = r"""\s{0,9}\\?["']([^"'\s<>\\]{1,500})\\?["'](?!\s{0,9}\+)"""
 _NAVIGATION = re.compile(
     rf"(?:location(?:\.href)?\s{{0,9}}=|location\.(?:replace|assign)\s?\(|open\s?\(|navigate\s?\(){_QUOTED}"
@@ -25,7 +25,7 @@ _NAVIGATION = re.compile(
 _PAGE_FILE = re.compile(
     r"""["']([^"'\s<>\\+]{1,300}?\.(?:s?html?|php|aspx?|jsp|cfm)(?:\?[^"'\s<>\\]{0,200})?)\\?["']"""
 )
-_OPTION_URL = re.compile(r"(?:https?://|\.{0,2}/)\S+|[^\s?]+\.(?:s?html?|php|aspx?|jsp|cfm)(?:\?\S*)?")
+_OPTION_URL = re.compile(r"\A(?:https?://|\.{0,2}/)\S+|\A[^\s?]+\.(?:s?html?|php|aspx?|jsp|cfm)(?:\?\S*)?")
 # A search of the tree costs ten times one of the bytes, so a selector is used only where its word occurs.
 _HANDLERS = {
     b"onclick": "[onclick]",

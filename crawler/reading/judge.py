@@ -8,7 +8,7 @@ from pathlib import Path
 from crawler.reading.head import Head
 from crawler.reading.parking import ParkingSigns
 from crawler.reading.shape import Shape, inner_pages, measure_shape
-from crawler.reading.signs import HEADLINE, HINT, MOST_HINT_POINTS, PLAIN, STRONG, Evidence, Signs
+from crawler.reading.signs import HEADLINE, HINT, PLAIN, STRONG, Evidence, Signs
 from crawler.site import Page
 from crawler.status import Reason, Status
 from crawler.web import Response
@@ -20,9 +20,11 @@ _LOWEST_BAR = 1.5
 _WORD_STEPS = (20, 45, 80, 130, 200, 350, 600, 900, 1_200, 1_500, 2_000)
 _INNER_PAGE_STEPS = (0, 1, 2, 3, 4, 6, 9, 14, 20, 29)
 _HARDLY_ANY_WORDS = 12
+_MOST_HINT_POINTS = 2.0
 
 _PARKED = tuple(reason for reason in Reason if reason.status is Status.PARKED)
 _WALLS = (Reason.BOT_WALL, Reason.ERROR_PAGE)
+_LEAD_TO_NO_SITE = (Reason.BOT_WALL, Reason.FOR_SALE, Reason.SUSPENDED, Reason.DEFAULT_PAGE, Reason.PLACEHOLDER)
 _LISTING_TITLE = re.compile(
     r"(?:index of|directory listing (?:for|of)|listing directory|indice di) /|[\w.-]+ - /$", re.I
 )
@@ -53,9 +55,9 @@ class Judge:
         if failed:
             return _why_it_failed(evidence, shape, response.status)
         if page.forward:
-            # Its own words matter no more, but the script of a wall or a parking service leads to no site.
-            reason = _leading(evidence, (Reason.BOT_WALL, Reason.PLACEHOLDER))
-            return reason if evidence.points[reason] >= STRONG and (reason in _WALLS or shape.words <= 3) else None
+            # Walls reload, and placeholders pass on to their provider. Other notices may lead to the real site.
+            reason = _leading(evidence, _LEAD_TO_NO_SITE)
+            return reason if evidence.points[reason] >= max(STRONG, _bar(shape)) else None
         return _weigh(evidence, shape, page)
 
 
@@ -68,11 +70,11 @@ def _leading(evidence: Evidence, reasons: Iterable[Reason]) -> Reason:
     return max(reasons, key=lambda reason: (evidence.points[reason], evidence.hints[reason]))
 
 
-def _score(evidence: Evidence, reasons: tuple[Reason, ...]) -> float:
+def _score(evidence: Evidence, reasons: tuple[Reason, ...], most_hints: float = _MOST_HINT_POINTS) -> float:
     """The best reason's points, a third of the others', and the hints of all."""
     *others, best = sorted(evidence.points[reason] for reason in reasons)
     hints = sum(evidence.hints[reason] for reason in reasons)
-    return best + sum(others) / 3 + min(hints, MOST_HINT_POINTS + HINT * (best >= PLAIN))
+    return best + sum(others) / 3 + min(hints, most_hints + HINT * (best >= PLAIN))
 
 
 def _why_it_failed(evidence: Evidence, shape: Shape, status: int) -> Reason:
@@ -89,7 +91,8 @@ def _weigh(evidence: Evidence, shape: Shape, page: Page) -> Reason | None:
     wall, parked = _leading(evidence, _WALLS), _parked_reason(evidence)
     wall_points, parked_points = evidence.points[wall], max(evidence.points[reason] for reason in _PARKED)
     wall_score = _score(evidence, _WALLS) + shape.is_technical + shape.status_as_title
-    parked_score = _score(evidence, _PARKED)
+    # A web designer's card speaks of hosting too, but does not keep linking to one provider.
+    parked_score = _score(evidence, _PARKED, _MOST_HINT_POINTS + (shape.provider_links >= 2))
     if wall_score >= bar + 1.5 * shape.has_contact and (wall_points, wall_score) > (parked_points, parked_score):
         return wall
 

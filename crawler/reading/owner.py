@@ -24,7 +24,8 @@ _CREDIT = re.compile(
     r"|(?:powered|design(?:ed)?|made|developed|created|built|hosted|crafted|site|website|sito|web|concept|credits)"
     r"(?: with \S{1,9})? by|(?:realizzazione|sviluppo|creazione) (?:del )?(?:sit[oi]|web|e-?commerce)"
     r"|web ?(?:agency|design|master)"
-    r"|agenzia web|(?:sito|web|grafica) a cura di|credit[si] ?:|realizzazione ?:|erstellt von|umgesetzt von|(?:réalisé|créé|conçu) par)"
+    r"|agenzia web|(?:sito|web|grafica) a cura di"
+    r"|credit[si] ?:|realizzazione ?:|erstellt von|umgesetzt von|(?:réalisé|créé|conçu) par)"
     r"(?!\W{0,3}(?:wordpress|joomla|drupal|shopify|prestashop|wix|woocommerce))",
     re.I,
 )
@@ -104,7 +105,7 @@ def _province(text: str, number: re.Match[str]) -> Province | None:
     after = text[number.end() : number.end() + 60]
     town = _TOWN.match(after)
     codes = [town["code"] or "", *_CODE_AFTER.findall(town["town"])] if town else []
-    codes += re.findall(r"\(([A-Z]{2})\)[\s,–-]{0,4}\Z", before[-10:])
+    codes += re.findall(r"\(([A-Z]{2})\)[\s,–-]{0,4}\Z", before[-10:]) + re.findall(r"\A ?\(([A-Z]{2})\)", after)
     for code in filter(None, codes):
         if (written := province_named(code)) and written.region == usual.region:
             return written

@@ -1,5 +1,6 @@
 """Signs of parking that need no parser: where a name forwards, and who hosts it."""
 
+import re
 from collections.abc import Iterable, Iterator
 from ipaddress import IPv4Network, IPv6Network, ip_address, ip_network
 from pathlib import Path
@@ -14,6 +15,8 @@ from dictionaries.textfile import read_entries
 UNSEEN_REASONS = (Reason.BOT_WALL, Reason.ERROR_PAGE, Reason.NEEDS_JAVASCRIPT)
 SIGN_REASONS = (*(reason for reason in Reason if reason.status is Status.PARKED), *UNSEEN_REASONS)
 _THIN_PAGE_WORDS = 60
+# A parking service is told which name to show, or serves it from a numbered host such as ww25.
+_PARKING_URL = re.compile(r"[?&](?:dn|domain|domain_?name|domena)=[\w-]{1,63}\.[\w.-]{2,}|^https?://ww\d\d\.", re.I)
 
 
 def read_signs(
@@ -66,7 +69,7 @@ class ParkingSigns:
             for start, reason in self._targets.get(host, ()):
                 if path.startswith(start):
                     return reason
-        return None
+        return Reason.PLACEHOLDER if _PARKING_URL.search(url) else None
 
     def by_hosting(self, page: Page, name_servers: Iterable[str], addresses: Iterable[str]) -> Reason | None:
         """Parking servers also serve some working sites, so they only settle a page that has next to nothing."""

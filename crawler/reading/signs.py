@@ -13,7 +13,6 @@ from crawler.site import Page, Zone
 from crawler.status import Reason
 
 STRONG, PLAIN, HEADLINE, HINT = 3.5, 2.0, 1.5, 0.5
-MOST_HINT_POINTS = 2.0
 SEARCHED_CHARACTERS = 3_000
 SEARCHED_BYTES = 40_000
 _POINTS = {Strength.STRONG: STRONG, Strength.PLAIN: PLAIN, Strength.HINT: 0.0}
@@ -45,12 +44,13 @@ class Signs:
         return any(hit.sign.strength is not Strength.HINT for hit in hits)
 
     def gather(self, page: Page, words: int, html: bytes, header_names: Iterable[str]) -> Evidence:
-        found: dict[Reason, dict[str | bytes, float]] = defaultdict(dict)
+        found: dict[Reason, dict[object, float]] = defaultdict(dict)
         for clause, is_headline in _clauses(page):
             for hit in self._phrases.find(clause):
-                # Phrases that end in the same word are one sign said twice.
-                seen = found[hit.sign.reason]
-                seen[hit.words[-1]] = max(_worth(hit, is_headline, words), seen.get(hit.words[-1], 0))
+                # Phrases that end in the same word are one sign, which counts once in headlines and once below.
+                worth = _worth(hit, is_headline, words)
+                seen, key = found[hit.sign.reason], (hit.words[-1], is_headline and worth > 0)
+                seen[key] = max(worth, seen.get(key, 0))
         if words <= _MARKUP_WORDS:
             source = (html[:SEARCHED_BYTES] + " ".join(header_names).encode()).lower()
             for piece, sign in self._markup.items():
@@ -59,12 +59,12 @@ class Signs:
         host = host_of(page.url)
         for url in dict.fromkeys(link.url for link in page.links[:50]):
             if not same_site(host_of(url), host) and (reason := self._targets.by_target(url)):
-                found[reason][b"link"] = PLAIN
+                found[reason]["link"] = PLAIN
         evidence = Evidence()
         for reason, seen in found.items():
             best, *others = worths = sorted(seen.values(), reverse=True)
             evidence.points[reason] = best + min(sum(others) / 3, HEADLINE)
-            evidence.hints[reason] = min(HINT * worths.count(0), MOST_HINT_POINTS)
+            evidence.hints[reason] = HINT * worths.count(0)
         return evidence
 
 

@@ -48,6 +48,7 @@ def test_vat_number(html, number):
         ("<p>Piazza Duomo 3<p>20121 MILANO", ("20121", "MI", "Lombardia")),
         ("Weinstraße 4, I-39052 Kaltern", ("39052", "BZ", "Trentino-Alto Adige")),
         ("Via Po 2 - CAP 00198", ("00198", "RM", "Lazio")),
+        ("Muro Lucano, 85054 (PZ)", ("85054", "PZ", "Basilicata")),
         ("Alba (CN) 12051", ("12051", "CN", "Piemonte")),
         ("09045 Quartu Sant'Elena CA", ("09045", "CA", "Sardegna")),
         ("Hauptstraße 5, 80331 München", (None, None, None)),

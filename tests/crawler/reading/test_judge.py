@@ -8,7 +8,8 @@ from support.pages import page
 MENU = "<nav>" + "".join(f"<a href=/{name}>{name}</a> " for name in ("vini", "storia", "visite", "contatti")) + "</nav>"
 CARD = (
     "<p>Da tre generazioni coltiviamo le nostre vigne in collina e facciamo vini rossi e bianchi. La vendemmia è fatta "
-    "a mano e il vino riposa in botti di rovere. Vi aspettiamo in cantina ogni sabato per assaggiare le nuove annate.</p>"
+    "a mano e il vino riposa in botti di rovere. Vi aspettiamo in cantina ogni sabato per assaggiare le nuove annate."
+    "</p>"
 )
 LONG = CARD * 3
 OFFERS = "".join(f"<a href=https://www.provider.example/{number}>Tarjous</a> " for number in range(5))
@@ -27,6 +28,8 @@ OFFERS = "".join(f"<a href=https://www.provider.example/{number}>Tarjous</a> " f
         (Reason.PLACEHOLDER, "<frameset><frame src='http://courtesy.register.it/index.html'></frameset>"),
         (Reason.PLACEHOLDER, "<html data-adblockkey=abc><div id=target></div><script src=/x.js></script>"),
         (Reason.PLACEHOLDER, f"<title>example.it</title><h1>example.it</h1><p>{'Lolo mimi nunu papa. ' * 15}{OFFERS}"),
+        (Reason.PLACEHOLDER, "<h1>example.it è parcheggiato</h1><meta http-equiv=refresh content='9;url=//host.it'>"),
+        (Reason.PLACEHOLDER, "<iframe src='http://ads.example.com/?dn=example.it&pid=1'></iframe>"),
         (Reason.PLACEHOLDER, "<title>Rossi</title><img src=logo.png alt=Rossi>"),
         (Reason.UNDER_CONSTRUCTION, "<h1>SITO IN ALLESTIMENTO</h1><p>Rossi srl, Via Roma 1, 53100 Siena (SI)"),
         (Reason.UNDER_CONSTRUCTION, "<title>Rossi</title><h1>Coming soon</h1><script src=timer.js></script>"),
@@ -71,6 +74,7 @@ def test_not_a_site(reason, html):
         "<h1>Forno Bianchi</h1><p>Pane e dolci. Via Roma 1, 53100 Siena",
         "<h1>Avv. Anna Verdi</h1><p>Diritto di famiglia e successioni, Siena.<p>anna@example.it",
         "<title>example.it</title><a href=home.html><img src=logo.gif></a>",
+        f"<h1>Anna Verdi</h1>{CARD * 2}<p>Hosting, domini, DNS, PHP, MySQL, SSL e server. anna@example.it",
         "<a href=index.php>Entra</a>",
         "<a href=/?lang=it>Italiano</a> <a href=/?lang=en>English</a>",
         "<a href=http://it.example.it/>Italiano</a>",

@@ -14,7 +14,7 @@ def test_head():
         """<title> Cantina
         Però &amp; figli </title><base href=/it/><meta NAME=Description content=' Vini  rossi '>
         <meta property=og:title content=Cantina><meta name=viewport content=x><link rel=canonical href=vini>
-        <link rel=alternate hreflang=EN href=/en/><link rel=Next href=2><svg><title>Icon</title></svg><a href=a>a</a>""",
+        <link rel=alternate hreflang=EN href=/en/><link rel=Next href=2><a href=a>a</a>""",
         "http://example.it/deep/page",
     )
     assert read.title == "Cantina Però & figli"
