@@ -14,6 +14,7 @@ from crawler.status import Reason, Status
 from dictionaries.errors import InputError
 
 MAX_QUERIES_AT_ONCE = 100  # More overflow a resolver's socket, and then look like time-outs.
+SLOW_QUERY_SECONDS = 1.0  # After this a query gives up its place, so that dead zones do not stall the rest.
 MAX_QUERY_SECONDS = 8.0
 MAX_ADDRESSES = 8
 # c-ares keeps every answer for up to an hour, and that cannot be turned off from Python: its channel is replaced.
@@ -87,24 +88,32 @@ class Resolver:
         """The records of one kind, sorted, since resolvers shuffle them."""
         from aiodns.error import DNSError
 
-        async with self._slots:
-            now = time.monotonic()
-            turn = max(now, self._next_query)
-            self._next_query = turn + 1 / self._settings.dns_rate
-            if turn - now > 0.005:
-                await asyncio.sleep(turn - now)
-            await self._renew_channel()
-            self._counters["dns_queries"] += 1
-            try:
-                async with asyncio.timeout(min(MAX_QUERY_SECONDS, self._settings.timeout)):
-                    result = await self._channel.query_dns(host, kind)
-            except TimeoutError:
-                return Reason.DNS_TIMEOUT
-            except DNSError as error:
-                return _FAILURES.get(error.args[0], Reason.DNS_FAILURE)
+        try:
+            async with self._slots:
+                await self._keep_rate()
+                await self._renew_channel()
+                self._counters["dns_queries"] += 1
+                limit = min(MAX_QUERY_SECONDS, self._settings.timeout)
+                answer = self._channel.query_dns(host, kind)
+                answer.add_done_callback(_retrieve)
+                await asyncio.wait([answer], timeout=min(limit, SLOW_QUERY_SECONDS))
+            result = answer.result() if answer.done() else await asyncio.wait_for(answer, limit - SLOW_QUERY_SECONDS)
+        except TimeoutError:
+            return Reason.DNS_TIMEOUT
+        except DNSError as error:
+            return _FAILURES.get(error.args[0], Reason.DNS_FAILURE)
+        except ValueError:  # A link's host can be one that DNS cannot spell.
+            return Reason.NO_SUCH_NAME
         records = [record.data for record in result.answer if record.type == _TYPES[kind]]
         values = {data.nsdname.lower().rstrip(".") if kind == "NS" else canonical(data.addr) for data in records}
         return tuple(sorted(values)) or Reason.NO_ADDRESS
+
+    async def _keep_rate(self) -> None:
+        now = time.monotonic()
+        turn = max(now, self._next_query)
+        self._next_query = turn + 1 / self._settings.dns_rate
+        if turn - now > 0.005:
+            await asyncio.sleep(turn - now)
 
     def _new_channel(self) -> Any:
         import aiodns
@@ -128,3 +137,9 @@ class Resolver:
         self._channel = self._new_channel()
         while self._retired[0][0] < now:
             await self._retired.pop(0)[1].close()
+
+
+def _retrieve(answer: "asyncio.Future[Any]") -> None:
+    """An answer that nobody waits for any more is not an error to be logged."""
+    if not answer.cancelled():
+        answer.exception()

@@ -150,9 +150,10 @@ class LiveCrawler:
 
         try:
             site = await attempt(resolution)
-            if site.reason in _NO_CONNECTION and not dialler.answered and (other := await self._ipv6(domain)):
+            unreached = site.reason in _NO_CONNECTION and not dialler.answered and not literal
+            if unreached and (other := await self._ipv6(domain, resolution)):
                 second = await attempt(replace(resolution, apex=other[0], www=other[1]))
-                if dialler.answered:
+                if dialler.answered or site.reason is Reason.REFUSED:
                     resolution = replace(resolution, apex=other[0] + resolution.apex, www=other[1] + resolution.www)
                     site = second
         finally:
@@ -167,8 +168,10 @@ class LiveCrawler:
                 urls += [f"{scheme}://{host}/" for scheme in (("http", "https") if closed else ("https", "http"))]
         return urls
 
-    async def _ipv6(self, domain: str) -> list[tuple[str, ...]] | None:
+    async def _ipv6(self, domain: str, tried: Resolution) -> list[tuple[str, ...]] | None:
         """The IPv6 addresses of the name and of `www.`, for a site that no IPv4 address would serve."""
+        if any(":" in address for address in tried.addresses):
+            return None
         answers = [await self._line.resolver.query(host, "AAAA") for host in (domain, f"www.{domain}")]
         found = [() if isinstance(answer, Reason) else answer for answer in answers]
         return found if any(found) else None

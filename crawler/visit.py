@@ -59,7 +59,7 @@ async def visit(
         pages=tuple(tour.pages),
         final_url=stop.url if stop.page or unchanged or reason.status is Status.PARKED else None,
         redirects_to=_other_domain(stop.url, domain) if moved else None,
-        certificate=stop.certificate,
+        certificate=stop.certificate or next(filter(None, map(trail.certificates.get, start_urls)), None),
         facts=merge_facts([page for page in tour.pages if not page.outside]),
         sitemap_urls=tuple(tour.sitemap_urls),
         redirects={landing.asked: stop.url, **tour.redirects} if moved and stop.page else tour.redirects,

@@ -1,7 +1,7 @@
 """What a visit is given: a web to ask, something that reads its answers, and something that picks the next URL."""
 
-from collections.abc import Awaitable, Callable
-from typing import Protocol
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Protocol, runtime_checkable
 
 from msgspec import Struct
 
@@ -54,6 +54,13 @@ class Chooser(Protocol):
     def next_url(self) -> str | None:
         """A URL not given before, or None when nothing more is worth reading."""
         ...
+
+
+@runtime_checkable
+class SitemapChooser(Chooser, Protocol):
+    """A chooser that also decides about the pages that sitemap.xml lists."""
+
+    def offer(self, urls: Sequence[str]) -> None: ...
 
 
 # Parses a response somewhere safe. None means that the page broke the parser's time or memory limit.

@@ -39,6 +39,7 @@ class ObedientWeb:
         if isinstance(robots, Reason):
             return robots
         if not robots.allows(target_of(request.url)):
+            await asyncio.sleep(0)  # Many links against a huge file must not keep other visits waiting.
             return Reason.ROBOTS
         if not robots.crawl_delay:
             return await self._web.fetch(request)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from heapq import heappop, heappush
 
 from crawler.site import Link, Page, Zone
-from crawler.urls import host_of, is_within, page_key, target_of
+from crawler.urls import host_of, is_within, origin_of, page_key, target_of
 from crawler.walk.pagewords import Kind, PageWords
 
 MAX_LINKS_A_PAGE = 400  # New ones weighed, in a ten-page visit.
@@ -29,15 +29,16 @@ class Scope:
     """The part of the web that is one site's own."""
 
     def __init__(self, domain: str, home_url: str) -> None:
-        self.host = host_of(home_url).removeprefix("www.")
-        self._root = domain if is_within(self.host, domain) else self.host
+        self._origin = f"{origin_of(home_url)}/"
+        self._host = host_of(home_url).removeprefix("www.")
+        self._root = domain if is_within(self._host, domain) else self._host
         self._folder = target_of(home_url).partition("?")[0].rpartition("/")[0] + "/"
 
     def holds(self, url: str) -> bool:
         return is_within(host_of(url), self._root)
 
     def is_internal(self, url: str) -> bool:
-        return host_of(url).removeprefix("www.") in (self.host, self._root)
+        return url.startswith(self._origin) or host_of(url).removeprefix("www.") in (self._host, self._root)
 
     def below_home(self, url: str) -> tuple[str, bool]:
         """The path and query past the home page's folder, and whether the URL is in that folder at all."""
@@ -52,8 +53,8 @@ class MenuChooser:
     def __init__(self, scope: Scope, words: PageWords, max_pages: int, skip_nothing: bool = False) -> None:
         self._scope, self._words, self._skip_nothing = scope, words, skip_nothing
         self._enough = 3 * max_pages
-        self._seen: set[str] = set()  # URLs and their keys.
-        self._taken: set[str] = set()
+        self._seen: set[str] = set()
+        self._taken: set[str] = set()  # By page_key.
         self._queue: list[tuple[float, int, str, str, int]] = []
         self._good = 0
         self._sections: Counter[str] = Counter()
@@ -61,7 +62,7 @@ class MenuChooser:
         self._translations: set[str] = set()
         self._pages = 0
         self.contact: str | None = None
-        self.outside: list[str] = []
+        self.outside: list[Link] = []
 
     def add(self, page: Page) -> None:
         self._language = self._language or page.language
@@ -70,14 +71,18 @@ class MenuChooser:
             self._taken.add(page_key(url))
         self._translations.update(url for code, url in page.alternates.items() if code[:2] != self._language)
         if self._pages == 1 or self._good < self._enough or self._skip_nothing:
-            frames = (Link(url, zone=Zone.NAV) for url in page.frames)
-            self._weigh((*frames, *page.links), page.links, 0.0 if self._pages == 1 else -1.5)
+            frames = [Link(url, zone=Zone.NAV) for url in page.frames]
+            self._weigh(
+                [*frames, *(link for link in page.links if link.url not in self._seen)],
+                page.links,
+                0.0 if self._pages == 1 else -1.5,
+            )
 
     def offer(self, urls: Iterable[str]) -> None:
         self._weigh(map(Link, urls), (), -1.0)
 
-    def next_url(self, internal_only: bool = False) -> str | None:
-        while self._queue and not (internal_only and self._queue[0][0] > -_SUB_DOMAIN / 2):
+    def next_url(self) -> str | None:
+        while self._queue:
             cost, order, url, section, taken = heappop(self._queue)
             if (key := page_key(url)) in self._taken:
                 continue
@@ -99,13 +104,12 @@ class MenuChooser:
                 return
             if is_file(url):
                 continue
+            internal = self._scope.is_internal(url)
+            if not (internal or self._scope.holds(url)):
+                self.outside.append(link)
+                continue
             target, inside = self._scope.below_home(url)
             kinds = self._words.kinds(target, link.anchor)
-            if not self._scope.holds(url):
-                if link.zone not in (Zone.FOOTER, Zone.NOTICE) and kinds.isdisjoint((Kind.SKIP, Kind.CONTACT)):
-                    self.outside.append(url)
-                continue
-            internal = self._scope.is_internal(url)
             if not internal:
                 kinds.add(self._words.kind_of_text(host_of(url).partition(".")[0]))
             if not self._skip_nothing and (Kind.SKIP in kinds or Kind.CONTACT in kinds):
@@ -116,7 +120,7 @@ class MenuChooser:
             self._good += worth > 0
             while 0 <= link.under < len(menu) and menu[link.under].under < link.under:
                 link = menu[link.under]
-            section = self._scope.below_home(link.url)[0] or target
+            section = target if link.url == url else self._scope.below_home(link.url)[0] or target
             heappush(self._queue, (-worth, len(self._seen), url, _section(section), 0))
 
     def _worth(self, link: Link, target: str, kinds: set[Kind | None]) -> float:

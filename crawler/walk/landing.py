@@ -12,11 +12,11 @@ from crawler.urls import host_of, is_within, target_of
 from crawler.walk.choosing import Scope, is_file
 from crawler.walk.pagewords import Kind
 from crawler.walk.rules import VisitRules
-from crawler.walk.trail import Stop, Trail
+from crawler.walk.trail import THIN_WORDS, Stop, Trail
 
 MAX_FRAMES = 5
 MAX_ENTRANCES = 2  # A splash page, and then a choice of language.
-THIN_WORDS = 50
+BARE_WORDS = 8  # A page with no more than this and one link is a way in, whatever the link says.
 # The site has spoken, so no other home URL is tried.
 _FINAL = (
     Reason.READ,
@@ -122,7 +122,7 @@ class Lander:
             assert stop.page
             if inner.reason.may_pass or (inner.reason in _FINAL[1:] and stop.reason is not Reason.READ):
                 return Landing(url, inner)
-            if inner.url == stop.url or not (inner.reason is Reason.READ or inner.reason.status is Status.PARKED):
+            if not _leads_further(stop, inner):
                 break
             passed.append(stop.page)
             stop = inner
@@ -132,12 +132,10 @@ class Lander:
     def _settled(self, stop: Stop) -> Stop:
         page, resolution = stop.page, self._resolution
         unsettled = stop.reason in (Reason.READ, Reason.BLANK, Reason.NEEDS_JAVASCRIPT)
-        if page and unsettled and is_within(host_of(stop.url), self._domain):
-            if reason := self._rules.parking.by_hosting(page, resolution.name_servers, resolution.addresses):
-                return replace(stop, reason=reason)
-            if page.forward and not page.words:  # It forwards only to itself.
-                return replace(stop, reason=Reason.BAD_REDIRECT)
-        return stop
+        if not (page and unsettled and is_within(host_of(stop.url), self._domain)):
+            return stop
+        reason = self._rules.parking.by_hosting(page, resolution.name_servers, resolution.addresses)
+        return replace(stop, reason=reason or stop.reason)
 
     async def _open_frames(self, frameset: Stop, passed: list[Page]) -> Stop:
         """The frame with the most to say stands for the page."""
@@ -177,7 +175,8 @@ class Lander:
         doors = [url for kind in (Kind.FIRST_LANGUAGE, Kind.ENTRANCE) for url in ways.get(kind, ())]
         languages, others = list(ways.get(Kind.LANGUAGE, ())), list(ways.get(None, ()))
         if others:
-            return (doors or others)[0] if stop.reason is Reason.BLANK or (doors and languages and empty) else None
+            only_way = len(others) == 1 and not languages and page.words <= BARE_WORDS
+            return (doors or others)[0] if only_way or stop.reason is Reason.BLANK or (doors and empty) else None
         # A short page with one link to its translation is still the home page.
         return next(iter(doors or (languages if empty or len(languages) > 1 else ())), None)
 
@@ -187,9 +186,20 @@ class Lander:
         kinds.add(words.kind_of_text(host_of(link.url).partition(".")[0]) if target_of(link.url) == "/" else None)
         if Kind.SKIP in kinds or Kind.CONTACT in kinds:
             return Kind.SKIP
+        if (named := words.kind_of_text(link.anchor[:80])) in (Kind.FIRST_LANGUAGE, Kind.LANGUAGE):
+            return named
         if Kind.TELLING in kinds or Kind.MINOR in kinds:
             return None
         return next((kind for kind in (Kind.LANGUAGE, Kind.FIRST_LANGUAGE, Kind.ENTRANCE) if kind in kinds), None)
+
+
+def _leads_further(splash: Stop, inner: Stop) -> bool:
+    assert splash.page
+    if inner.page and inner.page.digest == splash.page.digest and not inner.page.frames:
+        return False
+    if inner.reason.status is Status.PARKED:
+        return splash.reason is not Reason.READ or splash.page.words <= BARE_WORDS
+    return inner.reason is Reason.READ
 
 
 def _may_be_a_stranger(landing: Landing) -> bool:
@@ -207,7 +217,8 @@ def _without_strangers(tried: list[Landing]) -> list[Landing]:
             return False
         if secure.stop.page and plain.stop.page and secure.stop.page.digest == plain.stop.page.digest:
             return False
-        parked = plain.stop.reason.status is Status.PARKED and secure.first_certificate == "wrong-name"
-        return plain.stop.reason is Reason.READ or parked
+        reason = plain.stop.reason
+        spoke = reason in (*_FINAL, Reason.SERVER_ERROR) or reason.status is Status.PARKED
+        return reason is Reason.READ or (spoke and secure.first_certificate == "wrong-name")
 
     return [one for one in tried if not (_may_be_a_stranger(one) and any(is_overruled(one, x) for x in tried))]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from crawler.site import Page
+from crawler.site import Page, Zone
 from crawler.status import Reason
 from crawler.urls import host_of, page_key
 from crawler.walk.choosing import MenuChooser, Scope, is_file
@@ -12,11 +12,12 @@ from crawler.walk.pagewords import Kind
 from crawler.walk.rules import VisitRules
 from crawler.walk.sitemaps import read_sitemaps
 from crawler.walk.trail import Trail
-from crawler.web import Chooser
+from crawler.web import Chooser, SitemapChooser
 
 FEW_LINKS = 4  # A home page with fewer internal ones has its sitemap.xml read.
 LITTLE_TEXT = 60  # Words. A whole site with fewer has its outside links read.
 MAX_OUTSIDE_PAGES = 2
+REFUSALS_A_PAGE = 20  # Links that may turn out to be closed to us, for each page of the visit.
 MAX_FAILURES = 2  # In a row, of a server in trouble. A deep visit bears five times as many.
 _NO_PAGE = (Reason.ERROR_PAGE, Reason.BOT_WALL, Reason.DEFAULT_PAGE, Reason.SUSPENDED, Reason.DIRECTORY_LISTING)
 _FREE = (Reason.ROBOTS, Reason.OPTED_OUT, Reason.OUTSIDE_NETWORKS, Reason.NOT_ARCHIVED)  # These cost no request.
@@ -28,12 +29,13 @@ class Tour:
         self, scope: Scope, trail: Trail, rules: VisitRules, chooser: Chooser | None, max_pages: int, deep: bool
     ) -> None:
         self._scope, self._trail, self._rules = scope, trail, rules
-        self._chooser, self._max_pages, self._deep = chooser, max_pages, deep
+        self._max_pages, self._deep = max_pages, deep
         self._menu = MenuChooser(scope, rules.words, max_pages, deep)
+        self._chooser = chooser or self._menu
         self._urls: set[str] = set()
-        self._keys: set[str] = set()
         self._by_digest: dict[str, str] = {}
-        self._misses_left = max_pages
+        self._misses_left = 2 * max_pages + 20 if deep else max_pages
+        self._refusals_left = REFUSALS_A_PAGE * max_pages
         self._failures = 0
         self.pages: list[Page] = []
         self.redirects: dict[str, str] = {}
@@ -42,23 +44,31 @@ class Tour:
     async def run(self, first: Sequence[Page], declared_sitemaps: Sequence[str]) -> None:
         for page in first[: self._max_pages]:
             self._keep(page)
-        internal = {page_key(link.url) for page in first for link in page.links if self._is_page(link.url)}
-        if self._room() and (self._deep or len(internal - self._keys) < FEW_LINKS):
+        if self._room() and (self._deep or self._has_few_links()):
             limits = (50, 50_000) if self._deep else (4, 500)
             self.sitemap_urls = await read_sitemaps(self._trail, self._scope, first[0].url, declared_sitemaps, *limits)
-            self._menu.offer(self.sitemap_urls)
-        while self._room() > self._wants_contact() and (url := self._next_url()):
-            await self._read(url)
+            if isinstance(self._chooser, SitemapChooser):
+                self._chooser.offer(self.sitemap_urls)
+        while self._room() > self._wants_contact() and (url := self._chooser.next_url()):
+            if url not in self._urls:
+                await self._read(url)
         if self._room() and self._wants_contact() and self._menu.contact:
             await self._read(self._menu.contact, boilerplate=True)
         if not self._deep and sum(page.words for page in self.pages if not page.boilerplate) < LITTLE_TEXT:
             await self._read_outside()
 
-    def _is_page(self, url: str) -> bool:
-        return self._scope.is_internal(url) and not is_file(url)
+    def _has_few_links(self) -> bool:
+        keys = {page_key(page.url) for page in self.pages}
+        enough = len(keys) + FEW_LINKS
+        for url in dict.fromkeys(link.url for page in self.pages for link in page.links):
+            if self._scope.is_internal(url) and not is_file(url):
+                keys.add(page_key(url))
+                if len(keys) == enough:
+                    return False
+        return True
 
     def _room(self) -> int:
-        if self._misses_left <= 0 or self._trail.requests_left <= 0:
+        if min(self._misses_left, self._refusals_left, self._trail.requests_left) <= 0:
             return 0
         if self._failures >= MAX_FAILURES * (5 if self._deep else 1):
             return 0
@@ -69,16 +79,6 @@ class Tour:
             return False
         return not any(page.facts.vat_number or page.facts.postcode for page in self.pages)
 
-    def _next_url(self) -> str | None:
-        if self._chooser is None:
-            return self._menu.next_url()
-        while url := self._chooser.next_url():
-            if url not in self._urls:
-                return url
-        while (url := self._menu.next_url()) and page_key(url) in self._keys:  # What only the sitemap lists.
-            pass
-        return url
-
     def _stay_inside(self, url: str) -> Reason | None:
         return None if self._scope.holds(url) and not is_file(url) else Reason.BAD_REDIRECT
 
@@ -88,8 +88,12 @@ class Tour:
         return self._rules.parking.by_target(url)
 
     async def _read_outside(self) -> None:
-        by_host = {host_of(url): url for url in reversed(self._menu.outside) if not self._elsewhere(url)}
-        for url in sorted(by_host.values(), key=self._menu.outside.index)[:MAX_OUTSIDE_PAGES]:
+        by_host: dict[str, str] = {}
+        for link in self._menu.outside:
+            credit = link.zone in (Zone.FOOTER, Zone.NOTICE)
+            if not (credit or self._is_boilerplate(link.url, link.anchor) or self._elsewhere(link.url)):
+                by_host.setdefault(host_of(link.url), link.url)
+        for url in list(by_host.values())[:MAX_OUTSIDE_PAGES]:
             if self._room():
                 stop = await self._trail.follow(url, self._elsewhere)
                 if stop.page and stop.reason is Reason.READ and stop.page.digest not in self._by_digest:
@@ -103,6 +107,7 @@ class Tour:
         if stop.page is None or (stop.reason in _NO_PAGE and not self._deep):
             if stop.reason in _FREE:
                 self._trail.requests_left += 1
+                self._refusals_left -= 1
             else:
                 self._misses_left -= 1
                 self._failures += stop.reason in _TROUBLE
@@ -114,13 +119,15 @@ class Tour:
         if url != (original or stop.url):
             self.redirects[url] = original or stop.url
         if original is None:
-            kinds = self._rules.words.kinds(self._scope.below_home(stop.url)[0])
-            boilerplate = boilerplate or Kind.SKIP in kinds or Kind.CONTACT in kinds
+            boilerplate = boilerplate or self._is_boilerplate(stop.url)
             self._keep(replace(stop.page, boilerplate=True) if boilerplate else stop.page)
+
+    def _is_boilerplate(self, url: str, anchor: str = "") -> bool:
+        kinds = self._rules.words.kinds(self._scope.below_home(url)[0], anchor)
+        return Kind.SKIP in kinds or Kind.CONTACT in kinds
 
     def _keep(self, page: Page) -> None:
         self.pages.append(page)
         self._urls.add(page.url)
-        self._keys.add(page_key(page.url))
         self._by_digest.setdefault(page.digest, page.url)
-        (self._chooser or self._menu).add(page)
+        self._chooser.add(page)

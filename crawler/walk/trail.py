@@ -1,5 +1,6 @@
 """From a URL to a page: redirects followed, the answer judged, and each step counted."""
 
+import re
 from collections import Counter
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -14,6 +15,9 @@ from crawler.web import REDIRECTS, Reader, Request, Response, Web, redirect_targ
 MAX_REDIRECTS = 12  # From one URL, counting refreshes and scripts.
 REQUESTS_A_PAGE = 3
 SPARE_REQUESTS = 30
+THIN_WORDS = 50
+_LONG_BODY_BYTES = 1 << 20
+_RELOAD = re.compile(rb"http-equiv ?= ?[\"']?refresh|location\.reload", re.IGNORECASE)
 
 # Runs a page's scripts. The result holds the HTML that they made, or the redirect.
 Render = Callable[[Response], Awaitable[Response | None]]
@@ -76,14 +80,17 @@ class Trail:
                 continue
             stop = await self._judge(response, read_errors)
             forward = stop.page.forward if stop.page and stop.reason is Reason.READ else None
-            if forward is None or (forward == url and not response.header("set-cookie")):
+            if asked[url] == 1 and _reloads_with_a_cookie(response, stop):
+                stop = None
+                continue
+            if forward is None:
                 self._stops[url] = stop
                 break
             fallback, url, stop = stop, forward, None
         stop = stop or Stop(url, Reason.BAD_REDIRECT)
         # A page that says enough stands for itself, where what it points to is gone.
         lost = stop.page is None and not stop.unchanged and stop.reason.status is not Status.PARKED
-        return fallback if lost and fallback and fallback.page and fallback.page.words >= 50 else stop
+        return fallback if lost and fallback and fallback.page and fallback.page.words >= THIN_WORDS else stop
 
     def _conditions(self, url: str) -> tuple[tuple[str, str], ...]:
         if not self.previous or url != self.previous.url:
@@ -110,7 +117,9 @@ class Trail:
             rendered = await self._render(response)
             if rendered and (target := redirect_target(rendered)):
                 return Stop(url, Reason.READ, replace(page, forward=target), certificate)
-            if rendered and (made := await self._read(rendered)):
+            made = await self._read(rendered) if rendered else None
+            # Still all but empty, it may have wanted something that we do not load.
+            if rendered and made and not _is_empty(made):
                 # Its scripts have had their chance to forward. Its ETag is the empty shell's, and proves nothing.
                 response, page = rendered, replace(made, forward=None)
         if page is None:
@@ -118,10 +127,22 @@ class Trail:
         reason = page.not_a_site or Reason.READ
         if status >= 300 and not page.forward:
             return Stop(url, Reason.BAD_REDIRECT, None, certificate)
-        if response.truncated and reason is Reason.BLANK:  # What never arrived may have been a site.
-            return Stop(url, Reason.BAD_RESPONSE, None, certificate)
+        if response.truncated and _is_empty(page) and b"</html>" not in response.body[-200:].lower():
+            # What never arrived may have been a site. A short body was cut by the connection, and not by our limit.
+            cut = Reason.CONNECTION_FAILED if len(response.body) < _LONG_BODY_BYTES else Reason.BAD_RESPONSE
+            return Stop(url, cut, None, certificate)
         validators = Validators(page.url, page.digest, _echo(response, "etag"), _echo(response, "last-modified"))
         return Stop(page.url, reason, page, certificate, None if response.truncated else validators)
+
+
+def _is_empty(page: Page) -> bool:
+    return page.not_a_site in (Reason.BLANK, Reason.PLACEHOLDER) and page.words < THIN_WORDS
+
+
+def _reloads_with_a_cookie(response: Response, stop: Stop) -> bool:
+    if stop.page is None or stop.page.words >= THIN_WORDS or stop.page.forward or not response.header("set-cookie"):
+        return False
+    return bool(response.header("refresh") or _RELOAD.search(response.body, 0, 5000))
 
 
 def _echo(response: Response, header: str) -> str | None:

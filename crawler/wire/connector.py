@@ -40,10 +40,14 @@ class LenientHandler(ResponseHandler):
             return
         if self._left is not None:
             if len(data) > self._left:  # Bytes past the stated length would be taken for the next response.
-                data = data[: self._left]
-                self.force_close()
+                super().data_received(data[: self._left])
+                self.abort()
+                return
             self._left -= len(data)
         super().data_received(data)
+
+    def close(self) -> None:
+        self.abort()  # Many servers never answer TLS's goodbye, and waiting for it keeps the file open.
 
     def connection_lost(self, exc: BaseException | None) -> None:
         if self.head is None and self._unread and not self.garbled:

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 
 MAX_HEAD_BYTES = 1 << 20
 MAX_HEADERS = 5000
+_MAX_INTERIM_HEADS = 10
+_MAX_FOLDED_CHARACTERS = 65_536
 _MAX_JUNK_BYTES = 64  # Before the status line.
 _STATUS = re.compile(rb"HTTP(?:/(\d)(?:\.(\d))?)?[ \t]+(\d{3})?", re.IGNORECASE)
 _END = re.compile(rb"\n\r?\r?\n")
@@ -38,7 +40,7 @@ class Head:
 def split_head(data: bytes, ended: bool = False) -> tuple[Head, bytes] | None:
     """The final head and what follows it, or None while more is needed. `ended` says that no more will come."""
     at = 0
-    while True:
+    for _ in range(_MAX_INTERIM_HEADS + 1):
         status = _STATUS.search(data, at, at + _MAX_JUNK_BYTES + 32)
         if data[at : at + _MAX_JUNK_BYTES].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<"):
             return Head(200), data[at:]  # HTTP/0.9: a page with no head at all.
@@ -55,14 +57,16 @@ def split_head(data: bytes, ended: bool = False) -> tuple[Head, bytes] | None:
             head = _framed(code, _headers(data[status.end() : stop]), status.group(1, 2) == (b"1", b"1"))
             # Cut short within its head, only a redirect or an error still says something.
             return (head, data[at:]) if end or code >= 300 else None
+    raise BadHead
 
 
 def _headers(block: bytes) -> tuple[tuple[str, str], ...]:
     headers: list[tuple[str, str]] = []
     for line in block.decode("latin-1").split("\n", MAX_HEADERS + 1)[1 : MAX_HEADERS + 1]:
         if line.startswith((" ", "\t")) and headers:
-            name, value = headers.pop()
-            headers.append((name, " ".join((value, line.strip(" \t\r"))).lstrip(" ")))
+            name, value = headers[-1]
+            if len(value) < _MAX_FOLDED_CHARACTERS:
+                headers[-1] = (name, " ".join((value, line.strip(" \t\r"))).lstrip(" "))
             continue
         name, colon, value = line.partition(":")
         if colon and (name := name.strip().lower()):

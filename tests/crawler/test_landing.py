@@ -53,6 +53,7 @@ async def test_http_is_the_site_where_https_is_not_set_up(web, secure):
     web.add("a.it", {"https://a.it/": secure, "/": html()}, schemes=BOTH)
     site = await visit(web)
     assert (site.final_url, site.pages[0].title) == ("http://a.it/", TITLE)
+    assert site.certificate == (None if getattr(secure, "trick", None) else "unknown-issuer")
 
 
 @pytest.mark.parametrize(
@@ -105,6 +106,10 @@ HOMES = {
     "bad port": (redirect("http://a.it:99999/"), Reason.BAD_REDIRECT),
     "other scheme": (redirect("mailto:a@a.it"), Reason.BAD_REDIRECT),
     "reset": (Reply(trick="reset"), Reason.CONNECTION_FAILED),
+    "cut early": (
+        Reply(f"HTTP/1.1 200 OK\r\nContent-Length: 9999\r\n\r\n{html()[:130]}", trick="raw"),
+        Reason.CONNECTION_FAILED,
+    ),
     "shell": ('<title>App</title><div id="root"></div><script src="/app.js"></script>', Reason.NEEDS_JAVASCRIPT),
 }
 
@@ -157,6 +162,7 @@ WAYS_IN = {
     "inline frame": '<iframe src="/it/" width="100%" height="100%"></iframe>',
     "picture": '<title>Cantina</title><a href="/it/"><img src="logo.png"></a>',
     "splash": '<title>Cantina</title><h1>Benvenuti</h1><a href="/door">Entra</a><a href="/privacy">Privacy</a>',
+    "any one link": '<title>Cantina</title><a href="/door">Scopri il nostro mondo</a>',
     "languages": '<title>Cantina</title><a href="/en/">English</a> <a href="/it/">Italiano</a>',
 }
 
@@ -254,3 +260,24 @@ async def test_last_nights_page_does_not_hide_a_new_redirect(web):
     assert (await visit(web, previous=first.validators)).unchanged
     domain.pages["/"] = redirect("/new")
     assert (await visit(web, previous=first.validators)).final_url == "http://a.it/new"
+
+
+async def test_a_link_to_the_same_short_page_is_no_way_in(web):
+    home = '<title>Casa</title><p>Vini di collina dal 1920, fatti con le nostre uve.</p><a href="/index.html">Home</a>'
+    web.add("a.it", {"/": home, "/index.html": home})
+    assert paths(await visit(web)) == ["/"]
+
+
+async def test_a_page_that_sets_a_cookie_and_reloads(web):
+    first = Reply('<meta http-equiv="refresh" content="0">', headers={"Set-Cookie": "seen=1"})
+    web.add("a.it", {"/": lambda asked: html() if "cookie" in asked.headers else first}, dns="apex-only")
+    assert (await visit(web)).pages[0].title == TITLE
+
+
+@pytest.mark.parametrize(
+    "host", ["a" * 70 + ".it", "a." * 200 + "it", "a_b!.it", "*.it", "xn--", "localhost", "a{b}.a.it"]
+)
+@pytest.mark.parametrize("scheme", BOTH)
+async def test_a_redirect_to_an_odd_host_raises_nothing(web, scheme, host):
+    web.add("a.it", {"/": redirect(f"{scheme}://{host}/x")}, schemes=BOTH)
+    assert (await visit(web)).reason.status in ("unseen", "no-site")

@@ -129,6 +129,9 @@ async def test_a_deep_visit_skips_nothing_and_obeys_its_chooser(web):
         def add(self, page):
             self.urls += [link.url for link in page.links]
 
+        def offer(self, urls):
+            self.urls[:0] = urls
+
         def next_url(self):
             return self.urls.pop() if self.urls else None
 
