@@ -1,0 +1,1 @@
+"""People's labels: the queues, the app in which they are given, and the HTTP API."""

@@ -1,0 +1,103 @@
+"""Settle a site's label, and take it back. The log keeps every label, so a later one destroys none."""
+
+from collections.abc import Container, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Connection, Row, Select, and_, delete, func, insert, select
+
+from dictionaries.errors import InputError
+from registry.review.aliases import same_site
+from registry.store.database import upsert
+from registry.store.tables.records import labels, sites
+from registry.store.tables.review import label_log, settlements
+
+_later = label_log.alias("later")
+IS_LATEST = label_log.c.settlement == (
+    select(func.max(_later.c.settlement)).where(_later.c.domain == label_log.c.domain).scalar_subquery()
+)
+
+
+class ConflictError(InputError):
+    """Something changed between a person's looking and their answer."""
+
+
+@dataclass(frozen=True)
+class Label:
+    answer: str  # A category, `parked` or `cannot-tell`.
+    sector: str | None
+    by: str
+    at: str
+    source: str
+    note: str | None = None
+
+
+def settle(connection: Connection, domain: str, label: Label, *, sparing: Container[str] = ()) -> int:
+    """Label a name and its site's other names, but for those spared. Returns the settlement's number."""
+    if not (names := same_site(connection, domain)):
+        raise InputError(f"{domain} is not in the store")
+    text = select(sites.c.packed).where(sites.c.domain == domain).scalar_subquery()
+    made = insert(settlements).values(domain=domain, packed=text).returning(settlements.c.id)
+    settlement: int = connection.execute(made).scalar_one()
+    covered = [row for row in names if row.domain == domain or row.domain not in sparing]
+    said = {
+        "label": label.answer,
+        "sector": label.sector,
+        "labelled_by": label.by,
+        "labelled_at": label.at,
+        "outdated": False,
+    }
+    logged = {**said, "settlement": settlement, "note": label.note, "source": label.source}
+    connection.execute(
+        insert(label_log),
+        [{**logged, "domain": r.domain, "status": r.status, "digest": r.digest, "title": r.title} for r in covered],
+    )
+    upsert(connection, labels, [{"domain": row.domain, **said} for row in covered])
+    return settlement
+
+
+def covered_by(settlement: int) -> Select[Any]:
+    """A query for its names."""
+    covered = label_log.alias()
+    return select(covered.c.domain).where(covered.c.settlement == settlement)
+
+
+def withdraw(connection: Connection, settlement: int) -> None:
+    """Each name that it covered has again the label that it would have had without it."""
+    others = (
+        select(label_log.c[tuple(labels.c.keys())])
+        .where(label_log.c.domain.in_(covered_by(settlement)), label_log.c.settlement != settlement)
+        .order_by(label_log.c.settlement)
+    )
+    latest = {row["domain"]: dict(row) for row in connection.execute(others).mappings()}
+    connection.execute(delete(labels).where(labels.c.domain.in_(covered_by(settlement))))
+    upsert(connection, labels, list(latest.values()))
+    connection.execute(delete(label_log).where(label_log.c.settlement == settlement))
+    connection.execute(delete(settlements).where(settlements.c.id == settlement))
+
+
+def labels_query() -> Select[Any]:
+    """Each name's label, by name, with its note, source and settlement."""
+    return (
+        select(labels, label_log.c["note", "source", "settlement"])
+        .outerjoin(label_log, and_(label_log.c.domain == labels.c.domain, IS_LATEST))
+        .order_by(labels.c.domain)
+    )
+
+
+def read_label(connection: Connection, domain: str) -> Row[Any] | None:
+    return connection.execute(labels_query().where(labels.c.domain == domain)).first()
+
+
+def check_unchanged(connection: Connection, domain: str, seen: int) -> None:
+    """`seen` is the settlement that the person saw on this name, or 0 for none."""
+    now = read_label(connection, domain)
+    if ((now and now.settlement) or 0) != seen:
+        change = f"{now.labelled_by} has labelled it {now.label}" if now else "its label was withdrawn"
+        raise ConflictError(f"{domain}: {change} since you looked")
+
+
+def past_labels(connection: Connection, domain: str) -> Sequence[Row[Any]]:
+    """The latest first."""
+    query = select(label_log).where(label_log.c.domain == domain).order_by(label_log.c.settlement.desc())
+    return connection.execute(query).all()
