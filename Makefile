@@ -1,0 +1,43 @@
+# Each target installs what it needs into .venv. It takes Python 3.11 or later, with its headers, and a C++ compiler.
+PYTHON ?= python3
+SHARED ?= ../shared
+BIN := .venv/bin
+INSTALLED := .venv/installed
+
+.PHONY: demo test lint fuzz bench lock test-lowest
+
+demo: $(INSTALLED)
+	$(BIN)/tld-census demo
+
+test: $(INSTALLED)
+	$(BIN)/pytest -q -n auto --maxprocesses 4
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+fuzz: $(INSTALLED)
+	HYPOTHESIS_PROFILE=fuzz $(BIN)/pytest -q -n auto -m hypothesis --timeout 0
+
+# As root: the test web takes ports 80 and 443.
+bench: $(INSTALLED)
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/python benchmarks/speed.py --shared $(SHARED)
+
+lock: $(BIN)/uv
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+		--all-extras --group dev pyproject.toml --output-file requirements.lock
+
+test-lowest: $(BIN)/uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/lowest
+	$(BIN)/uv pip install --quiet --python .venv/lowest --resolution lowest-direct --group dev --editable '.[render]'
+	.venv/lowest/bin/pytest -q -n auto --maxprocesses 4
+
+$(BIN)/uv:
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet uv
+
+$(INSTALLED): $(BIN)/uv pyproject.toml requirements.lock
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --requirement requirements.lock --editable .
+	touch $@
