@@ -3,12 +3,26 @@
 from msgspec import Struct
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from crawler.reading import tags
 from crawler.reading.hrefs import Resolver
-from crawler.reading.markup import MAX_NAMES, ROLE_ZONES, read_names
+from crawler.reading.markup import MAX_CLASSES, NO_MEANING, TELLING_ATTRIBUTES, describe, refine
+from crawler.reading.submenus import entry_above
+from crawler.reading.tags import (
+    ARTICLE,
+    BLOCK,
+    BREAK_ID,
+    DEFINITION,
+    IMAGE,
+    INLINE,
+    ITEM,
+    LINK,
+    LIST,
+    LIST_IDS,
+    SILENT_IDS,
+    TEXT_ID,
+)
 from crawler.reading.weblists import BOX_ATTRIBUTE, Record, WebLists
-from crawler.reading.zones import Region, drop_hidden, settle
-from crawler.site import UNDER_LABEL, Block, Link, Mark, Zone
+from crawler.reading.zones import Region, drop_hidden, settle, zone_within
+from crawler.site import Block, Link, Mark, Zone
 
 MAX_LINKS = 3000
 MAX_CHARACTERS = 200_000
@@ -39,9 +53,8 @@ def read_body(tree: LexborHTMLParser, base_url: str) -> Body:
     if tree.body is None:
         return Body()
     resolve = Resolver(base_url).resolve
-    lists = WebLists(tags.LIST_IDS)
+    lists = WebLists(LIST_IDS)
     element_tags, element_depths, list_of_link = lists.tags, lists.depths, lists.of_link
-    kinds, unknown = tags.KINDS, tags.UNKNOWN
     main = Zone.MAIN
 
     blocks: list[Block] = []
@@ -68,6 +81,7 @@ def read_body(tree: LexborHTMLParser, base_url: str) -> Body:
             if text:
                 characters += len(text)
                 blocks.append(Block(text, zone, heading, paths.get(path) or path_number(path)))
+        pieces.append(" ")  # Between the blocks of a label.
         flushed, pending = len(pieces), False
 
     def label(start: int) -> str:
@@ -87,10 +101,10 @@ def read_body(tree: LexborHTMLParser, base_url: str) -> Body:
     ) -> None:
         nonlocal pending, link_characters
         records: list[Record] = []
-        first_link = len(found)
+        first_link = links_before = len(found)
         for node in parent.iter(True):
             tag = node.tag_id
-            if tag == tags.TEXT_ID:
+            if tag == TEXT_ID:
                 text = node.text_content or ""
                 if not text.isspace():
                     pieces.append(text)
@@ -98,90 +112,58 @@ def read_body(tree: LexborHTMLParser, base_url: str) -> Body:
                 elif pending:
                     pieces.append(" ")
                 continue
-            kind, step, own_zone, level, code = kinds.get(tag, unknown)
-            if kind == tags.SKIPPED:
-                continue
-            if kind == tags.BREAK:
-                pieces.append(" ")
+            if tag in SILENT_IDS:
+                if tag == BREAK_ID:
+                    pieces.append(" ")
                 continue
             first_element = len(element_tags)
             if first_element >= MAX_ELEMENTS:
                 break
+            if attributes := node.attributes:
+                classes = attributes.get("class")
+                element = describe(tag, classes and classes[:MAX_CLASSES])
+                if not TELLING_ATTRIBUTES.isdisjoint(attributes):
+                    element = refine(element, attributes)
+            else:
+                element = describe(tag, None)
+            kind, step, level, code, meaning = element
             element_tags.append(code)
             element_depths.append(depth)
-            attributes = node.attributes
-            if kind == tags.IMAGE:
-                path_number(path + step)
-                for name in ("alt", "title"):
-                    if (text := attributes.get(name) or "").strip():
-                        images.append(" ".join(text[:MAX_LABEL].split()))
-                continue
-
-            is_block = kind >= tags.BLOCK
-            by_name = submenu = hidden = False
-            is_current = current and kind < tags.ITEM
-            mark = "date" if kind == tags.TIME else ""
-            if in_content and own_zone in tags.PAGE_EDGES:
-                own_zone = None
-            if attributes:
-                named_zone = None
-                if names := attributes.get("class"):
-                    suffix, named_zone, marked_current, submenu, named_mark = read_names(names[:MAX_NAMES])
-                    step += suffix
-                    is_current = is_current or marked_current
-                    mark = mark or named_mark
-                if not names or len(attributes) > 1:
-                    if is_block and (identifier := attributes.get("id")):
-                        hints = read_names(identifier[:MAX_NAMES])
-                        named_zone = named_zone or hints.zone
-                        if step in tags.LAYOUT_STEPS:
-                            step += hints.step
-                    if "role" in attributes:
-                        own_zone = ROLE_ZONES.get(attributes["role"] or "", own_zone)
-                    if is_block and "aria-label" in attributes and _is_breadcrumb(attributes["aria-label"]):
-                        named_zone = Zone.BREADCRUMB
-                    if "itemtype" in attributes and _is_breadcrumb(attributes["itemtype"]):
-                        named_zone = Zone.BREADCRUMB
-                    if "itemprop" in attributes:
-                        mark = tags.PROPERTY_MARKS.get(attributes["itemprop"] or "", mark)
-                    if "aria-current" in attributes:
-                        is_current = attributes["aria-current"] != "false"
-                    style = attributes.get("style")
-                    hidden = "hidden" in attributes or bool(style and "display:none" in style.replace(" ", ""))
-                if named_zone is not None and (
-                    named_zone in tags.STRONG_ZONES
-                    or (own_zone is None and is_block and not (in_content and named_zone in tags.PAGE_EDGES))
-                ):
-                    own_zone, by_name = named_zone, True
-            inner_zone = zone
-            if own_zone is not None and (zone not in tags.CLOSED_ZONES or own_zone in tags.OVERRIDING_ZONES):
-                inner_zone = own_zone
-            opens = inner_zone is not zone
-            is_block = is_block or opens or hidden
             inner_path = path + step
-            if is_block and pending:
-                flush(zone, heading, block_path)
 
-            links_before, pieces_before, blocks_before = len(found), len(pieces), len(blocks)
-            inner_above, inner_entry = above, entry
-            if kind == tags.ITEM:
-                inner_entry = links_before
-            elif kind == tags.LIST or (submenu and is_block):
-                if 0 <= entry < links_before:
-                    inner_above, inner_entry, is_current = entry, -1, False
-                elif submenu and links_before == first_link + 1:
-                    inner_above, inner_entry, is_current = first_link, -1, False
-                elif records and _heads_a_list(records[-1], first_element, element_tags, parent):
-                    inner_above = records[-1].first_link
-                elif above == -1 and (entry >= 0 or element_tags[first_element - 1] == tags.BUTTON_ID):
-                    inner_above = UNDER_LABEL
-            elif tag == tags.DEFINITION_ID and records and _nests_terms(records[-1], first_element, node):
-                inner_above = records[-1].first_link
-            if opens or hidden:
-                before = len(blocks), len(marks), link_characters
-            images_before = len(images)
-
-            if depth < MAX_DEPTH:
+            if kind == IMAGE:
+                path_number(path + "/img")
+                images.extend(
+                    [_tidy(text) for name in ("alt", "title") if (text := attributes.get(name) or "").strip()]
+                )
+            elif depth >= MAX_DEPTH:
+                pieces.append(_flat_text(node))
+                pending = True
+            elif meaning is None and kind != LINK and node.first_child is None:
+                pieces.append(" " if kind >= BLOCK and pending else "")
+            # Most elements take one of the next two ways.
+            elif meaning is None and kind == INLINE:
+                walk(node, depth + 1, inner_path, block_path, zone, heading, in_content, above, entry, current)
+            elif meaning is None and kind == BLOCK:
+                if pending:
+                    flush(zone, heading, block_path)
+                walk(node, depth + 1, inner_path, inner_path, zone, level or heading, in_content, above, entry, current)
+                if pending:
+                    flush(zone, level or heading, inner_path)
+            else:
+                own_zone, by_name, is_current, submenu, mark, hidden = meaning or NO_MEANING
+                inner_zone = zone if own_zone is None else zone_within(zone, own_zone, in_content)
+                is_block = kind >= BLOCK or inner_zone is not zone or hidden
+                is_current = is_current or (current and kind < ITEM)
+                if is_block and pending:
+                    flush(zone, heading, block_path)
+                inner_above, inner_entry = above, links_before if kind == ITEM else entry
+                if kind != ITEM and (kind >= DEFINITION or (submenu and is_block)):
+                    inner_above = entry_above(node, kind, submenu, records, element_tags, above, entry, links_before)
+                    if inner_above != above:
+                        inner_entry, is_current = -1, False
+                first_piece, first_block, first_image = len(pieces), len(blocks), len(images)
+                first_mark, linked_before = len(marks), link_characters
                 walk(
                     node,
                     depth + 1,
@@ -189,52 +171,53 @@ def read_body(tree: LexborHTMLParser, base_url: str) -> Body:
                     inner_path if is_block else block_path,
                     inner_zone,
                     level or heading,
-                    in_content or own_zone is main or kind == tags.ARTICLE,
+                    in_content or own_zone is main or kind == ARTICLE,
                     inner_above,
                     inner_entry,
-                    is_current and kind != tags.LIST,
+                    is_current and kind != LIST,
                 )
-            else:
-                pieces.append(_flat_text(node))
-                pending = True
-
-            if kind == tags.LINK and "href" in attributes:
-                anchor = label(pieces_before)
-                link_characters += len(anchor)
-                url, fragment = resolve(attributes["href"] or "") if len(found) < MAX_LINKS else (None, "")
-                if url:
-                    if not anchor:
-                        anchor = images[images_before] if len(images) > images_before else _own_label(attributes)
-                    rel = (attributes["rel"] or "")[:60].lower() if "rel" in attributes else ""
-                    number = paths.get(inner_path) or path_number(inner_path)
-                    found.append((url, anchor, inner_zone, number, above, rel, fragment, is_current, blocks_before))
-                    list_of_link.append(-1)
-                    if rel == "author":
-                        mark = "author"
-                # Links side by side in a menu are separate words, though no space stands between them.
-                if node.next is not None and node.next.tag_id == tag:
-                    pieces.append(" ")
-            if mark and len(marks) < MAX_MARKS:
-                text = (attributes.get("datetime") or attributes.get("content") or label(pieces_before))[:MAX_LABEL]
-                if text:
-                    marks.append(Mark(mark, text, inner_zone, path_number(inner_path), blocks_before))
-            if is_block:
-                if pending:
+                if kind == LINK and "href" in attributes:
+                    anchor = label(first_piece)
+                    link_characters += len(anchor)
+                    url, fragment = resolve(attributes["href"] or "") if len(found) < MAX_LINKS else (None, "")
+                    if url:
+                        if not anchor:
+                            anchor = images[first_image] if len(images) > first_image else _own_label(attributes)
+                        rel = (attributes["rel"] or "")[:60].lower() if "rel" in attributes else ""
+                        number = paths.get(inner_path) or path_number(inner_path)
+                        found.append((url, anchor, inner_zone, number, above, rel, fragment, is_current, first_block))
+                        list_of_link.append(-1)
+                        mark = "author" if rel == "author" else mark
+                    # Links side by side in a menu are separate words, though no space stands between them.
+                    if (following := node.next) is not None and following.tag_id == tag:
+                        pieces.append(" ")
+                if mark and len(marks) < MAX_MARKS:
+                    text = attributes.get("datetime") or attributes.get("content") or label(first_piece)
+                    if text:
+                        marks.append(Mark(mark, text[:MAX_LABEL], inner_zone, path_number(inner_path), first_block))
+                if is_block and pending:
                     flush(inner_zone, level or heading, inner_path)
-                pieces.append(" ")
                 if hidden:
-                    hidden_runs.append(slice(before[0], len(blocks)))
-                if opens and inner_zone is not main:
-                    spans = slice(before[0], len(blocks)), slice(links_before, len(found)), slice(before[1], len(marks))
-                    regions.append(Region(inner_zone, zone, by_name, *spans, link_characters - before[2]))
+                    hidden_runs.append(slice(first_block, len(blocks)))
+                if inner_zone is not zone and inner_zone is not main:
+                    spans = (
+                        slice(first_block, len(blocks)),
+                        slice(links_before, len(found)),
+                        slice(first_mark, len(marks)),
+                    )
+                    regions.append(Region(inner_zone, zone, by_name, *spans, link_characters - linked_before))
+
             if len(found) > links_before:
                 box = attributes.get(BOX_ATTRIBUTE)
-                records.append(Record(first_element, len(element_tags), links_before, len(found), box))
+                records.append((first_element, len(element_tags), links_before, len(found), box))
+                links_before = len(found)
         # Links in a sentence are siblings too, but no list.
         if len(records) > 1 and not (pending and _is_sentence(label(flushed), found[first_link:])):
             lists.add_siblings(records)
 
     walk(tree.body, 0, "", "", main, 0, False, -1, -1, False)
+    # It refers to itself, and would keep the whole page alive until the next garbage collection.
+    walk = None  # type: ignore[assignment]
     flush(main, 0, "")
     links = [
         Link(url, anchor, zone, path, number, above, rel, fragment, current, at)
@@ -254,22 +237,8 @@ def read_body(tree: LexborHTMLParser, base_url: str) -> Body:
     )
 
 
-def _heads_a_list(before: Record, list_element: int, element_tags: bytearray, parent: LexborNode) -> bool:
-    """A linked heading just before a list, or the item before a list that is nested with no item around it."""
-    if before.end_element != list_element or before.end_link != before.first_link + 1:
-        return False
-    return element_tags[before.first_element] in tags.HEADING_IDS or parent.tag_id in tags.LIST_IDS
-
-
-def _nests_terms(before: Record, definition: int, node: LexborNode) -> bool:
-    """A table of contents made of definition lists: a linked term, and then a list for its definition."""
-    if before.end_element != definition or before.end_link != before.first_link + 1:
-        return False
-    return next((child.tag for child in node.iter()), "") in ("dl", "ul")
-
-
-def _is_breadcrumb(text: str | None) -> bool:
-    return "breadcrumb" in (text or "").lower()
+def _tidy(text: str) -> str:
+    return " ".join(text[:MAX_LABEL].split())
 
 
 def _is_sentence(text: str, links: list[_Found]) -> bool:
@@ -277,15 +246,12 @@ def _is_sentence(text: str, links: list[_Found]) -> bool:
 
 
 def _own_label(attributes: dict[str, str | None]) -> str:
-    text = attributes.get("aria-label") or attributes.get("title") or attributes.get("alt") or ""
-    return " ".join(text[:MAX_LABEL].split())
+    return _tidy(attributes.get("aria-label") or attributes.get("title") or attributes.get("alt") or "")
 
 
 def _flat_text(root: LexborNode) -> str:
     return " ".join(
         node.text_content or ""
         for node in root.traverse(include_text=True)
-        if node.tag_id == tags.TEXT_ID
-        and node.parent is not None
-        and tags.KINDS.get(node.parent.tag_id, tags.UNKNOWN).kind != tags.SKIPPED
+        if node.tag_id == TEXT_ID and node.parent is not None and node.parent.tag_id not in SILENT_IDS
     )

@@ -1,14 +1,22 @@
-"""What an element's class, id and role say about it."""
+"""What an element's tag and attributes say about it."""
 
 import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from crawler.reading import tags
 from crawler.site import Zone
 
-MAX_NAMES = 300  # Characters of a class or id that are read.
+MAX_CLASSES = 300  # Characters of a class attribute that are read,
+MAX_NAME = 80  # and of an id.
 
-ROLE_ZONES = {
+# An element with none of these is known by its tag and class alone.
+TELLING_ATTRIBUTES = frozenset(["id", "role", "aria-label", "aria-current", "itemtype", "itemprop", "style", "hidden"])
+
+_PROPERTY_MARKS = {"author": "author", "creator": "author", "datePublished": "date", "dateCreated": "date"}
+_STRONG_ZONES = (Zone.BREADCRUMB, Zone.NOTICE)  # A class that names one of these outweighs the tag.
+_LAYOUT_STEPS = ("/div", "/ul", "/nav", "/table", "/td")  # Without a class, these go by their id in a DOM path.
+_ROLE_ZONES: dict[str | None, Zone] = {
     "navigation": Zone.NAV,
     "menubar": Zone.NAV,
     "banner": Zone.HEADER,
@@ -49,32 +57,93 @@ _CURRENT_WORDS = _words("active current selected attivo attiva")
 _SUBMENU_WORDS = _words("submenu subnav sub dropdown children megamenu sottomenu")
 _AUTHOR_WORDS = _words("author autore autor auteur byline createdby username submitted")
 _DATE_WORDS = _words("date published pubdate postdate datum posted created timestamp")
+_ANY_SIGN = frozenset(["cookie", "cookies"]).union(
+    *(signs for _, signs in _ZONE_WORDS), _STATE_WORDS, _CURRENT_WORDS, _SUBMENU_WORDS, _AUTHOR_WORDS, _DATE_WORDS
+)
 
 
-class Hints(NamedTuple):
-    step: str  # What the element adds to its DOM path, after its tag.
-    zone: Zone | None
-    current: bool
-    submenu: bool
-    mark: str
+class Meaning(NamedTuple):
+    zone: Zone | None = None
+    by_name: bool = False  # The zone comes from a class or an id, which say less than a tag or a role.
+    current: bool = False
+    submenu: bool = False
+    mark: str = ""
+    hidden: bool = False
 
 
-@lru_cache(maxsize=8192)
-def read_names(names: str) -> Hints:
-    """Read a class or an id."""
-    step = mark = ""
-    zone = None
-    current = submenu = False
-    for name in names.split():
-        words = {word.lower() for word in _WORD.findall(name)}
-        current = current or bool(words & _CURRENT_WORDS and "not" not in words)
-        if words & _STATE_WORDS:
-            continue
-        step = step or "." + _DIGITS.sub("", name)[:24]
-        zone = zone or _zone(words)
-        submenu = submenu or bool(words & _SUBMENU_WORDS)
-        mark = mark or ("date" if words & _DATE_WORDS else "author" if words & _AUTHOR_WORDS else "")
-    return Hints(step, zone, current, submenu, mark)
+NO_MEANING = Meaning()
+# Its kind, its step in a DOM path, its heading level, its code, and its meaning if it has any.
+Element = tuple[int, str, int, int, Meaning | None]
+
+
+@lru_cache(maxsize=16384)
+def describe(tag: int, classes: str | None) -> Element:
+    kind, step, zone, level, code = tags.KINDS.get(tag, tags.UNKNOWN)
+    suffix, named = _read_names(classes) if classes else ("", NO_MEANING)
+    if named is NO_MEANING and zone is None and kind != tags.TIME:
+        return kind, step + suffix, level, code, None
+    by_name = _name_decides(named.zone, zone, kind)
+    mark = "date" if kind == tags.TIME else named.mark
+    meaning = Meaning(named.zone if by_name else zone, by_name, named.current, named.submenu, mark)
+    return kind, step + suffix, level, code, meaning
+
+
+def refine(element: Element, attributes: dict[str, str | None]) -> Element:
+    """With what the telling attributes add."""
+    kind, step, level, code, meaning = element
+    zone, by_name, current, submenu, mark, hidden = meaning or NO_MEANING
+    if (role := attributes.get("role")) in _ROLE_ZONES and not (by_name and zone in _STRONG_ZONES):
+        zone, by_name = _ROLE_ZONES[role], False
+    if kind >= tags.BLOCK and (identifier := attributes.get("id")):
+        suffix, named = _read_name(identifier[:MAX_NAME])
+        step += suffix if step in _LAYOUT_STEPS else ""
+        if not by_name and _name_decides(named.zone, zone, kind):
+            zone, by_name = named.zone, True
+    label = attributes.get("itemtype") or (kind >= tags.BLOCK and attributes.get("aria-label"))
+    if label and "breadcrumb" in label.lower():
+        zone, by_name = Zone.BREADCRUMB, True
+    if "itemprop" in attributes:
+        mark = _PROPERTY_MARKS.get(attributes["itemprop"] or "", mark)
+    if "aria-current" in attributes:
+        current = attributes["aria-current"] != "false"
+    style = attributes.get("style")
+    hidden = "hidden" in attributes or bool(style and "none" in style and "display:none" in style.replace(" ", ""))
+    if zone is None and not (current or submenu or mark or hidden):
+        return kind, step, level, code, None
+    return kind, step, level, code, Meaning(zone, by_name, current, submenu, mark, hidden)
+
+
+def _name_decides(named: Zone | None, by_tag: Zone | None, kind: int) -> bool:
+    return named is not None and (named in _STRONG_ZONES or (by_tag is None and kind >= tags.BLOCK))
+
+
+def _read_names(classes: str) -> tuple[str, Meaning]:
+    """The first name that is no state gives the step."""
+    step, meaning = "", NO_MEANING
+    for name in classes.split():
+        suffix, more = _read_name(name)
+        step = step or suffix
+        if more is not NO_MEANING:
+            meaning = Meaning(
+                meaning.zone or more.zone,
+                current=meaning.current or more.current,
+                submenu=meaning.submenu or more.submenu,
+                mark=meaning.mark or more.mark,
+            )
+    return step, meaning
+
+
+@lru_cache(maxsize=16384)
+def _read_name(name: str) -> tuple[str, Meaning]:
+    words = set(_WORD.findall(name) if name.islower() else " ".join(_WORD.findall(name)).lower().split())
+    step = "." + _DIGITS.sub("", name)[:24]
+    if words.isdisjoint(_ANY_SIGN):
+        return step, NO_MEANING
+    current = bool(words & _CURRENT_WORDS and "not" not in words)
+    if words & _STATE_WORDS:
+        return "", Meaning(current=True) if current else NO_MEANING
+    mark = "date" if words & _DATE_WORDS else "author" if words & _AUTHOR_WORDS else ""
+    return step, Meaning(_zone(words), current=current, submenu=bool(words & _SUBMENU_WORDS), mark=mark)
 
 
 def _zone(words: set[str]) -> Zone | None:
@@ -82,6 +151,5 @@ def _zone(words: set[str]) -> Zone | None:
         return Zone.NOTICE
     for zone, signs in _ZONE_WORDS:
         if words & signs:
-            certain = zone in (Zone.BREADCRUMB, Zone.NOTICE)
-            return zone if certain or not words & _CONTENT_WORDS else None
+            return zone if zone in _STRONG_ZONES or not words & _CONTENT_WORDS else None
     return None

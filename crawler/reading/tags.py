@@ -7,14 +7,7 @@ from selectolax.lexbor import LexborHTMLParser
 from crawler.site import Zone
 
 # From BLOCK on, an element starts a new block of text.
-SKIPPED, BREAK, IMAGE, INLINE, LINK, TIME, BLOCK, ARTICLE, ITEM, LIST = range(10)
-
-PAGE_EDGES = (Zone.HEADER, Zone.FOOTER)
-STRONG_ZONES = (Zone.BREADCRUMB, Zone.NOTICE)  # A class that names one of these outweighs the tag.
-CLOSED_ZONES = (Zone.FOOTER, Zone.BREADCRUMB, Zone.NOTICE)  # A menu in the footer is still footer.
-OVERRIDING_ZONES = (Zone.MAIN, Zone.NOTICE)
-LAYOUT_STEPS = ("/div", "/ul", "/nav", "/table", "/td")  # Without a class, these go by their id in a DOM path.
-PROPERTY_MARKS = {"author": "author", "creator": "author", "datePublished": "date", "dateCreated": "date"}
+SKIPPED, BREAK, IMAGE, INLINE, LINK, TIME, BLOCK, ARTICLE, ITEM, DEFINITION, LIST = range(11)
 
 _NAMES = {
     SKIPPED: "script style template noscript svg math iframe object canvas select datalist textarea noframes "
@@ -25,10 +18,11 @@ _NAMES = {
     LINK: "a area",
     TIME: "time",
     BLOCK: "div p h1 h2 h3 h4 h5 h6 section header footer nav aside main table thead tbody tfoot tr td th caption "
-    "form fieldset legend label button figure figcaption blockquote pre address center dl dt dd summary dialog hr "
+    "form fieldset legend label button figure figcaption blockquote pre address center dl dt summary dialog hr "
     "hgroup marquee map",
     ARTICLE: "article",
     ITEM: "li details",
+    DEFINITION: "dd",
     LIST: "ul ol",
 }
 _ZONES = {"nav": Zone.NAV, "header": Zone.HEADER, "footer": Zone.FOOTER, "aside": Zone.ASIDE, "main": Zone.MAIN}
@@ -58,4 +52,5 @@ KINDS, TEXT_ID, LIST_IDS = _read_numbers()
 UNKNOWN = Tag(INLINE, "/x", None, 0, 0)
 HEADING_IDS = frozenset(number for number, tag in KINDS.items() if tag.heading)
 BUTTON_ID = next(number for number, tag in KINDS.items() if tag.step == "/button")
-DEFINITION_ID = next(number for number, tag in KINDS.items() if tag.step == "/dd")
+BREAK_ID = next(number for number, tag in KINDS.items() if tag.kind == BREAK)
+SILENT_IDS = frozenset(number for number, tag in KINDS.items() if tag.kind in (SKIPPED, BREAK))

@@ -1,7 +1,5 @@
 """Web lists: sibling elements of similar HTML structure and, on a rendered page, with aligned boxes."""
 
-from typing import NamedTuple
-
 from rapidfuzz.distance import Levenshtein
 
 BOX_ATTRIBUTE = "data-census-box"  # "x y width height", which the browser writes on elements that hold a link.
@@ -12,15 +10,8 @@ MAX_RECORD = 300  # Elements. Anything larger is a part of the layout.
 MAX_SHAPES = 8  # Kinds of sibling that are told apart under one parent.
 ALIGNED = 2  # Pixels.
 
-
-class Record(NamedTuple):
-    """An element that holds links, as its ranges in the page's elements and links."""
-
-    first_element: int
-    end_element: int
-    first_link: int
-    end_link: int
-    box: str | None
+# An element that holds links: its range in the page's elements, its range in the page's links, and its box.
+Record = tuple[int, int, int, int, str | None]
 
 
 class WebLists:
@@ -47,7 +38,7 @@ class WebLists:
             group.append(record)
         for group in groups.values():
             if len(group) > 1:
-                for run in _aligned_runs(group) if group[0].box else (group,):
+                for run in _aligned_runs(group) if group[0][4] else (group,):
                     self._number(run)
 
     def _group_for(self, tags: bytes, start: int, groups: dict[bytes, list[Record]]) -> list[Record]:
@@ -84,7 +75,7 @@ def _aligned_runs(records: list[Record]) -> list[list[Record]]:
     corners: list[tuple[float, float]] = []
     for record in records:
         try:
-            x, y, _, _ = map(float, (record.box or "").split())
+            x, y, _, _ = map(float, (record[4] or "").split())
         except ValueError:
             return [records]
         # The record before, or the first of the run, under which a new row of tiles starts.

@@ -8,6 +8,16 @@ from msgspec.structs import replace
 from crawler.site import Block, Link, Mark, Zone
 
 MAX_BREADCRUMB = 400  # Characters.
+_PAGE_EDGES = (Zone.HEADER, Zone.FOOTER)
+_CLOSED = (Zone.FOOTER, Zone.BREADCRUMB, Zone.NOTICE)  # A menu in the footer is still footer.
+_OVERRIDING = (Zone.MAIN, Zone.NOTICE)
+
+
+def zone_within(outer: Zone, own: Zone, in_content: bool) -> Zone:
+    """The zone of an element that names one. Inside the content, a header or a footer is the content's own."""
+    if (in_content and own in _PAGE_EDGES) or (outer in _CLOSED and own not in _OVERRIDING):
+        return outer
+    return own
 
 
 class Region(NamedTuple):
