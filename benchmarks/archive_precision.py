@@ -7,7 +7,7 @@ With a model (it needs transformers and torch), that is scored beside the gazett
 
 import argparse
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -59,6 +59,26 @@ def score_entities(name: str, found: dict[str, set[Entity]], truth: dict[str, se
         )
 
 
+def score_guesses(data: Path) -> None:
+    """On the names that did not calibrate the guesses, weighted as in a TLD. No URL words come with them."""
+    from classify.classifier import Classifier
+    from training.names import named_domains, tld_weights
+
+    guess, examples = Classifier.load().guess_from_words, [example for example, _ in named_domains(data, 1)]
+    bands = defaultdict(list)
+    for example, weight in zip(examples, tld_weights(examples), strict=True):
+        category, confidence = guess(example.site.domain, [])
+        band = (
+            "under 0.5" if confidence < 0.5 else "0.5 or more",
+            category if category == "non-agrifood" else "agrifood",
+        )
+        bands[band].append((weight, confidence, category == example.category))
+    for band, rows in sorted(bands.items()):
+        weight = sum(row[0] for row in rows)
+        said, right = (sum(row[0] * row[column] for row in rows) / weight for column in (1, 2))
+        print(f"guesses {band}: {len(rows)} names, mean confidence {said:.2f}, right {right:.2f}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -86,6 +106,7 @@ def main() -> None:
         print(f"model: {len(truth) / (time.process_time() - start):.0f} URLs a second")
         score_entities("model", tagged, truth)
         score_entities("both", {url: listed[url] | tagged.get(url, set()) for url in held_out}, truth)
+    score_guesses(arguments.data)
 
 
 if __name__ == "__main__":

@@ -103,6 +103,8 @@ def read_cdx(stream: Unpacker, damage: Damage) -> Iterator[Capture]:
             capture, words = None, line.strip("\ufeff\x1a").split()
             if words[:1] == ["CDX"] and len(words) > 2 and all(len(word) == 1 for word in words[1:]):
                 layout.declare(words[1:], damage)
+            elif start == 0 and line.startswith("WARC/"):
+                raise InputError(f"{damage.path}: a WARC is read twice, so it cannot come from a pipe") from None
             elif words and words[0][0] not in "!@#":
                 bad.append(start)
         if capture:

@@ -50,7 +50,11 @@ def command(
     from registry.archive.reading import ArchiveReader, identify
     from registry.store import Store
 
-    archives = [identify(path) for path in sorted(set(files))]
+    # A crawler that is killed may leave an empty file among thousands, and that must not stop the rest.
+    empty = {path for path in files if path.is_file() and path.stat().st_size == 0}
+    archives = [identify(path) for path in sorted(set(files) - empty or empty)]
+    for path in sorted(empty):
+        warn(f"{path}, offset 0: the file is empty")
     with Store.open(db, create=True) as store:
         reader = ArchiveReader(store, tld, warn, lambda step: print(plain(step), file=sys.stderr))
         reader.read(archives, Settings(CrawlSettings(dictionaries=dictionaries), model, workers), stamp(time.time()))

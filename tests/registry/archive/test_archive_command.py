@@ -154,6 +154,7 @@ def test_damage_is_a_warning_and_another_kind_of_file_an_error(tmp_path, index):
         run("archive", index, other, "--db", db, status=2).stderr == f"error: {other}: not a WARC, CDX or CDXJ file\n"
     )
     assert not db.exists()
-    done = run("archive", "-", "--db", db, input=INDEX[0] + "rubbish\n")
+    done = run("archive", "-", write_warc(tmp_path / "empty.warc", []), "--db", db, input=INDEX[0] + "rubbish\n")
     assert f"warning: -, offset {len(INDEX[0])}:" in done.stderr
+    assert "empty.warc, offset 0: the file is empty" in done.stderr
     assert export(db).keys() == {"cantina.it"}
