@@ -79,6 +79,6 @@ def _in_entries(entries: list[Entry], lemmatisers: dict[str, Lemmatiser]) -> Ite
 def _without_words(taxonomy: Taxonomy, entries: list[Entry], own: Path | None) -> Iterator[Problem]:
     worded = {entry.category for entry in entries if entry.kind >= Kind.POSITIVE}
     path = dictionaries.find(f"taxonomies/{taxonomy.id}/taxonomy.toml", own)[-1]
-    for category in taxonomy.categories:
-        if category not in worded and category != taxonomy.default:
+    for category in taxonomy.listed:
+        if category not in worded:
             yield Problem(path, 1, "no words", f"{category}.txt is missing, or has no positive entry")

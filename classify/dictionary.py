@@ -76,7 +76,7 @@ class WordTable:
 
     def __init__(self, taxonomy: Taxonomy, entries: list[tuple[Key, Entry]]) -> None:
         self._rule = taxonomy.rule
-        self.categories = [category for category in taxonomy.categories if category != taxonomy.default]
+        self.categories = taxonomy.listed
         columns: dict[str, int | slice] = {category: n for n, category in enumerate(self.categories)}
         columns[SHARED] = slice(None)
         self.rows = {key: row for row, key in enumerate(dict.fromkeys(key for key, _ in entries))}

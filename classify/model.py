@@ -14,15 +14,17 @@ from classify.combining import Coefficients
 from classify.features import Clusters, Space
 from classify.lexicon import SHIPPED, load_lexicon
 from classify.svm import Setup, Stage
+from crawler.site import Site
 from dictionaries.errors import InputError
 
 CATEGORY_MODEL = SHIPPED / "categories.npz"
 SECTOR_MODEL = SHIPPED / "sectors.npz"
 
 
-def fingerprint(domain: str) -> int:
-    """A model remembers which domains it learnt from, without listing them."""
-    return int.from_bytes(hashlib.sha256(domain.removeprefix("www.").encode()).digest()[:8])
+def fingerprints(site: Site) -> list[int]:
+    """A model remembers which domains it learnt from, and where they forwarded to, without listing them."""
+    names = filter(None, (site.domain, site.redirects_to))
+    return [int.from_bytes(hashlib.sha256(name.encode()).digest()[:8]) for name in names]
 
 
 @dataclass(frozen=True)
@@ -33,8 +35,8 @@ class Model:
     learnt_from: Array  # Fingerprints, sorted.
     about: dict[str, Any]  # How it was made.
 
-    def has_seen(self, domain: str) -> bool:
-        return bool((self.learnt_from == np.uint64(fingerprint(domain))).any())
+    def has_seen(self, site: Site) -> bool:
+        return bool(np.isin(np.array(fingerprints(site), np.uint64), self.learnt_from).any())
 
     @cached_property
     def version(self) -> str:

@@ -50,6 +50,11 @@ class Taxonomy:
     rule: Rule
     categories: dict[str, Category]  # The default comes last.
 
+    @property
+    def listed(self) -> list[str]:
+        """The categories that have word lists."""
+        return [category for category in self.categories if category != self.default]
+
 
 def load_taxonomy(name: str, dictionaries: Path | None = None) -> Taxonomy:
     merged: dict[str, Any] = {}

@@ -52,7 +52,7 @@ def read_wordlists(taxonomy: Taxonomy, languages: Collection[str], own: Path | N
     for path in dictionaries.find(f"taxonomies/{taxonomy.id}/*.txt", own):
         if path.name.startswith((".", "~")):  # What editors and macOS leave beside a file.
             continue
-        if path.stem != SHARED and (path.stem not in taxonomy.categories or path.stem == taxonomy.default):
+        if path.stem != SHARED and path.stem not in taxonomy.listed:
             raise InputError(f"{path}: taxonomy.toml has no category {path.stem!r} that takes words")
         for entry in _read(path, languages):
             entries.append(entry)

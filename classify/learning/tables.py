@@ -56,6 +56,8 @@ def _confusion(confusion: dict[str, dict[str, int]]) -> list[list[str]]:
 
 def _sections(report: Report) -> Iterator[str]:
     weighted = " Figures are weighted by the audit's design; counts are not." if report["weighted"] else ""
+    if report.get("training_sites"):
+        yield f"NOT ACCURACY: the model learnt from {report['training_sites']:,} of these sites."
     yield f"{report['sites']:,} sites, with 95% intervals.{weighted}"
     yield _table("The final answer", _summary([report]))
     classifiers = report["classifiers"]
@@ -79,14 +81,17 @@ def _sections(report: Report) -> Iterator[str]:
     yield _table("Calibration", [["Confidence", "Sites", "Mean", "Right"], *bands])
 
 
-def as_text(report: Report) -> str:
-    return "\n\n".join(_sections(report)) + "\n"
-
-
-def comparison_as_text(first: Report, second: Report, comparison: Report) -> str:
-    table = _table("Two models", [["", first["version"], second["version"]], *_summary([first, second])])
-    verdict = "unlikely to be chance" if comparison["p_value"] < 0.05 else "could be chance"
-    return (
-        f"\n{table}\n\nOnly the first is right on {comparison['only_first_right']} sites, and only the second on "
-        f"{comparison['only_second_right']}: {verdict} (p = {comparison['p_value']:.3f}).\n"
+def _comparison(first: Report, second: Report, found: Report) -> Iterator[str]:
+    yield _table("Two models", [["", first["version"], second["version"]], *_summary([first, second])])
+    verdict = "is unlikely to be chance" if found["p_value"] < 0.05 else "could be chance"
+    yield (
+        f"Sites that only the first gets right: {found['only_first_right']}. Only the second: "
+        f"{found['only_second_right']}. That difference {verdict} (p = {found['p_value']:.3f})."
     )
+    if second["training_sites"]:
+        yield f"NOT ACCURACY: the second model learnt from {second['training_sites']:,} of these sites."
+
+
+def as_text(report: Report) -> str:
+    compared = _comparison(report, report["against"], report["comparison"]) if "against" in report else ()
+    return "\n\n".join([*_sections(report), *compared]) + "\n"

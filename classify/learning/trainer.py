@@ -13,7 +13,7 @@ from classify.learning import search
 from classify.learning.calibration import calibrate
 from classify.learning.examples import Example, Origin, Prepared, fold_of, prepare, shortened
 from classify.learning.matrices import Matrices, make_space
-from classify.model import Model, fingerprint
+from classify.model import Model, fingerprints
 from classify.reading import Reader
 from classify.svm import Setup
 from classify.taxonomy import AGRIFOOD, NACE, NON_AGRIFOOD
@@ -29,7 +29,7 @@ Progress = Callable[[str], None]
 def prepare_all(examples: Sequence[Example], reader: Reader, dictionaries: Dictionaries) -> list[Prepared]:
     """In an order that does not depend on the input's, and with a short version of some real sites."""
     real = sorted(
-        (example for example in examples if example.origin is Origin.SITE), key=lambda e: fingerprint(e.site.domain)
+        (example for example in examples if example.origin is Origin.SITE), key=lambda e: fingerprints(e.site)
     )
     if len(real) > MAX_LABELS:
         raise InputError(f"{len(real):,} labels; train takes at most {MAX_LABELS:,}")
@@ -86,7 +86,7 @@ def train(
     seed: int = 0,
     progress: Progress = lambda _: None,
 ) -> Model:
-    """`inherited` holds the coefficients that these examples cannot teach: those for guesses from a name alone."""
+    """From `inherited` come the coefficients that these examples cannot teach: those for guesses from a name."""
     examples = [item.example for item in prepared]
     real = [example for example in examples if example.origin is Origin.SITE]
     searching = len(real) >= search.MIN_LABELS
@@ -110,5 +110,5 @@ def train(
         "searched": searching,
         "seed": seed,
     }
-    learnt_from = np.unique(np.array([fingerprint(example.site.domain) for example in real], np.uint64))
+    learnt_from = np.unique(np.array([mark for example in real for mark in fingerprints(example.site)], np.uint64))
     return Model(matrices.space, stages, inherited | calibrate(examples, signals), learnt_from, about)

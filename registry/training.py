@@ -1,0 +1,136 @@
+"""Labels and stored pages, as examples to train on or to score."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from sqlalchemy import Connection, select
+
+from classify.learning.examples import Example
+from classify.learning.trainer import MAX_LABELS
+from classify.reading import Reader
+from classify.taxonomy import Category, load_categories
+from crawler.site import Site
+from dictionaries.errors import InputError
+from registry.lists import domain_of
+from registry.reports.audit.items import audited_domains, list_audits
+from registry.store.records import CANNOT_TELL, PARKED_LABEL, read_active_sites, read_site
+from registry.store.tables.records import labels, records
+from registry.store.tables.reports import audit_items
+from registry.tables import DOMAIN_HEADINGS, heading, read_table
+from registry.terminal import warn
+
+COLUMNS = {
+    "domain": DOMAIN_HEADINGS,
+    "category": ("label", "categoria", "etichetta", "answer", "class"),
+    "secondary": ("also", "secondary category", "categoria secondaria"),
+    "sector": ("nace", "section", "sezione"),
+}
+NO_CATEGORY = (PARKED_LABEL, CANNOT_TELL)
+
+
+@dataclass(frozen=True)
+class Label:
+    category: str
+    secondary: str | None = None
+    sector: str | None = None
+    weight: float = 1.0  # In an audit, the sites that this one stands for.
+
+
+def read_labels(path: Path, categories: Mapping[str, Category]) -> dict[str, Label]:
+    """A category is given by its id or its name. Rows with none, `parked` or `cannot-tell` are passed over."""
+    ids = {heading(category.name): name for name, category in categories.items()}
+    ids |= {heading(name): name for name in (*categories, *NO_CATEGORY)}
+
+    def category_of(cell: str) -> str | None:
+        if cell and heading(cell) not in ids:
+            raise InputError(f"unknown category {cell[:60]!r}; use one of {', '.join(categories)}")
+        return ids[heading(cell)] if cell else None
+
+    found: dict[str, Label] = {}
+    rows = read_table(path, COLUMNS, required=("domain", "category"), without_header=("domain", "category"))
+    for line, row in rows:
+        try:
+            if (category := category_of(row["category"])) is None or category in NO_CATEGORY:
+                continue
+            domain, sector = domain_of(row["domain"]), row["sector"].upper() or None
+            if sector and not (len(sector) == 1 and "A" <= sector <= "U"):
+                raise InputError(f"{sector[:60]!r} is no NACE Rev. 2 section letter")
+            earlier = found.setdefault(domain, Label(category, category_of(row["secondary"]), sector))
+            if earlier.category != category:
+                raise InputError(f"{domain} is {category} here, and {earlier.category} above")
+            if len(found) > MAX_LABELS:
+                raise InputError(f"more than {MAX_LABELS:,} labels")
+        except InputError as error:
+            raise InputError(f"{path}, line {line}: {error}") from None
+    if not found:
+        raise InputError(f"{path}: no row has both a domain and a category")
+    return found
+
+
+def _reviewers_labels(connection: Connection) -> dict[str, Label]:
+    query = select(labels.c["domain", "label"]).where(~labels.c.outdated, labels.c.label.not_in(NO_CATEGORY))
+    return {domain: Label(label) for domain, label in connection.execute(query)}
+
+
+def audit_labels(connection: Connection) -> dict[str, Label]:
+    """The answers of the latest audit that has any."""
+    audit = next((audit for audit in list_audits(connection) if audit.answered), None)
+    if audit is None:
+        raise InputError("the store has no audit answers to score on; give --labels")
+    items = connection.execute(select(audit_items).where(audit_items.c.audit == audit.id)).all()
+    drawn = Counter(item.stratum for item in items)
+    answered = Counter(item.stratum for item in items if item.answer)
+    return {
+        item.domain: Label(
+            item.answer, None, item.sector, drawn[item.stratum] / answered[item.stratum] / item.probability
+        )
+        for item in items
+        if item.answer and item.answer not in NO_CATEGORY
+    }
+
+
+def examples_of(connection: Connection, labelled: Mapping[str, Label]) -> list[Example]:
+    examples, missing = [], []
+    for domain, label in sorted(labelled.items()):
+        if (site := read_site(connection, domain)) and site.pages:
+            also = (label.secondary,) if label.secondary else ()
+            examples.append(Example(site, label.category, _owner(site), also, label.sector))
+        else:
+            missing.append(domain)
+    if not examples:
+        raise InputError("no labelled domain has stored pages; crawl those domains into this store first")
+    if missing:
+        warn(
+            f"left out, with no stored pages: {len(missing):,} of {len(labelled):,} labelled domains, such as {missing[0]}"
+        )
+    return examples
+
+
+def _owner(site: Site) -> str:
+    return site.facts.vat_number or site.redirects_to or site.domain
+
+
+def training_examples(connection: Connection, file: Path | None, dictionaries: Path | None) -> list[Example]:
+    """Reviewers' labels and the file's, which win. The audit samples stay out, under any of their names."""
+    categories = load_categories(dictionaries)
+    labelled = _reviewers_labels(connection) | (read_labels(file, categories) if file else {})
+    if not labelled:
+        raise InputError("no labels: give --labels, or label some sites in the review app")
+    if unknown := {label.category for label in labelled.values()} - categories.keys():
+        raise InputError(f"reviewers used the category {min(unknown)!r}; give the --dictionaries that define it")
+    targets = select(records.c.redirects_to).join(audit_items, audit_items.c.domain == records.c.domain)
+    audited = audited_domains(connection) | set(filter(None, connection.scalars(targets)))
+    examples = examples_of(connection, labelled)
+    kept = [example for example in examples if not {example.site.domain, example.site.redirects_to} & audited]
+    if not kept:
+        raise InputError("every label belongs to an audit sample, which is kept for scoring")
+    if len(kept) < len(examples):
+        warn(f"kept for scoring, as part of an audit sample: {len(examples) - len(kept):,} of the labelled sites")
+    return kept
+
+
+def crawled_text(connection: Connection, reader: Reader) -> Iterator[list[str]]:
+    """Every active site's words, as a stream."""
+    return (reader.read(site).content_words() for site in read_active_sites(connection))
