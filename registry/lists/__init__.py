@@ -1,37 +1,30 @@
-"""Read a list of domains."""
+"""Lists as registries have them: text, zone files, CSV and XLSX. Gzipped, or on standard input."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
 
-from crawler.names import normalise, registered_domain
-from dictionaries.errors import InputError
-from dictionaries.textfile import read_entries
+from dictionaries.textfile import decoded_lines, open_bytes
+from registry.lists.entries import Entry, OnBad, domain_of
+from registry.lists.rows import read_sheets
+from registry.lists.zone import is_zone, read_zone
+from registry.tables.delimited import split_lines
+from registry.tables.workbook import is_workbook, sheets
+
+__all__ = ["Entry", "domain_of", "read_list"]
+
+LINES_TO_TELL_FORMAT = 500
 
 
-class Entry(NamedTuple):
-    domain: str
-    registrant: str | None = None
-    region: str | None = None
-    registered_on: str | None = None  # YYYY-MM-DD.
-
-
-def read_list(path: Path, on_bad: Callable[[int, str], None]) -> Iterator[Entry]:
+def read_list(path: Path, on_bad: OnBad) -> Iterator[Entry]:
     """Each entry, duplicates included, as a stream. `on_bad` is told the line number and cause of each bad line."""
-    for number, line in read_entries(path):
-        try:
-            domain = registered_domain(normalise(line))
-        except InputError as error:
-            on_bad(number, str(error))
-            continue
-        if domain:
-            yield Entry(domain)
+    with open_bytes(path) as stream:
+        if is_workbook(stream, path):
+            yield from read_sheets(sheets(stream, path), path, on_bad)
+            return
+        lines = decoded_lines(stream, path)
+        head = list(islice(lines, LINES_TO_TELL_FORMAT))
+        if is_zone(head):
+            yield from read_zone(chain(head, lines), path, on_bad)
         else:
-            on_bad(number, f"{line!r} is not a registered domain")
-
-
-def domain_of(text: str) -> str:
-    """The registered domain of a name or URL as a person types it."""
-    if domain := registered_domain(normalise(text)):
-        return domain
-    raise InputError(f"{text!r} is not a registered domain")
+            yield from read_sheets([split_lines(chain(head, lines))], path, on_bad)

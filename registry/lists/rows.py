@@ -1,0 +1,69 @@
+"""The entries of a table. A plain list of names is a table of one column."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain, islice
+from pathlib import Path
+
+from dictionaries.errors import InputError
+from registry.lists.dates import with_dates
+from registry.lists.entries import Entry, OnBad, domain_of
+from registry.lists.layout import Layout, domain_in, find_layout, without_comment
+from registry.tables import Row, is_comment
+
+ROWS_TO_TELL_LAYOUT = 300
+MAX_CELL_CHARACTERS = 300
+_NOTHING = frozenset(("", "-", "n/a", "#n/a", "#n/d", "n.d.", "null", "none", "nan", "\\n"))
+
+
+def read_sheets(sheets: Iterable[Iterator[Row]], path: Path, on_bad: OnBad) -> Iterator[Entry]:
+    last: Layout | None = None
+    for rows in sheets:
+        head = list(islice(rows, ROWS_TO_TELL_LAYOUT))
+        layout, rows = find_layout(head, path), chain(head, rows)
+        if layout.share < 0.5 and layout.width == 1:
+            spaced = find_layout(list(map(_split_at_spaces, head)), path)
+            if spaced.share > 0.5:
+                layout, rows = spaced, map(_split_at_spaces, rows)
+        if last and head and not layout.header:
+            if layout.share < 0.5:
+                on_bad(head[0][0], "a further sheet was skipped, since no column of it holds domains")
+                continue
+            if layout.places["domain"] == last.places["domain"]:  # A list too long for one sheet goes on.
+                layout = replace(layout, places=last.places)
+        if layout.share:
+            last = layout
+        entries = _entries(rows, layout, on_bad)
+        yield from with_dates(entries, path) if "registered_on" in layout.places else (entry for _, entry in entries)
+
+
+def _split_at_spaces(row: Row) -> Row:
+    return row[0], " ".join(row[1]).split()
+
+
+def _entries(rows: Iterable[Row], layout: Layout, on_bad: OnBad) -> Iterator[tuple[int, Entry]]:
+    """With each date as it was written."""
+    start, header = layout.header or (0, [])
+    place, one_column = layout.places["domain"], layout.width == 1 and len(header) <= 1
+    others = [layout.places.get(name) for name in Entry._fields[1:]] if len(layout.places) > 1 else None
+    for line, cells in rows:
+        if line <= start or cells == header or is_comment(cells):
+            continue
+        text = cells[place] if place < len(cells) else ""
+        if "#" in text:
+            text = without_comment(text)
+        elif one_column and len(cells) > 1 and any(map(domain_in, cells[place + 1 :])):
+            on_bad(line, "it is not one name alone")
+            continue
+        try:
+            domain = domain_of(text)
+        except InputError as error:
+            on_bad(line, str(error))
+            continue
+        yield line, Entry(domain, *[_cell(cells, other) for other in others]) if others else Entry(domain)
+
+
+def _cell(cells: list[str], place: int | None) -> str | None:
+    if place is None or place >= len(cells) or cells[place].lower() in _NOTHING:
+        return None
+    return " ".join(cells[place][:MAX_CELL_CHARACTERS].replace("\0", "").split()) or None
