@@ -1,1 +1,1 @@
-"""People's labels: the queues, the app in which they are given, and the HTTP API."""
+"""People's labels: the queues and batches that ask for them, the answers, and the accounts of those who answer."""

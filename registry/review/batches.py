@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, Connection, Row, func, insert, or_, select
 from crawler.status import Status
 from dictionaries.errors import InputError
 from registry.review.aliases import SITE_COLUMNS, by_site
+from registry.review.labels import MissingError
 from registry.review.locking import reviewing
 from registry.store import Store
 from registry.store.tables.records import labels, records
@@ -17,7 +18,7 @@ from registry.store.tables.reports import audit_items
 from registry.store.tables.review import batches, items
 
 DISAGREEMENTS, AUDIT, CHANGED = "disagreements", "audit", "changed"
-OPEN, CONFLICT, SETTLED = "open", "conflict", "settled"
+OPEN, CONFLICT, SETTLED, OVERTAKEN = "open", "conflict", "settled", "overtaken"
 MAX_SIZE = 5000
 DOUBTFUL_TEXT = 0.25  # What a label is worth on a site with little text, or in a language that the model cannot read.
 _record = records.c
@@ -54,6 +55,8 @@ def make_batch(store: Store, order: Order, *, by: str, at: str) -> int:
         ranked = _audit_sites(connection, order.audit) if order.audit else _disagreements(connection, order)
     with reviewing(store) as connection:
         taken = _taken(connection, order.audit)
+        if not order.audit:  # Some may have been labelled during the read.
+            taken.update(connection.scalars(select(labels.c.domain).where(~labels.c.outdated)))
         free = [names[0] for names in ranked if taken.isdisjoint(names)][: order.size]
         if not free:
             raise InputError("no site is waiting that matches and is not in a batch already")
@@ -76,16 +79,17 @@ def close_batch(connection: Connection, batch: int) -> None:
     connection.execute(update(batches).where(batches.c.id == batch).values(closed=True))
 
 
-def read_batch(connection: Connection, batch: int) -> Row[Any] | None:
-    found = list_batches(connection, batches.c.id == batch)
-    return found[0] if found else None
+def read_batch(connection: Connection, batch: int) -> Row[Any]:
+    if not (found := list_batches(connection, batches.c.id == batch)):
+        raise MissingError(f"there is no batch {batch}")
+    return found[0]
 
 
 def list_batches(connection: Connection, *conditions: ColumnElement[bool]) -> Sequence[Row[Any]]:
     """The latest first, each with its number of items `open`, in `conflict` and `settled`."""
     counts = (
-        select(func.count()).where(items.c.batch == batches.c.id, items.c.state == state).label(state)
-        for state in (OPEN, CONFLICT, SETTLED)
+        select(func.count()).where(items.c.batch == batches.c.id, items.c.state.in_(states)).label(states[0])
+        for states in ((OPEN,), (CONFLICT,), (SETTLED, OVERTAKEN))
     )
     return connection.execute(select(batches, *counts).where(*conditions).order_by(batches.c.id.desc())).all()
 

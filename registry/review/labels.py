@@ -6,10 +6,13 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, Select, and_, delete, func, insert, select
 
+from crawler.site import Site
 from dictionaries.errors import InputError
+from registry.finding import unpack_site
 from registry.review.aliases import same_site
+from registry.review.answers import Answer
 from registry.store.database import upsert
-from registry.store.tables.records import labels, sites
+from registry.store.tables.records import labels, records, sites
 from registry.store.tables.review import label_log, settlements
 
 _later = label_log.alias("later")
@@ -18,42 +21,51 @@ IS_LATEST = label_log.c.settlement == (
 )
 
 
+class MissingError(InputError):
+    """What was asked for is not in the store."""
+
+
 class ConflictError(InputError):
     """Something changed between a person's looking and their answer."""
 
 
 @dataclass(frozen=True)
 class Label:
-    answer: str  # A category, `parked` or `cannot-tell`.
-    sector: str | None
+    answer: Answer
     by: str
     at: str
     source: str
-    note: str | None = None
 
 
 def settle(connection: Connection, domain: str, label: Label, *, sparing: Container[str] = ()) -> int:
     """Label a name and its site's other names, but for those spared. Returns the settlement's number."""
     if not (names := same_site(connection, domain)):
-        raise InputError(f"{domain} is not in the store")
+        raise MissingError(f"{domain} is not in the store")
     text = select(sites.c.packed).where(sites.c.domain == domain).scalar_subquery()
     made = insert(settlements).values(domain=domain, packed=text).returning(settlements.c.id)
     settlement: int = connection.execute(made).scalar_one()
     covered = [row for row in names if row.domain == domain or row.domain not in sparing]
     said = {
-        "label": label.answer,
-        "sector": label.sector,
+        "label": label.answer.label,
+        "sector": _sector(connection, domain, label.answer),
         "labelled_by": label.by,
         "labelled_at": label.at,
         "outdated": False,
     }
-    logged = {**said, "settlement": settlement, "note": label.note, "source": label.source}
+    logged = {**said, "settlement": settlement, "note": label.answer.note, "source": label.source}
+    logged["sector_chosen"] = label.answer.sector is not None
     connection.execute(
         insert(label_log),
         [{**logged, "domain": r.domain, "status": r.status, "digest": r.digest, "title": r.title} for r in covered],
     )
     upsert(connection, labels, [{"domain": row.domain, **said} for row in covered])
     return settlement
+
+
+def _sector(connection: Connection, domain: str, answer: Answer) -> str | None:
+    """The one chosen; else the machine's, if it had the category right; else the category's usual one."""
+    confirmed = select(records.c.sector).where(records.c.domain == domain, records.c.category == answer.label)
+    return answer.sector or connection.scalar(confirmed) or answer.usual_sector
 
 
 def covered_by(settlement: int) -> Select[Any]:
@@ -79,7 +91,7 @@ def withdraw(connection: Connection, settlement: int) -> None:
 def labels_query() -> Select[Any]:
     """Each name's label, by name, with its note, source and settlement."""
     return (
-        select(labels, label_log.c["note", "source", "settlement"])
+        select(labels, label_log.c["sector_chosen", "note", "source", "settlement"])
         .outerjoin(label_log, and_(label_log.c.domain == labels.c.domain, IS_LATEST))
         .order_by(labels.c.domain)
     )
@@ -87,6 +99,12 @@ def labels_query() -> Select[Any]:
 
 def read_label(connection: Connection, domain: str) -> Row[Any] | None:
     return connection.execute(labels_query().where(labels.c.domain == domain)).first()
+
+
+def latest_settlement(connection: Connection, domain: str) -> int:
+    if not ((label := read_label(connection, domain)) and label.settlement):
+        raise MissingError(f"{domain} has no label")
+    return int(label.settlement)
 
 
 def check_unchanged(connection: Connection, domain: str, seen: int) -> None:
@@ -101,3 +119,10 @@ def past_labels(connection: Connection, domain: str) -> Sequence[Row[Any]]:
     """The latest first."""
     query = select(label_log).where(label_log.c.domain == domain).order_by(label_log.c.settlement.desc())
     return connection.execute(query).all()
+
+
+def labelled_text(connection: Connection, domain: str, settlement: int) -> Site | None:
+    """The text on which one of this name's labels was given."""
+    query = select(settlements.c.packed).join(label_log, label_log.c.settlement == settlements.c.id)
+    packed = connection.scalar(query.where(label_log.c.domain == domain, settlements.c.id == settlement))
+    return unpack_site(packed) if packed else None

@@ -10,7 +10,7 @@ reviewers = Table(
     "reviewers",
     metadata,
     Column("name", Name, primary_key=True),
-    Column("password", Text),  # A salted scrypt hash. Null once revoked.
+    Column("password", Text),  # A salted scrypt hash of a generated one. Null once revoked.
     Column("added_at", Text, nullable=False),
 )
 
@@ -53,8 +53,8 @@ items = Table(
     Column("id", Serial, primary_key=True),
     Column("batch", Integer, nullable=False),
     Column("domain", Name, nullable=False, index=True),
-    Column("state", Text, nullable=False),  # open, conflict or settled.
-    Column("settlement", Integer),
+    Column("state", Text, nullable=False),  # open, conflict, settled, or overtaken by a label from elsewhere.
+    Column("settlement", Integer, index=True),
     Index(None, "batch", "state", "id"),
     info=OF_REGISTRATION,
     sqlite_autoincrement=True,
@@ -72,7 +72,7 @@ decisions = Table(
     Column("sector", Text),
     Column("note", Text),
     Column("blind", Boolean, nullable=False),  # False for one who settles a conflict, and has seen the answers.
-    Column("at", Text, nullable=False),
+    Column("at", Float, nullable=False),  # Finer than a second, since undo must know what came last.
     Index(None, "item", "reviewer", unique=True),
     Index(None, "reviewer", "id"),
     info=OF_REGISTRATION,
@@ -87,6 +87,7 @@ holds = Table(
     Column("domain", Name, nullable=False),
     Column("until", Float, nullable=False),
     Column("skipped", Boolean, nullable=False),
+    Column("note", Text),  # Written before a skip or an undo.
     info=OF_REGISTRATION,
 )
 
@@ -112,6 +113,7 @@ label_log = Table(
     Column("labelled_by", Text, nullable=False),
     Column("labelled_at", Text, nullable=False),
     Column("outdated", Boolean, nullable=False),
+    Column("sector_chosen", Boolean, nullable=False),  # By the person. Otherwise it goes with the category.
     Column("note", Text),
     Column("source", Text, nullable=False),  # A queue, or page, api or import.
     # The record when it was last compared with the label's text.

@@ -1,0 +1,74 @@
+"""How far reviewers agree, on the sites that two of them labelled without seeing each other's answer."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, and_, func, select
+
+from registry.store.tables.review import batches, decisions, items
+
+Pairs = Counter[tuple[str, str]]  # How often the one said this, and the other that.
+
+
+@dataclass(frozen=True)
+class Agreement:
+    sites: int
+    alike: int
+    kappa: float | None  # None when all answers are one and the same, so that chance would agree too.
+
+
+@dataclass(frozen=True)
+class Agreements:
+    overall: Agreement | None
+    by_batch: dict[int, Agreement]
+    by_reviewers: dict[tuple[str, str], Agreement]
+    confusions: list[tuple[tuple[str, str], int]]  # The commonest first.
+
+
+def cohen(pairs: Pairs) -> Agreement:
+    """Cohen's kappa, between the same two people."""
+    firsts, seconds, sites = Counter[str](), Counter[str](), pairs.total()
+    for (first, second), count in pairs.items():
+        firsts[first] += count
+        seconds[second] += count
+    alike = sum(count for (first, second), count in pairs.items() if first == second)
+    by_chance = sum(count * seconds[label] for label, count in firsts.items())
+    return Agreement(
+        sites, alike, (alike * sites - by_chance) / (sites**2 - by_chance) if by_chance < sites**2 else None
+    )
+
+
+def fleiss(pairs: Pairs) -> Agreement:
+    """Fleiss's kappa, for when the two people differ from site to site. It is Cohen's with both orders pooled."""
+    both = cohen(pairs + Pairs({(second, first): count for (first, second), count in pairs.items()}))
+    return Agreement(both.sites // 2, both.alike // 2, both.kappa)
+
+
+def agreements(connection: Connection) -> Agreements:
+    one, other = decisions.alias("one"), decisions.alias("other")
+    # Only an item's first two answers count: a third may have come late, or have seen them.
+    earlier = select(func.count()).where(decisions.c.item == other.c.item, decisions.c.id < other.c.id)
+    columns = (items.c.batch, one.c.reviewer, other.c.reviewer, one.c.answer, other.c.answer)
+    query = (
+        select(*columns, func.count())
+        .join_from(one, other, and_(other.c.item == one.c.item, other.c.id > one.c.id))
+        .join(items, items.c.id == one.c.item)
+        .join(batches, batches.c.id == items.c.batch)
+        .where(batches.c.readers == 2, one.c.blind, other.c.blind, earlier.scalar_subquery() == 1)
+        .group_by(*columns)
+    )
+    overall, confusions = Pairs(), Pairs()
+    by_batch, by_reviewers = defaultdict[int, Pairs](Pairs), defaultdict[tuple[str, str], Pairs](Pairs)
+    for batch, first, second, said, also, count in connection.execute(query):
+        if first > second:
+            first, second, said, also = second, first, also, said
+        for pairs in (overall, by_batch[batch], by_reviewers[first, second]):
+            pairs[said, also] += count
+        if said != also:
+            confusions[min(said, also), max(said, also)] += count
+    return Agreements(
+        fleiss(overall) if overall else None,
+        {batch: fleiss(pairs) for batch, pairs in by_batch.items()},
+        {people: cohen(pairs) for people, pairs in sorted(by_reviewers.items())},
+        sorted(confusions.items(), key=lambda item: (-item[1], item[0])),
+    )
