@@ -18,6 +18,7 @@ _NUMBER = click.IntRange(1, 10**9)
 @db_option
 @click.option("--format", "file_format", type=click.Choice(FORMATS), help="Default: as --output ends, or text.")
 @output_option
+@click.option("--separator", type=click.Choice([",", ";"]), default=",", help="Of CSV. With ; decimals have a comma.")
 @click.option("--count", type=click.Choice(UNITS), default=NAMES, help="Sites merge aliases; businesses, VAT numbers.")
 @click.option("--by", type=click.Choice(BREAKDOWNS), multiple=True, help="Break the categories down; repeatable.")
 @click.option("--category", "categories", multiple=True, help="Break down only this category; repeatable.")
@@ -28,7 +29,6 @@ _NUMBER = click.IntRange(1, 10**9)
 @click.option("--to-night", type=_NUMBER, help="Show change up to this night. Default: the last.")
 @click.option("--audit", type=_NUMBER, help="Correct by this audit. Default: the latest with answers enough.")
 @click.option("--register", type=EXISTING_FILE, help="A business register: VAT number, ATECO code, region.")
-@click.option("--revision", help="Of the register's codes: ateco2007, ateco2022, ateco2025, nace2 or nace2.1.")
 @dictionaries_option
 @click.option("--freeze", metavar="NAME", help="Keep the report under this name, in every format.")
 @click.option("--frozen", metavar="NAME", help="Print a frozen report.")
@@ -37,6 +37,7 @@ def command(
     db: str,
     file_format: str | None,
     output: Path | None,
+    separator: str,
     freeze: str | None,
     frozen: str | None,
     list_frozen: bool,
@@ -53,13 +54,20 @@ def command(
     from registry.reports import frozen as kept
     from registry.reports.build import build_report
     from registry.reports.render import render
+    from registry.reports.render.csv import with_semicolons
     from registry.store import Store
 
     ending = output.suffix[1:].lower() if output else ""
     file_format = file_format or (ending if ending in FORMATS else "text")
     source = click.get_current_context().get_parameter_source
-    if frozen is not None and (freeze or any(source(name) is ParameterSource.COMMANDLINE for name in asked)):
-        raise InputError("a frozen report prints as it was: with --frozen, give only --format and --output")
+    if frozen is not None and (
+        freeze is not None or any(source(name) is ParameterSource.COMMANDLINE for name in asked)
+    ):
+        raise InputError(
+            "a frozen report prints as it was: with --frozen, give only --format, --separator and --output"
+        )
+    if list_frozen and (freeze is not None or frozen is not None):
+        raise InputError("--list-frozen goes with neither --freeze nor --frozen")
     request = Request(**asked, nameless=freeze is not None)
     with Store.open(db) as store, text_output(output) as file:
         if freeze is not None:
@@ -70,8 +78,10 @@ def command(
         if list_frozen:
             with store.read() as connection:
                 file.writelines(f"{row['frozen_at']}  {row['name']}\n" for row in kept.list_frozen(connection))
-        elif frozen is not None:
-            with store.read() as connection:
-                file.write(kept.read_frozen(connection, frozen, file_format))
+            return
+        if frozen is None:
+            printed = render(build_report(store, request, now=time.time()), file_format)
         else:
-            file.write(render(build_report(store, request, now=time.time()), file_format))
+            with store.read() as connection:
+                printed = kept.read_frozen(connection, frozen, file_format)
+        file.write(with_semicolons(printed) if (file_format, separator) == ("csv", ";") else printed)

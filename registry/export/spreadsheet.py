@@ -12,6 +12,8 @@ MAX_ROWS = 1_048_576
 _SIGNS = "=+\\-@＝＋－＠"
 # A spreadsheet that expects another separator starts a cell after a comma or semicolon, even within quotes.
 _FORMULA = re.compile(rf"(^|[,;])(?=[\s\"\ufeff\u200b]{{0,200}}[{_SIGNS}]|[\s\"\ufeff\u200b]{{201}})")
+_JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"')
+_SIGN = re.compile(f"[{_SIGNS}]")
 
 
 class SheetWriter:
@@ -31,6 +33,13 @@ class SheetWriter:
         if isinstance(value, bool):
             return "true" if value else "false"
         return repr(value).replace(".", self._decimal) if isinstance(value, float) else value
+
+
+def safe_json(text: str) -> str:
+    """The same value, spelt so that `safe_text` need not put an apostrophe in it, which would change or break it."""
+    if not _FORMULA.search(text):
+        return text
+    return _JSON_STRING.sub(lambda string: _SIGN.sub(lambda sign: f"\\u{ord(sign[0]):04x}", string[0]), text)
 
 
 def safe_text(text: str) -> str:

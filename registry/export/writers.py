@@ -1,16 +1,16 @@
 """Write rows in each format. Each writer says how many it wrote."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from typing import Any, BinaryIO, TextIO
 
-from registry.export.spreadsheet import SheetWriter
+from registry.export.spreadsheet import SheetWriter, safe_json
 from registry.json_text import json_line
 
 Rows = Iterable[dict[str, Any]]
 LISTS = ("pages", "addresses", "name_servers")
 NESTED = ("verdicts", "taxonomies", "label", "structure", "from_urls")  # JSON text in CSV and Parquet.
-ROW_GROUP = 10_000
+ROW_GROUP = 5000
 _TYPES = {
     "confidence": "float64",
     "agrifood_score": "float64",
@@ -32,7 +32,7 @@ def write_jsonl(file: TextIO, rows: Rows) -> int:
 def write_csv(file: TextIO, rows: Rows, fields: Sequence[str], separator: str) -> int:
     sheet, count = SheetWriter(file, separator), 0
     sheet.write(fields)
-    for row in _flattened(rows):
+    for row in _flattened(rows, safe_json):
         sheet.write([" ".join(value) if isinstance(value, tuple) else value for value in row.values()])
         count += 1
     return count
@@ -56,9 +56,9 @@ def write_parquet(file: BinaryIO, rows: Rows, fields: Sequence[str]) -> int:
     return count
 
 
-def _flattened(rows: Rows) -> Rows:
+def _flattened(rows: Rows, spelt: Callable[[str], str] = str) -> Rows:
     for row in rows:
         for name in NESTED:
             if row.get(name) is not None:
-                row[name] = json_line(row[name])[:-1]
+                row[name] = spelt(json_line(row[name])[:-1])
         yield row

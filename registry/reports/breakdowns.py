@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Connection, case
 
 from crawler.reading.places import region_named
-from registry.reports.register import Register
+from registry.reports.register.reading import Register
 from registry.reports.request import Request
 from registry.reports.shares import APART, Classes
 from registry.reports.suppression import hidden_cells, pooled
@@ -86,15 +86,17 @@ def breakdown(
         sizes[group if group in groups else OTHERS] += count
     for (group, key), count in mentions.items():
         cells[group if group in groups else OTHERS][key] += count
-    rows = [group for group in groups if group != UNKNOWN]
+    rows = [group for group in groups if group not in (OTHERS, UNKNOWN)]
     rows += [group for group in (OTHERS, UNKNOWN) if group in sizes or group in groups]
-    matrix = [[cells[group][key] for key in columns] for group in rows]
-    hidden = hidden_cells(matrix, request.min_group)
     column_totals = {key: sum(cells[group][key] for group in rows) for key in columns}
-    shown = request.categories or [key for key in columns if column_totals[key]]
+    shown = list(dict.fromkeys(request.categories)) or [key for key in columns if column_totals[key]]
+    # A category that is only ever secondary may be small as a whole. It is hidden, total and all.
+    columns = [key for key in columns if not 0 < column_totals[key] < request.min_group]
+    matrix = [[cells[group][key] for key in columns] for group in rows] if request.suppresses else []
+    hidden = {(row, columns[column]) for row, column in hidden_cells(matrix, request.min_group)}
 
     def row(index: int, group: str) -> dict[str, Any]:
-        found = {key: None if (index, columns.index(key)) in hidden else cells[group][key] for key in shown}
+        found = {key: None if key not in columns or (index, key) in hidden else cells[group][key] for key in shown}
         nameless = by == "registrant" and not request.names_domains and group not in (OTHERS, UNKNOWN)
         return {
             "group": f"Registrant {index + 1}" if nameless else group,
@@ -107,7 +109,10 @@ def breakdown(
         "by": by,
         "secondary": request.secondary,
         "of": totals.total(),
-        "columns": [{"id": key, "name": classes.name_of(key), "count": column_totals[key]} for key in shown],
+        "columns": [
+            {"id": key, "name": classes.name_of(key), "count": column_totals[key] if key in columns else None}
+            for key in shown
+        ],
         "rows": [row(index, group) for index, group in enumerate(rows)],
     }
 
@@ -125,7 +130,7 @@ def _groups_shown(
         return -chosen, -totals[group], group
 
     groups = [*sorted(totals.keys() - {UNKNOWN}, key=rank)[: request.top or None], UNKNOWN]
-    sizes = {group: totals[group] for group in groups}
+    sizes = {group: totals[group] for group in groups if group != OTHERS}
     rest = totals.total() - sum(sizes.values())
     pool = pooled(sizes | {OTHERS: rest}, request.min_group)
     return dict.fromkeys(group for group in groups if group not in pool)

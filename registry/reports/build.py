@@ -5,9 +5,10 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, select
 
-from classify.taxonomy import load_taxonomies
+from classify.taxonomy import NACE, load_taxonomies
 from dictionaries.errors import InputError
 from registry.archive.figures import archive_figures
+from registry.record import NIGHT
 from registry.reports import shares
 from registry.reports.audit.correction import correct
 from registry.reports.breakdowns import breakdown
@@ -17,6 +18,8 @@ from registry.reports.funnel import funnel
 from registry.reports.merging import merged_names
 from registry.reports.method import method
 from registry.reports.notices import notices
+from registry.reports.register.comparing import compare
+from registry.reports.register.reading import Register, read_register
 from registry.reports.request import Request
 from registry.store import Store
 from registry.store.tables.nights import COUNTS, nights
@@ -27,9 +30,10 @@ _NIGHT_FIELDS = ("id", "started_at", "finished_at", "ending", "part", "names", "
 
 
 def build_report(store: Store, request: Request, *, now: float) -> Report:
+    register = read_register(request.register) if request.register else None
     with store.read() as connection:
         every_night = connection.execute(select(nights).order_by(nights.c.id)).all()
-        report = _figures(connection, request, every_night[-1] if every_night else None)
+        report = _figures(connection, request, every_night[-1] if every_night else None, register)
     report["archive"]["index"] = _archive_index(archive_figures(store), request)
     change = report["changes"]
     compared = [night for night in every_night if change and change["from"] <= night.id <= change["to"]]
@@ -38,15 +42,14 @@ def build_report(store: Store, request: Request, *, now: float) -> Report:
     return {"format": FORMAT, "notices": notices(report, compared, now), **report, "method": method(report)}
 
 
-def _figures(connection: Connection, request: Request, night: Row[Any] | None) -> Report:
+def _figures(connection: Connection, request: Request, night: Row[Any] | None, register: Register | None) -> Report:
     taxonomies = load_taxonomies(request.dictionaries)
-    register = None
     merged = merged_names(connection, request.count)
     census = take_census(connection, night, merged)
     categories, category_classes = shares.category_table(census.units, taxonomies, request.min_group)
     sectors, sector_classes = shares.sector_table(census.units, taxonomies, request.min_group)
     _check_categories(request, category_classes)
-    archived = census.names.where(lambda cell: cell.source != "night")
+    archived = census.names.where(lambda cell: cell.source != NIGHT)
     archived_sites = archived.where(lambda cell: cell.category)
     report = {
         "count": request.count,
@@ -62,7 +65,7 @@ def _figures(connection: Connection, request: Request, night: Row[Any] | None) -
         "breakdowns": [
             breakdown(connection, by, request, category_classes, merged, register) for by in dict.fromkeys(request.by)
         ],
-        "register": None,
+        "register": compare(connection, register, taxonomies[NACE].categories, request) if register else None,
         "archive": {
             "records": archived.total(),
             "statuses": dict(sorted(archived.by(lambda cell: cell.status).items())),

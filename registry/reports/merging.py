@@ -37,7 +37,7 @@ def merged_names(connection: Connection, unit: str) -> set[str]:
     groups = _Groups()
     with connection.execute(query.execution_options(yield_per=10_000)) as rows:
         for row in rows:
-            groups.add(row.domain, _keys(row, unit))
+            groups.add(row.domain, keys_of(row, unit))
     return groups.all_but_firsts()
 
 
@@ -46,7 +46,7 @@ def _repeated(column: ColumnElement[Any]) -> Select[Any]:
     return select(column).where(with_site, column.is_not(None)).group_by(column).having(func.count() > 1)
 
 
-def _keys(row: Row[Any], unit: str) -> Iterator[Hashable]:
+def keys_of(row: Row[Any], unit: str) -> Iterator[Hashable]:
     """Names that share any key are one."""
     domain, target, final_url, digest, words, vat_number = row
     page = (final_url or domain).split("://", 1)[-1].removeprefix("www.").rstrip("/")

@@ -7,7 +7,7 @@ from registry.reports.request import BUSINESSES, NAMES, SITES
 _VISITS = (
     "Each name on the list is visited, and up to ten of its pages are read. A name is active when a working site was "
     "read, parked when it answers with no site of its own, and has no site when nothing is there. When we could not "
-    "tell, it is unseen. Unseen names are in no share, so counts of sites are lower bounds."
+    "tell, it is unseen. Unseen names may have sites too, so counts of sites are lower bounds."
 )
 _CLASSES = (
     "Word lists and a support vector machine each classify an active site, and their answers are combined. A "
@@ -30,8 +30,9 @@ _CORRECTION = (
     "or unseen names. Labels from the queue of disagreements are no random sample, and play no part."
 )
 _CHANGES = (
-    "Changes are of names, and of the machine's answers. What a new model or dictionaries changed in the same text is "
-    "shown apart from change in the web, and so are names that came into or went out of our sight."
+    "Changes are of names, and of the machine's answers: labels play no part, and a site that is counted apart is "
+    "under its guess. What a new model or dictionaries changed in the same text is shown apart from change in the web, "
+    "and so are names that came into or went out of our sight."
 )
 _BREAKDOWNS = {
     "region": "A site's region comes from the business register, else from its own address, else from the list.",
@@ -40,7 +41,8 @@ _BREAKDOWNS = {
 }
 _REGISTER = (
     "A business in the register has a site when an active site shows its VAT number. Sites that show none, and sites "
-    "under other top-level domains, are missed, so these shares are lower bounds."
+    "under other top-level domains, are missed, so these shares are lower bounds. A site's sector is the "
+    "classifier's, so a disagreement may be our mistake."
 )
 _ARCHIVE = "Archive records are in no figure of a night. A domain's category is its latest, applied to every year."
 

@@ -95,6 +95,6 @@ def _of_audit(report: dict[str, Any]) -> Iterator[Notice]:
             f"{message} These have a row of their own, and each category may be short by part of it.",
         )
     if not report["sectors"]["corrected"]:
-        yield NOTE, "sectors-uncorrected", "The sectors are uncorrected: most audit answers give no sector."
+        yield NOTE, "sectors-uncorrected", "The sectors are uncorrected: too few audit answers give a sector."
     if report["breakdowns"] or report["register"] or report["taxonomies"]:
         yield NOTE, "breakdowns-uncorrected", "Only categories and sectors are corrected. Other tables are as counted."

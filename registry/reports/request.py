@@ -23,7 +23,6 @@ class Request:
     to_night: int | None = None
     audit: int | None = None
     register: Path | None = None
-    revision: str | None = None  # Of the register's activity codes.
     dictionaries: Path | None = None
     nameless: bool = False  # Name no domain and no registrant.
 

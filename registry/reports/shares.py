@@ -7,12 +7,13 @@ from typing import Any
 
 from classify.taxonomy import AGRIFOOD, NACE, NON_AGRIFOOD, Taxonomy
 from registry.reports.census import Cells
-from registry.reports.suppression import POOL, pooled
+from registry.reports.suppression import POOL, POOL_NAME, pooled
 from registry.reports.tally import share
+from registry.store.records import CANNOT_TELL, PARKED_LABEL
 
 NONE = "none"
 APART = {"little-text": "Too little text to tell", "unreadable-language": "In a language we cannot read"}
-_OTHER_NAMES = {**APART, NONE: "None given", POOL: "Small groups together"}
+_OTHER_NAMES = {**APART, NONE: "None given", POOL: POOL_NAME}
 
 
 @dataclass(frozen=True)
@@ -34,13 +35,13 @@ def classes_of(counts: Mapping[str, int], taxonomy: Taxonomy | None, min_group: 
     last = [key for key in (taxonomy and taxonomy.default, *_OTHER_NAMES) if key and (key in known or counts.get(key))]
     # Records may hold a category that today's dictionaries lack.
     ordered = sorted({*known, *counts} - {*last, *_OTHER_NAMES}, key=lambda key: (-counts.get(key, 0), key)) + last
-    pool = pooled(counts, min_group)
+    pool = pooled(dict.fromkeys(known, 0) | {key: count for key, count in counts.items() if count}, min_group, APART)
     shown = [key for key in ordered if key not in pool] + ([POOL] if pool else [])
     return Classes({key: known.get(key) or _OTHER_NAMES.get(key, key) for key in shown}, pool)
 
 
 def is_agrifood(category: str | None) -> bool:
-    return category is not None and category not in (NON_AGRIFOOD, *_OTHER_NAMES)
+    return category is not None and category not in (NON_AGRIFOOD, PARKED_LABEL, CANNOT_TELL, *_OTHER_NAMES)
 
 
 def table(counts: Mapping[str, int], classes: Classes) -> dict[str, Any]:

@@ -1,21 +1,26 @@
 """Hide small groups, so that no sum or difference of what is left gives them away."""
 
 import heapq
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 
-POOL = "small-groups"
+POOL, POOL_NAME = "small-groups", "Small groups together"
 Place = tuple[int, int]
 
 
-def pooled(counts: Mapping[str, int], minimum: int) -> frozenset[str]:
-    """The groups to show as one: the small ones, and the next smallest until they reach the minimum together."""
-    pool: list[str] = []
-    total = 0
-    for count, key in sorted((count, key) for key, count in counts.items() if count):
-        if count >= minimum and (not pool or total >= minimum):
-            break
-        pool.append(key)
-        total += count
+def pooled(counts: Mapping[str, int], minimum: int, elsewhere: Container[str] = ()) -> frozenset[str]:
+    """The groups to show as one: the small ones, and the next smallest until they pass the minimum together.
+
+    Empty groups join them, or a pool of five in five groups would say that each has one. A group whose count is also
+    printed `elsewhere` would hide nothing, so it joins only if it is small itself.
+    """
+    if not any(0 < count < minimum for count in counts.values()):
+        return frozenset()
+    pool = {key for key, count in counts.items() if count < minimum}
+    total = sum(counts[key] for key in pool if key not in elsewhere)
+    for count, key in sorted((count, key) for key, count in counts.items() if key not in pool and key not in elsewhere):
+        if total <= minimum:
+            pool.add(key)
+            total += count
     return frozenset(pool)
 
 

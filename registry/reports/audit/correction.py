@@ -16,6 +16,7 @@ from registry.store.records import CANNOT_TELL, PARKED_LABEL
 from registry.store.tables.reports import audit_items, audits
 
 FEWEST_ANSWERS = 2  # In each stratum, before there is an estimate.
+SECTORS_GIVEN = 0.9  # Of the sites must have a sector in their answer, for sectors to be corrected.
 _UNTOLD = {"id": CANNOT_TELL, "name": "Reviewers could not tell", "count": None, "share": None}
 
 
@@ -34,7 +35,9 @@ def correct(
 ) -> None:
     """From the audit asked for, or the latest that has answers enough."""
     report.update(audit=None, pending_audit=None)
-    report["categories"]["corrected"] = report["sectors"]["corrected"] = False
+    tables = report["categories"], report["sectors"]
+    for table in tables:
+        table.update(corrected=False, corrected_of=None)
     query = select(audits).order_by(audits.c.id.desc())
     found = connection.execute(query if request.audit is None else query.where(audits.c.id == request.audit)).all()
     if request.audit is not None and not found:
@@ -49,6 +52,10 @@ def correct(
         _correct_categories(report["categories"], strata, categories, counted["category"])
         _correct_sectors(report["sectors"], strata, sectors, counted["sector"])
         active = corrected(strata, lambda answer: answer.category != PARKED_LABEL, parked_too=True)
+        for table in tables:
+            table["corrected_of"] = active["count"] if table["corrected"] else None
+            if request.suppresses:
+                _without_small_counts(table)
         report["audit"] = progress(audit, items) | {
             "night_is_current": audit.night == report["night"]["id"],
             "model_is_current": set(audit.versions) >= {used["version"] for used in report["versions"]["records"]},
@@ -56,6 +63,13 @@ def correct(
             "strata": [] if request.suppresses else strata_table(audit, items),
         }
         return
+
+
+def _without_small_counts(table: dict[str, Any]) -> None:
+    """The pool was chosen by today's counts, and protects neither the audit night's nor the sample's."""
+    for row in (*table["rows"], table.get("agrifood")):
+        if row and row["corrected"]:
+            row["corrected"].update(counted_then=None, hits=None)
 
 
 def read_items(connection: Connection, audit: int) -> dict[str, list[Row[Any]]]:
@@ -132,16 +146,18 @@ def _correct_categories(
 ) -> None:
     _fill(table, strata, lambda answer: answer.category, classes, then)
     if total := table["agrifood"]:
-        total["corrected"] = corrected(strata, lambda a: a.category != CANNOT_TELL and is_agrifood(a.category))
+        total["corrected"] = corrected(strata, lambda a: is_agrifood(a.category))
         total["corrected"]["counted_then"] = sum(count for key, count in then.items() if is_agrifood(key))
 
 
 def _correct_sectors(table: dict[str, Any], strata: Sequence[Stratum], classes: Classes, then: dict[str, int]) -> None:
-    given = Counter[bool]()
-    for _, answers in strata:
+    # By weight: the agrifood answers, whose sector goes without saying, are many and stand for few.
+    given: dict[bool, float] = {True: 0, False: 0}
+    for size, answers in strata:
         for answer, count in answers.items():
-            given[answer.sector is not None] += count * (answer.category not in (PARKED_LABEL, CANNOT_TELL))
-    if given[True] > given[False]:
+            if answer.category not in (PARKED_LABEL, CANNOT_TELL):
+                given[answer.sector is not None] += count * size / answers.total()
+    if given[True] > SECTORS_GIVEN * sum(given.values()):
         _fill(table, strata, lambda answer: answer.sector or CANNOT_TELL, classes, then)
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from registry.reports.render.tables import HIDDEN, NOTHING, Section, Table, number, percent
 from registry.reports.shares import APART, is_agrifood
+from registry.reports.tally import share
 
 DIMENSIONS = {
     "region": "region",
@@ -21,6 +22,11 @@ def is_empty(row: dict[str, Any]) -> bool:
     return not (row["count"] or (row["corrected"] and row["corrected"]["count"]))
 
 
+def sector_name(row: dict[str, Any]) -> str:
+    """With its letter, if the row is a section."""
+    return f"{row['id']}  {row['name']}" if len(row["id"]) == 1 else str(row["name"])
+
+
 def class_table(table: dict[str, Any], head: str, *, with_ids: bool = False, with_then: bool = False) -> Table:
     """`with_then` adds what was counted on the audit's night."""
     rows = [row for row in table["rows"] if not (with_ids and is_empty(row))]
@@ -34,7 +40,7 @@ def class_table(table: dict[str, Any], head: str, *, with_ids: bool = False, wit
         heads += ["Counted then"] * with_then + ["Corrected", "95% interval", "Share", "95% interval"]
 
     def cells(row: dict[str, Any]) -> list[str]:
-        name = f"{row['id']}  {row['name']}" if with_ids and len(row["id"]) == 1 else row["name"]
+        name = sector_name(row) if with_ids else row["name"]
         line = [name, number(row["count"]), percent(row["share"])]
         if found := row["corrected"]:
             line += [number(found["counted_then"])] * with_then
@@ -70,10 +76,10 @@ def _part(table: dict[str, Any], columns: list[dict[str, Any]], head: str, unit:
         [row["group"], number(row["of"]), *(number(row["counts"][key], HIDDEN) for key in keys)]
         for row in table["rows"]
     ]
-    total = ["Total", number(table["of"]), *(number(column["count"]) for column in columns)]
+    total = ["Total", number(table["of"]), *(number(column["count"], HIDDEN) for column in columns)]
     if len(table["columns"]) == 1:
         heads.append("Share of the row")
-        total.append(percent(columns[0]["count"] / table["of"] if table["of"] else None))
+        total.append(percent(share(columns[0]["count"], table["of"])))
         for line, row in zip(rows, table["rows"], strict=True):
             line.append(percent(row["shares"][keys[0]], HIDDEN if row["of"] else NOTHING))
     note = HIDDEN_NOTE if any(HIDDEN in line[2:] for line in rows) else ""

@@ -1,5 +1,6 @@
 """A report as one rectangular CSV: a line for each figure, with the table that it belongs to and its denominator."""
 
+import csv
 import io
 from collections.abc import Iterator
 from typing import Any
@@ -7,10 +8,20 @@ from typing import Any
 from registry.export.spreadsheet import SheetWriter
 from registry.reports.changes import CAUSES, EVENTS
 from registry.reports.render.sections import FUNNEL
+from registry.reports.request import NAMES
 from registry.reports.tally import share
 
 _CORRECTED = ("count", "low", "high", "share", "share_low", "share_high")
-COLUMNS = ("table", "group", "id", "name", "count", "of", "share", *(f"corrected_{name}" for name in _CORRECTED))
+COLUMNS = (
+    "table",
+    "group",
+    "id",
+    "name",
+    "count",
+    "of",
+    "share",
+    *(f"corrected_{name}" for name in (*_CORRECTED, "of")),
+)
 Line = tuple[Any, ...]
 
 
@@ -19,6 +30,20 @@ def render(report: dict[str, Any]) -> str:
     sheet = SheetWriter(file)
     for line in (COLUMNS, *_lines(report)):
         sheet.write([*line, *[None] * (len(COLUMNS) - len(line))])
+    return file.getvalue()
+
+
+def with_semicolons(printed: str) -> str:
+    """For spreadsheets that write a decimal comma. It works on the printed text, which is all that freezing keeps."""
+    heads, *lines = csv.reader(io.StringIO(printed.removeprefix("\ufeff"), newline=""))
+    file = io.StringIO(newline="")
+    file.write("\ufeff")
+    writer = csv.writer(file, delimiter=";")
+    writer.writerow(heads)
+    for line in lines:
+        writer.writerow(
+            cell.replace(".", ",") if "share" in head else cell for head, cell in zip(heads, line, strict=True)
+        )
     return file.getvalue()
 
 
@@ -31,6 +56,8 @@ def _lines(report: dict[str, Any]) -> Iterator[Line]:
     if report["night"]:
         funnel = report["funnel"]
         yield from (_figure("funnel", None, key, name, funnel[key], of and funnel[of]) for key, name, of in FUNNEL)
+        if report["count"] != NAMES:
+            yield _figure("funnel", None, "counted", f"Active {report['count']}", funnel["counted"], funnel["active"])
         yield from _classes("categories", None, report["categories"])
         yield from _classes("sectors", None, report["sectors"])
         for taxonomy in report["taxonomies"]:
@@ -46,6 +73,7 @@ def _lines(report: dict[str, Any]) -> Iterator[Line]:
             yield from (
                 _figure("ages", row["age"], key, None, row[key], funnel["told"]) for key in ("seen", "read_in_full")
             )
+        yield from _health(report)
     if report["changes"]:
         yield from _changes(report["changes"])
     if report["register"]:
@@ -53,6 +81,18 @@ def _lines(report: dict[str, Any]) -> Iterator[Line]:
     if report["archive"]:
         yield from _archive(report["archive"])
     yield from (("about", None, key, str(value)) for key, value in _about(report).items() if value)
+
+
+def _health(report: dict[str, Any]) -> Iterator[Line]:
+    night, funnel = report["night"], report["funnel"]
+    yield from (
+        _figure("night", None, key, None, night[key], night["names"]) for key in ("done", "unchanged", "unseen")
+    )
+    yield _figure("night", None, "bad_lines", None, night["bad_lines"])
+    yield from (_figure("records", None, key, None, funnel[key]) for key in ("standing", "labelled", "disagreements"))
+    if audit := report["audit"]:
+        for key in ("answered", "cannot_tell", "open", "erased"):
+            yield _figure("audit", None, key, None, audit[key], audit["drawn"])
 
 
 def _about(report: dict[str, Any]) -> dict[str, Any]:
@@ -65,6 +105,7 @@ def _about(report: dict[str, Any]) -> dict[str, Any]:
         "changes_to": changes.get("to"),
         "secondary": any(table["secondary"] for table in report["breakdowns"]) and "counted in the breakdowns",
         "audit": report["audit"] and report["audit"]["id"],
+        "audit_night": report["audit"] and report["audit"]["night"],
         "frozen": report["frozen"] and report["frozen"]["name"],
         **{key: value for key, value in report["versions"].items() if key != "records"},
         "method": " ".join(report["method"]),
@@ -75,7 +116,7 @@ def _classes(name: str, group: str | None, table: dict[str, Any]) -> Iterator[Li
     """The agrifood total is in a table of its own, so that each table's lines add up."""
     total = [("total", table["agrifood"])] if table.get("agrifood") and name == "categories" else []
     for where, row in [(name, row) for row in table["rows"]] + total:
-        corrected = [row["corrected"][key] for key in _CORRECTED] if row["corrected"] else []
+        corrected = [row["corrected"][key] for key in _CORRECTED] + [table["corrected_of"]] if row["corrected"] else []
         yield *_figure(where, group, row["id"], row["name"], row["count"], table["of"]), *corrected
 
 
@@ -88,11 +129,15 @@ def _changes(changes: dict[str, Any]) -> Iterator[Line]:
 
 
 def _register(register: dict[str, Any]) -> Iterator[Line]:
+    yield _figure("register", None, "with_site", register["name"], register["with_site"], register["businesses"])
+    for key in ("not_in_register", "names_without_vat", "bad_lines", "repeated"):
+        yield _figure("register", None, key, None, register[key])
     for by in ("sector", "region", "sector_and_region"):
         for row in register[f"by_{by}"]:
             table = f"register-by-{by.replace('_', '-')}"
             yield _figure(table, row.get("region"), row["id"], row["name"], row["with_site"], row["businesses"])
     for subject, found in register["disagreements"].items():
+        yield _figure("register", None, f"other_{subject}", None, found["count"], found["of"])
         for pair in found["pairs"]:
             yield _figure(f"register-other-{subject}", pair["register"], pair["site"], None, pair["count"], found["of"])
     for site in register["disagreeing"]:

@@ -36,7 +36,7 @@ def render(report: dict[str, Any]) -> str:
         title=title(report),
         sections=list(sections(report)),
         charts=_charts(report),
-        headlines=_headlines(report) if report["night"] else [],
+        headlines=headlines(report) if report["night"] else [],
         style=Markup(_STYLE),
         style_hash=Markup(STYLE_HASH),
     )
@@ -54,7 +54,7 @@ def _charts(report: dict[str, Any]) -> dict[str, dict[str, Markup]]:
     }
 
 
-def _headlines(report: dict[str, Any]) -> list[tuple[str, str, str]]:
+def headlines(report: dict[str, Any]) -> list[tuple[str, str, str]]:
     """A figure, what it counts, and what it is a share of."""
     funnel, unit = report["funnel"], report["count"]
 

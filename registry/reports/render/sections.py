@@ -50,7 +50,7 @@ def sections(report: Report) -> Iterator[Section]:
             lead = f"From word lists alone, as counted. Shares are of the {taxonomy['of']:,} active {unit}."
             yield Section(f"taxonomy-{taxonomy['id']}", taxonomy["name"], lead, [class_table(taxonomy, "Category")])
     if report["changes"]:
-        yield _changes(report["changes"])
+        yield _changes(report["changes"], bool(report["min_group"]))
     if report["register"]:
         yield register_section(report["register"])
     if report["archive"]:
@@ -87,11 +87,12 @@ def _classes(report: Report, key: str, name: str) -> Section:
     else:
         lead += "They are uncorrected."
     stale = table["corrected"] and not (audit["night_is_current"] and audit["model_is_current"])
+    stale = stale and not report["min_group"]
     head = "Category" if key == "categories" else "NACE section"
     return Section(key, name, lead, [class_table(table, head, with_ids=key == "sectors", with_then=stale)])
 
 
-def _changes(changes: dict[str, Any]) -> Section:
+def _changes(changes: dict[str, Any], suppressed: bool) -> Section:
     events = [[CAUSE_NAMES[cause], text, number(changes["events"][key])] for key, (cause, text) in EVENTS.items()]
     tables = [Table(["Cause", "Change", "Names"], events, words=frozenset({0, 1}))]
     if categories := changes["categories"]:
@@ -105,7 +106,9 @@ def _changes(changes: dict[str, Any]) -> Section:
             rows = [[names[move["from"]], names[move["to"]], number(move["count"])] for move in moves[:ROWS_SHOWN]]
             tables.append(Table(["From", "To", "Names"], rows, caption, _first_of(moves), words=frozenset({0, 1})))
     start, end = changes["from"], changes["to"]
-    lead = f"With what was reclassified after night {end}." if changes["with_later_model"] else ""
+    lead = "Of names, by the machine's answers."
+    lead += f" With what was reclassified after night {end}." * changes["with_later_model"]
+    lead += " Change by category is left out, since it could give small groups away." * suppressed
     return Section("changes", f"Change from night {start} to {f'night {end}' if end > start else 'now'}", lead, tables)
 
 

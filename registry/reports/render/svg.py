@@ -1,4 +1,4 @@
-"""Horizontal bar charts as inline SVG. They have no style attribute, so a strict content security policy allows them."""
+"""Horizontal bar charts as inline SVG. With no style attribute, they pass a strict content security policy."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence

@@ -1,0 +1,155 @@
+"""How often an audit's 95% intervals hold the truth, on simulated names whose true categories are known.
+
+python benchmarks/audit_coverage.py [--trials 1000] [--seed 0]
+
+The strata, the plan, the draw and the estimate are the product's own. The classifier is simulated, with the errors that
+the paper implies: it counts 82% too many breeders and half the oil makers, and each is 0.5% of the sites. Where its
+scores are `blind`, the sites that it misses look like any other, which is the hardest case. Reviewers never err.
+"""
+
+import argparse
+import math
+import random
+import sys
+import tempfile
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from sqlalchemy import insert, select
+
+from classify.taxonomy import NON_AGRIFOOD
+from registry.reports.audit.correction import Answer, Stratum, corrected
+from registry.reports.audit.drawing import choose
+from registry.reports.audit.frame import STRATUM, read_strata
+from registry.reports.audit.planning import Goal, Plan, plan_audit
+from registry.reports.shares import is_agrifood
+from registry.store import Store
+from registry.store.records import PARKED_LABEL
+from registry.store.tables.records import records
+
+NAMES, PARKED_SHARE, LEAST_COVERAGE = 200_000, 0.07, 0.93
+# The true share of the sites, the classifier's recall and its precision.
+CATEGORIES = {
+    "breeding": (0.005, 0.91, 0.5),
+    "oil": (0.005, 0.45, 0.9),
+    "wine": (0.012, 0.85, 0.9),
+    "farmhouse": (0.015, 0.9, 0.85),
+    "restaurant": (0.03, 0.85, 0.9),
+}
+# The labels, the category that they were planned for, and the part of them that is answered.
+AUDITS = ((500, None, 1.0), (2000, None, 1.0), (2000, "oil", 1.0), (10_000, None, 0.5))
+MEASURED = ("breeding", "oil", "agrifood")
+
+
+def population(chance: random.Random, blind: bool) -> Iterator[tuple[str, str | None, float, float]]:
+    """Each name's truth, and the machine's category (None for parked), confidence and score."""
+    sites = round(NAMES * (1 - PARKED_SHARE))
+
+    def other(missed: bool) -> tuple[str, float, float]:
+        score = chance.betavariate(1, 5) / 2 if missed and not blind else chance.betavariate(0.2, 20)
+        return NON_AGRIFOOD, 1 - score, score
+
+    made = 0
+    for category, (share, recall, precision) in CATEGORIES.items():
+        true = round(share * sites)
+        found = round(true * recall)
+        wrong = round(found / precision) - found
+        for number in range(true + wrong):
+            sure = 0.5 + chance.betavariate(*((5, 1) if number < found or blind else (2, 2))) / 2
+            if found <= number < true:
+                yield (category, None, 0, 0) if chance.random() < 0.05 else (category, *other(missed=True))
+            else:
+                yield category if number < true else NON_AGRIFOOD, category, sure, sure
+        made += true + wrong
+    for number in range(made, NAMES):
+        truth = PARKED_LABEL if chance.random() < (0.01 if number < sites else 0.95) else NON_AGRIFOOD
+        yield (truth, *other(missed=False)) if number < sites else (truth, None, 0, 0)
+
+
+def stratified(seed: int, blind: bool) -> tuple[list[Any], dict[str, list[str]]]:
+    """The product's strata, and the truths in each."""
+    names = list(population(random.Random(seed), blind))
+    rows = [
+        {"domain": str(number), "listed": True, "shuffle": 0, "status": "active" if said else "parked"}
+        | {"reason": "read" if said else "blank", "category": said, "confidence": sure, "agrifood_score": score}
+        for number, (_, said, sure, score) in enumerate(names)
+    ]
+    truths = defaultdict(list)
+    with tempfile.TemporaryDirectory() as folder, Store.open(Path(folder) / "census.db", create=True) as store:  # noqa: SIM117
+        with store.write() as connection:
+            connection.execute(insert(records), rows)
+            for domain, stratum in connection.execute(select(records.c.domain, STRATUM)):
+                truths[stratum].append(names[int(domain)][0])
+            return read_strata(connection), truths
+
+
+def audit(plan: Plan, truths: dict[str, list[str]], answered: float, chance: random.Random) -> list[Stratum]:
+    answers: dict[str, Counter[Answer]] = defaultdict(Counter)
+    last = answered * sum(plan.drawn)
+    for (name, rank), position in choose(plan, chance).items():
+        if position <= last:
+            answers[name][Answer(truths[name][rank], None)] += 1
+    return [Stratum(stratum.size, answers[stratum.name]) for stratum in plan.strata]
+
+
+def textbook(strata: list[Stratum], is_hit: Callable[[Answer], bool]) -> tuple[float, float]:
+    """The estimate plus and minus 1.96 standard errors, to compare with."""
+    total = variance = 0.0
+    for size, answers in strata:
+        n = answers.total()
+        rate = sum(count for answer, count in answers.items() if is_hit(answer)) / n
+        total += size * rate
+        variance += size * (size - n) * rate * (1 - rate) / max(n - 1, 1)
+    return total - 1.96 * math.sqrt(variance), total + 1.96 * math.sqrt(variance)
+
+
+def judge(audits: list[list[Stratum]], truth: Counter[str], subject: str) -> tuple[float, ...]:
+    """Coverage of the count, of the share and by the textbook; mean estimate over truth; mean margin in points."""
+
+    def is_hit(answer: Answer) -> bool:
+        return is_agrifood(answer.category) if subject == "agrifood" else answer.category == subject
+
+    count = sum(n for category, n in truth.items() if is_hit(Answer(category, None)))
+    share = count / (truth.total() - truth[PARKED_LABEL])
+    found = [corrected(strata, is_hit) for strata in audits]
+    return (
+        fmean(one["low"] <= count <= one["high"] for one in found),
+        fmean(one["share_low"] <= share <= one["share_high"] for one in found),
+        fmean(low <= count <= high for low, high in (textbook(strata, is_hit) for strata in audits)),
+        fmean(one["count"] / count for one in found),
+        fmean(50 * (one["share_high"] - one["share_low"]) for one in found),
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--trials", type=int, default=1000)
+    parser.add_argument("--seed", type=int, default=0)
+    options = parser.parse_args()
+    chance, coverages = random.Random(options.seed), []
+    print("scores   labels  for       subject    count   share  textbook  estimate/truth  margin  planned")
+    for blind in (False, True):
+        strata, by_part = stratified(options.seed, blind)
+        truth = Counter(category for some in by_part.values() for category in some)
+        for size, category, answered in AUDITS:
+            plan = plan_audit(strata, Goal(size=size, category=category))
+            truths = {s.name: [one for part in s.parts for one in by_part[part]] for s in plan.strata}
+            audits = [audit(plan, truths, answered, chance) for _ in range(options.trials)]
+            for subject in [category] if category else MEASURED:
+                count, share, usual, ratio, margin = judge(audits, truth, subject)
+                planned = f"{plan.margin:8.2f}" if subject == (category or "agrifood") and answered == 1 else ""
+                print(
+                    f"{'blind' if blind else 'telling':8} {size * answered:6.0f}  {category or 'agrifood':9} "
+                    f"{subject:9} {count:6.1%} {share:7.1%} {usual:9.1%} {ratio:15.3f} {margin:7.2f} {planned}",
+                    flush=True,
+                )
+                coverages += [count, share]
+    print(f"Coverage: mean {fmean(coverages):.1%}, from {min(coverages):.1%} to {max(coverages):.1%}")
+    sys.exit(f"under {LEAST_COVERAGE:.0%}" if min(coverages) < LEAST_COVERAGE else 0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""A business register, and how the sites compare with it."""
