@@ -1,38 +1,41 @@
 """From an href to an absolute URL, by a browser's rules."""
 
+import re
 from functools import lru_cache
+from typing import Final, final
 
-from ada_url import join_url
+from crawler.reading.addresses import MAX_URL_CHARACTERS, absolute
 
-MAX_URL = 2000
+# A path and query that a browser leaves as they are: nothing to escape, no scheme or host, no dot segment.
+_PLAIN: Final = re.compile(r"(?:/?+[\w~-][\w~%+,=.-]*+)*+/?(?:\?[\w~%+,=&./-]*+)?", re.ASCII)
 
 
+@final
 class Resolver:
     """Pages of a site repeat their menus, so answers are cached, by as little of the base URL as matters."""
 
     def __init__(self, base_url: str) -> None:
-        self._base = base_url.partition("#")[0]
+        self._base = absolute(base_url, base_url) or base_url
         address = self._base.partition("?")[0]
-        self._origin = "/".join(address.split("/", 3)[:3]) + "/"
-        self._folder = max(address[: address.rfind("/") + 1], self._origin, key=len)
+        self._origin = "/".join(address.split("/", 3)[:3])
+        self._root = self._origin + "/"
+        self._folder = max(address[: address.rfind("/") + 1], self._root, key=len)
 
-    def resolve(self, href: str) -> tuple[str | None, str]:
-        """The http or https URL, if it is one, and its fragment."""
-        if len(href) > MAX_URL:
-            return None, ""
-        href, mark, fragment = href.partition("#")
-        first = href[:1]
-        if first == "/" or href.startswith(("https://", "http://")):
-            base = self._origin
+    def resolve(self, href: str) -> str | None:
+        """The http or https URL, if it is one. `href` has no fragment."""
+        if not href or len(href) > MAX_URL_CHARACTERS:
+            return None if href else self._base
+        if href.startswith(self._root):
+            url = href if _PLAIN.fullmatch(href, len(self._origin)) else _joined(self._root, href)
+        elif href.startswith("/"):
+            url = self._origin + href if _PLAIN.fullmatch(href) else _joined(self._root, href)
+        elif href.startswith(("https://", "http://")):
+            url = _joined(self._root, href)
+        elif href.startswith(".") or (href[0].isalnum() and ":" not in href):
+            url = self._folder + href if _PLAIN.fullmatch(href) else _joined(self._folder, href)
         else:
-            base = self._folder if first == "." or (first.isalnum() and ":" not in href) else self._base
-        return _join(base, href), mark + fragment[:60]
+            url = _joined(self._base, href)
+        return url if url and len(url) <= MAX_URL_CHARACTERS else None
 
 
-@lru_cache(maxsize=4096)
-def _join(base: str, href: str) -> str | None:
-    try:
-        url = join_url(base, href)
-    except ValueError:
-        return None
-    return url if url.startswith(("https://", "http://")) and len(url) <= MAX_URL else None
+_joined: Final = lru_cache(maxsize=4096)(absolute)

@@ -2,16 +2,17 @@
 
 import re
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Final
 
 from crawler.reading import tags
+from crawler.reading.tags import NO_MEANING, Element, Meaning
 from crawler.site import Zone
 
-MAX_CLASSES = 300  # Characters of a class attribute that are read,
-MAX_NAME = 80  # and of an id.
+MAX_CLASSES: Final = 300  # Characters of a class attribute that are read,
+MAX_NAME: Final = 80  # and of an id.
 
 # An element with none of these is known by its tag and class alone.
-TELLING_ATTRIBUTES = frozenset(["id", "role", "aria-label", "aria-current", "itemtype", "itemprop", "style", "hidden"])
+_TELLING: Final = frozenset(["id", "role", "aria-label", "aria-current", "itemtype", "itemprop", "style", "hidden"])
 
 _PROPERTY_MARKS = {"author": "author", "creator": "author", "datePublished": "date", "dateCreated": "date"}
 _STRONG_ZONES = (Zone.BREADCRUMB, Zone.NOTICE)  # A class that names one of these outweighs the tag.
@@ -62,36 +63,33 @@ _ANY_SIGN = frozenset(["cookie", "cookies"]).union(
 )
 
 
-class Meaning(NamedTuple):
-    zone: Zone | None = None
-    by_name: bool = False  # The zone comes from a class or an id, which say less than a tag or a role.
-    current: bool = False
-    submenu: bool = False
-    mark: str = ""
-    hidden: bool = False
-
-
-NO_MEANING = Meaning()
-# Its kind, its step in a DOM path, its heading level, its code, and its meaning if it has any.
-Element = tuple[int, str, int, int, Meaning | None]
+def describe(plain: Element, attributes: dict[str, str | None]) -> Element:
+    classes = attributes.get("class")
+    element = _with_classes(plain, classes[:MAX_CLASSES]) if classes else plain
+    return element if _TELLING.isdisjoint(attributes) else _refined(element, attributes)
 
 
 @lru_cache(maxsize=16384)
-def describe(tag: int, classes: str | None) -> Element:
-    kind, step, zone, level, code = tags.KINDS.get(tag, tags.UNKNOWN)
-    suffix, named = _read_names(classes) if classes else ("", NO_MEANING)
-    if named is NO_MEANING and zone is None and kind != tags.TIME:
-        return kind, step + suffix, level, code, None
-    by_name = _name_decides(named.zone, zone, kind)
-    mark = "date" if kind == tags.TIME else named.mark
-    meaning = Meaning(named.zone if by_name else zone, by_name, named.current, named.submenu, mark)
-    return kind, step + suffix, level, code, meaning
+def _with_classes(plain: Element, classes: str) -> Element:
+    suffix, named = _read_names(classes)
+    meaning = plain.meaning
+    if named is not NO_MEANING:
+        by_name = _name_decides(named.zone, meaning.zone, plain.kind)
+        zone = named.zone if by_name else meaning.zone
+        meaning = Meaning(zone, by_name, named.current, named.submenu, meaning.mark or named.mark)
+    return Element(plain.kind, plain.step + suffix, plain.heading, plain.code, meaning)
 
 
-def refine(element: Element, attributes: dict[str, str | None]) -> Element:
+def _refined(element: Element, attributes: dict[str, str | None]) -> Element:
     """With what the telling attributes add."""
-    kind, step, level, code, meaning = element
-    zone, by_name, current, submenu, mark, hidden = meaning or NO_MEANING
+    kind, step, meaning = element.kind, element.step, element.meaning
+    zone, by_name, current, submenu, mark = (
+        meaning.zone,
+        meaning.by_name,
+        meaning.current,
+        meaning.submenu,
+        meaning.mark,
+    )
     if (role := attributes.get("role")) in _ROLE_ZONES and not (by_name and zone in _STRONG_ZONES):
         zone, by_name = _ROLE_ZONES[role], False
     if kind >= tags.BLOCK and (identifier := attributes.get("id")):
@@ -99,7 +97,7 @@ def refine(element: Element, attributes: dict[str, str | None]) -> Element:
         step += suffix if step in _LAYOUT_STEPS else ""
         if not by_name and _name_decides(named.zone, zone, kind):
             zone, by_name = named.zone, True
-    label = attributes.get("itemtype") or (kind >= tags.BLOCK and attributes.get("aria-label"))
+    label = attributes.get("itemtype") or (attributes.get("aria-label") if kind >= tags.BLOCK else None)
     if label and "breadcrumb" in label.lower():
         zone, by_name = Zone.BREADCRUMB, True
     if "itemprop" in attributes:
@@ -108,9 +106,9 @@ def refine(element: Element, attributes: dict[str, str | None]) -> Element:
         current = attributes["aria-current"] != "false"
     style = attributes.get("style")
     hidden = "hidden" in attributes or bool(style and "none" in style and "display:none" in style.replace(" ", ""))
-    if zone is None and not (current or submenu or mark or hidden):
-        return kind, step, level, code, None
-    return kind, step, level, code, Meaning(zone, by_name, current, submenu, mark, hidden)
+    telling = zone is not None or current or submenu or hidden or mark != ""
+    meaning = Meaning(zone, by_name, current, submenu, mark, hidden) if telling else NO_MEANING
+    return Element(kind, step, element.heading, element.code, meaning)
 
 
 def _name_decides(named: Zone | None, by_tag: Zone | None, kind: int) -> bool:

@@ -3,7 +3,7 @@
 from selectolax.lexbor import LexborNode
 
 from crawler.reading import tags
-from crawler.reading.weblists import Record
+from crawler.reading.weblists import Sibling
 from crawler.site import UNDER_LABEL
 
 
@@ -11,26 +11,27 @@ def entry_above(
     node: LexborNode,
     kind: int,
     named_submenu: bool,
-    siblings: list[Record],
+    siblings: list[Sibling],
     element_tags: bytearray,
     above: int,
     item_start: int,
     links_so_far: int,
 ) -> int:
     """The index of the link that the links in `node`, the last element of `element_tags`, stand under."""
-    _, end_element, first_link, end_link, _ = siblings[-1] if siblings else (0, -1, 0, 0, None)
-    follows_one_link = end_element == len(element_tags) - 1 and end_link == first_link + 1
+    before = siblings[-1] if siblings else Sibling(0, -1, 0, 0, None)
+    first_link, has_one_link = before.first_link, before.end_link == before.first_link + 1
+    follows_one_link = has_one_link and before.end == len(element_tags) - 1
     if kind == tags.DEFINITION:
         is_list = follows_one_link and next((child.tag for child in node.iter()), "") in ("dl", "ul")
         return first_link if is_list else above
     if 0 <= item_start < links_so_far:
         return item_start
-    if named_submenu and len(siblings) == 1 and end_link == first_link + 1:
+    if named_submenu and len(siblings) == 1 and has_one_link:
         return first_link
     if follows_one_link:
         # A linked heading, or the item before a list that is nested with no item around it.
         in_list = node.parent is not None and node.parent.tag_id in tags.LIST_IDS
-        if in_list or element_tags[siblings[-1][0]] in tags.HEADING_IDS:
+        if in_list or tags.plain(element_tags[before.start]).heading:
             return first_link
     follows_button = len(element_tags) > 1 and element_tags[-2] == tags.BUTTON_ID
     return UNDER_LABEL if above == -1 and (item_start >= 0 or follows_button) else above

@@ -1,13 +1,22 @@
 """What each HTML tag means to the walk over the body, by lexbor's number for it."""
 
-from typing import NamedTuple
+from typing import Final, final
 
 from selectolax.lexbor import LexborHTMLParser
 
 from crawler.site import Zone
 
-# From BLOCK on, an element starts a new block of text.
-SKIPPED, BREAK, IMAGE, INLINE, LINK, TIME, BLOCK, ARTICLE, ITEM, DEFINITION, LIST = range(11)
+SKIPPED: Final = 0
+BREAK: Final = 1
+IMAGE: Final = 2
+INLINE: Final = 3
+LINK: Final = 4
+TIME: Final = 5
+BLOCK: Final = 6  # From here on, an element starts a new block of text.
+ARTICLE: Final = 7
+ITEM: Final = 8
+DEFINITION: Final = 9
+LIST: Final = 10
 
 _NAMES = {
     SKIPPED: "script style template noscript svg math iframe object canvas select datalist textarea noframes "
@@ -29,28 +38,57 @@ _ZONES = {"nav": Zone.NAV, "header": Zone.HEADER, "footer": Zone.FOOTER, "aside"
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 
 
-class Tag(NamedTuple):
-    kind: int
-    step: str  # In a DOM path.
-    zone: Zone | None
-    heading: int
-    code: int  # One byte, for comparing structures.
+@final
+class Meaning:
+    """What an element's markup says that it is."""
+
+    def __init__(
+        self,
+        zone: Zone | None = None,
+        by_name: bool = False,
+        current: bool = False,
+        submenu: bool = False,
+        mark: str = "",
+        hidden: bool = False,
+    ) -> None:
+        self.zone, self.current, self.submenu, self.mark, self.hidden = zone, current, submenu, mark, hidden
+        self.by_name = by_name  # The zone comes from a class or an id, which say less than a tag or a role.
 
 
-def _read_numbers() -> tuple[dict[int, Tag], int, tuple[int, int]]:
-    tree = LexborHTMLParser("<p>text<!-- comment --></p>")
-    text, comment = (node.tag_id for node in tree.css("p")[0].iter(include_text=True))
-    kinds = {comment: Tag(SKIPPED, "", None, 0, 0)}
+NO_MEANING: Final = Meaning()
+
+
+@final
+class Element:
+    def __init__(self, kind: int, step: str, heading: int, code: int, meaning: Meaning) -> None:
+        self.kind, self.heading, self.meaning = kind, heading, meaning
+        self.step = step  # In a DOM path.
+        self.code = code  # One byte, for comparing structures.
+
+
+def _number(name: str) -> int:
+    return int(LexborHTMLParser("").create_node(name).tag_id)
+
+
+def _plain_elements(comment_id: int) -> list[Element]:
+    elements = [_UNKNOWN] * 256
+    elements[comment_id] = Element(SKIPPED, "", 0, 0, NO_MEANING)
     for kind, names in _NAMES.items():
         for name in names.split():
-            number = tree.create_node(name).tag_id
-            kinds[number] = Tag(kind, "/" + name, _ZONES.get(name), _HEADINGS.get(name, 0), number)
-    return kinds, text, (tree.create_node("ul").tag_id, tree.create_node("ol").tag_id)
+            meaning = Meaning(mark="date") if kind == TIME else Meaning(_ZONES[name]) if name in _ZONES else NO_MEANING
+            number = _number(name)
+            elements[number] = Element(kind, "/" + name, _HEADINGS.get(name, 0), number, meaning)
+    return elements
 
 
-KINDS, TEXT_ID, LIST_IDS = _read_numbers()
-UNKNOWN = Tag(INLINE, "/x", None, 0, 0)
-HEADING_IDS = frozenset(number for number, tag in KINDS.items() if tag.heading)
-BUTTON_ID = next(number for number, tag in KINDS.items() if tag.step == "/button")
-BREAK_ID = next(number for number, tag in KINDS.items() if tag.kind == BREAK)
-SILENT_IDS = frozenset(number for number, tag in KINDS.items() if tag.kind in (SKIPPED, BREAK))
+_TEXT_AND_COMMENT: Final = [node.tag_id for node in LexborHTMLParser("<p>a<!---->").css("p")[0].iter(True)]
+_UNKNOWN: Final = Element(INLINE, "/x", 0, 0, NO_MEANING)
+_PLAIN: Final = _plain_elements(_TEXT_AND_COMMENT[1])
+TEXT_ID: Final[int] = _TEXT_AND_COMMENT[0]
+BUTTON_ID: Final = _number("button")
+LIST_IDS: Final = (_number("ul"), _number("ol"))
+
+
+def plain(tag: int) -> Element:
+    """An element with that tag and no attributes."""
+    return _PLAIN[tag] if tag < len(_PLAIN) else _UNKNOWN

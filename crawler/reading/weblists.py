@@ -1,34 +1,45 @@
 """Web lists: sibling elements of similar HTML structure and, on a rendered page, with aligned boxes."""
 
+from typing import Final, final
+
 from rapidfuzz.distance import Levenshtein
 
-BOX_ATTRIBUTE = "data-census-box"  # "x y width height", which the browser writes on elements that hold a link.
+from crawler.reading.tags import LIST_IDS
 
-MAX_DISTANCE = 0.5  # Normalised edit distance between two records of one list.
-SMALL_RECORD = 30  # Elements. Larger records are compared by their first so many, and keep the lists inside them.
-MAX_RECORD = 300  # Elements. Anything larger is a part of the layout.
-MAX_SHAPES = 8  # Kinds of sibling that are told apart under one parent.
-ALIGNED = 2  # Pixels.
+BOX_ATTRIBUTE: Final = "data-census-box"  # "x y width height", which the browser writes on elements that hold a link.
 
-# An element that holds links: its range in the page's elements, its range in the page's links, and its box.
-Record = tuple[int, int, int, int, str | None]
+MAX_DISTANCE: Final = 0.5  # Normalised edit distance between two records of one list.
+SMALL_RECORD: Final = (
+    30  # Elements. Larger records are compared by their first so many, and keep the lists inside them.
+)
+MAX_RECORD: Final = 300  # Elements. Anything larger is a part of the layout.
+MAX_SHAPES: Final = 8  # Kinds of sibling that are told apart under one parent.
+ALIGNED: Final = 2  # Pixels.
 
 
+@final
+class Sibling:
+    """An element that holds links, by its ranges in the page's elements and in its links."""
+
+    def __init__(self, start: int, end: int, first_link: int, end_link: int, box: str | None) -> None:
+        self.start, self.end, self.first_link, self.end_link, self.box = start, end, first_link, end_link, box
+
+
+@final
 class WebLists:
     """Numbers a page's lists. The walk appends to `tags`, `depths` and `of_link` in document order."""
 
-    def __init__(self, list_tags: tuple[int, int]) -> None:
+    def __init__(self) -> None:
         self.tags = bytearray()
         self.depths = bytearray()
         self.of_link: list[int] = []
-        self._list_tags = list_tags
         self._count = 0
 
-    def add_siblings(self, siblings: list[Record]) -> None:
-        groups: dict[bytes, list[Record]] = {}
-        known: dict[bytes, list[Record]] = {}
+    def add_siblings(self, siblings: list[Sibling]) -> None:
+        groups: dict[bytes, list[Sibling]] = {}
+        known: dict[bytes, list[Sibling]] = {}
         for record in siblings:
-            start, end = record[0], record[1]
+            start, end = record.start, record.end
             if end - start > MAX_RECORD:
                 continue
             tags = bytes(self.tags[start:end])
@@ -38,13 +49,13 @@ class WebLists:
             group.append(record)
         for group in groups.values():
             if len(group) > 1:
-                for run in _aligned_runs(group) if group[0][4] else (group,):
+                for run in _aligned_runs(group) if group[0].box else [group]:
                     self._number(run)
 
-    def _group_for(self, tags: bytes, start: int, groups: dict[bytes, list[Record]]) -> list[Record]:
+    def _group_for(self, tags: bytes, start: int, groups: dict[bytes, list[Sibling]]) -> list[Sibling]:
         shape = tags
         # A menu entry is the same kind of record with or without a submenu.
-        for list_tag in self._list_tags:
+        for list_tag in LIST_IDS:
             if (cut := shape.find(list_tag, 2)) > 0:
                 shape = shape[:cut]
         if len(shape) > 3:
@@ -56,26 +67,27 @@ class WebLists:
                 return group
         return groups.setdefault(shape, []) if len(groups) < MAX_SHAPES else []
 
-    def _number(self, records: list[Record]) -> None:
+    def _number(self, records: list[Sibling]) -> None:
         number, of_link = self._count, self.of_link
         self._count += 1
-        for start, end, first, last, _ in records:
+        for record in records:
+            start, end, first, last = record.start, record.end, record.first_link, record.end_link
             if last - first == 1:
                 of_link[first] = number
                 continue
-            whole = end - start <= SMALL_RECORD and all(self.tags.find(tag, start, end) < 0 for tag in self._list_tags)
+            whole = end - start <= SMALL_RECORD and all(self.tags.find(tag, start, end) < 0 for tag in LIST_IDS)
             for index in range(first, last):
                 if whole or of_link[index] < 0:
                     of_link[index] = number
 
 
-def _aligned_runs(records: list[Record]) -> list[list[Record]]:
+def _aligned_runs(records: list[Sibling]) -> list[list[Sibling]]:
     """Split similar siblings into columns, rows and tiles. A closed submenu has no box, and stays one list."""
-    runs: list[list[Record]] = []
+    runs: list[list[Sibling]] = []
     corners: list[tuple[float, float]] = []
     for record in records:
         try:
-            x, y, _, _ = map(float, (record[4] or "").split())
+            x, y, _, _ = map(float, (record.box or "").split())
         except ValueError:
             return [records]
         # The record before, or the first of the run, under which a new row of tiles starts.

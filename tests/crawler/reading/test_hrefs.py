@@ -1,0 +1,38 @@
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from crawler.reading.addresses import absolute
+from crawler.reading.hrefs import Resolver
+
+PIECES = [
+    "/",
+    "//",
+    ".",
+    "..",
+    "%2e",
+    "%2E",
+    "%",
+    "a",
+    "B9",
+    "-",
+    "~",
+    "?",
+    "=",
+    "&",
+    " ",
+    "\\",
+    ":",
+    "é",
+    "'",
+    "@",
+    "\t",
+]
+STARTS = ["", "/", "http://vino.it", "http://vino.it/", "https://vino.it/", "//altro.it/", "mailto:"]
+BASES = ["http://vino.it/", "http://vino.it/a/b.html?x=/y/z", "https://vino.it:8443/a/"]
+
+
+@settings(max_examples=max(1500, settings().max_examples))
+@given(st.sampled_from(BASES), st.sampled_from(STARTS), st.lists(st.sampled_from(PIECES), min_size=1, max_size=6))
+def test_the_short_cuts_resolve_as_a_browser_does(base, start, pieces):
+    href = start + "".join(pieces)
+    assert Resolver(base).resolve(href) == absolute(base, href)
