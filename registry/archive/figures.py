@@ -14,7 +14,7 @@ from registry.store.tables.archive import archive_domains, archive_urls, archive
 UNKNOWN = "unknown"
 MIN_GUESS_CONFIDENCE = 0.5
 TOP_ENTITIES = 10
-DOMINANT_SHARE = 0.2
+DOMINANT_SHARE = 0.1
 
 Group = dict[str, Any]
 _domain = archive_domains.c

@@ -11,8 +11,12 @@ from crawler.wire.client import MAX_BODY_BYTES
 from crawler.wire.codings import decode
 from registry.archive.warc import MAX_HEAD_BYTES, parse_head
 
+CODING_HEADERS = frozenset({"content-encoding", "transfer-encoding", "content-length"})
 _STATUS = re.compile(rb"HTTP/[\d.]{1,3} +(\d{3})\b", re.IGNORECASE)
 _END_OF_HEAD = re.compile(rb"\n\r?\n")
+_CHUNK_SIZE = re.compile(rb"[0-9a-fA-F]{1,16}[ \t]{0,16}[;\r\n]")
+_LAST_CHUNK = re.compile(rb"(?:^|\n)0{1,16}[ \t]{0,16}[;\r\n]")
+_MAX_TRAILER_BYTES = 1024
 
 
 class Message(NamedTuple):
@@ -38,9 +42,22 @@ def parse_message(block: bytes) -> Message | None:
     return None
 
 
+def _is_chunked(message: Message) -> bool:
+    """Some writers join the chunks and leave the header."""
+    return "chunked" in message.header("transfer-encoding").lower() and bool(_CHUNK_SIZE.match(message.payload))
+
+
+def _broke_off(message: Message) -> bool:
+    """wget stores what came before a connection broke, and does not mark it."""
+    if _is_chunked(message):
+        return not _LAST_CHUNK.search(message.payload[-_MAX_TRAILER_BYTES:])
+    length = message.header("content-length")
+    return length.isdecimal() and len(length) < 20 and len(message.payload) < int(length)
+
+
 def to_response(url: str, message: Message, truncated: bool, address: str | None) -> Response:
-    payload = message.payload
-    if "chunked" in message.header("transfer-encoding").lower():
+    payload, truncated = message.payload, truncated or _broke_off(message)
+    if _is_chunked(message):
         payload = ChunkedDataReader(io.BytesIO(payload)).read()
     body, whole = decode(payload, message.header("content-encoding"), MAX_BODY_BYTES)
     return Response(url, message.status, message.headers, body, truncated or not whole, address)

@@ -2,7 +2,8 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
 
 from msgspec.structs import replace
 from sqlalchemy import Connection, select
@@ -91,17 +92,21 @@ async def _replay(
 
 
 def _news(connection: Connection, found: list[tuple[Finding, str]]) -> list[tuple[Finding, str]]:
-    """Without a second reading of a stored visit, unless it has more pages, or as many and another model."""
+    """Without a second reading of a stored visit, unless it tells more, or as much by another model."""
     column = records.c
-    query = select(column.domain, column.seen_at, column.pages_read, column.version).where(
+    query = select(column.domain, column.seen_at, column.status, column.pages_read, column.version).where(
         column.source == ARCHIVE,
-        column.status == Status.ACTIVE.value,
+        column.reason != Reason.URLS_ONLY.value,
         column.domain.in_([finding.row["domain"] for finding, _ in found]),
     )
-    stored = {(domain, when): (pages, version) for domain, when, pages, version in connection.execute(query)}
+    stored = {(row["domain"], row["seen_at"]): row for row in connection.execute(query).mappings()}
 
     def is_news(finding: Finding, when: str) -> bool:
-        pages, version = stored.get((finding.row["domain"], when), (-1, None))
-        return bool(finding.row["pages_read"] + (finding.row["version"] != version) > pages)
+        row, before = finding.row, stored.get((finding.row["domain"], when))
+        return not before or (_telling(row), row["version"] != before["version"]) > (_telling(before), False)
 
     return [pair for pair in found if is_news(*pair)]
+
+
+def _telling(row: Mapping[Any, Any]) -> tuple[bool, bool, int]:
+    return row["status"] != Status.UNSEEN, row["status"] == Status.ACTIVE, row["pages_read"]

@@ -3,7 +3,7 @@
 from collections.abc import Generator
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Subquery, and_, distinct, func, select
+from sqlalchemy import ColumnElement, Connection, Subquery, and_, distinct, func, or_, select
 
 from dictionaries.errors import InputError
 from registry.archive.captures import unpack_times, year_of
@@ -14,6 +14,7 @@ from registry.store.tables.archive import archive_mentions, archive_urls
 
 _mention, _url = archive_mentions.c, archive_urls.c
 _urls = func.count(distinct(_mention.url_id))
+_WITHOUT_UMLAUTS = str.maketrans("äöüÄÖÜ", "aouaou")  # URLs have both "suedtirol" and "sudtirol".
 
 
 def kept_mentions(*conditions: ColumnElement[bool]) -> Subquery:
@@ -29,9 +30,10 @@ def _named(name: str) -> ColumnElement[bool]:
     stored = label(name_words(name))
     if stored is None:
         raise InputError(f"{name!r} cannot be an entity: a name has one or two words")
+    spellings = sorted({stored, label(name_words(name.translate(_WITHOUT_UMLAUTS))) or stored})
     if " " in stored:
-        return _mention.name == stored
-    return (" " + _mention.name + " ").contains(f" {stored} ")
+        return _mention.name.in_(spellings)
+    return or_(*((" " + _mention.name + " ").contains(f" {spelling} ") for spelling in spellings))
 
 
 def _chosen(name: str, kind: str | None, year: int | None) -> Subquery:

@@ -60,7 +60,8 @@ class Unpacker:
                 # Small steps, since zlib gives nothing of a step that meets damage.
                 data = self._inflater.decompress(given[:8192], _MAX_UNPACKED)
             except zlib.error as error:
-                raise DamageError("damaged gzip data") from error
+                late = f"a wrong gzip checksum: the data from offset {self.member_offset} on may be garbled"
+                raise DamageError(late if "data check" in str(error) else "damaged gzip data") from error
             left = self._inflater.unused_data if self._inflater.eof else self._inflater.unconsumed_tail
             self._input = left + given[8192:]
             self._in_member += len(data)

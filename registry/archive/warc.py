@@ -1,9 +1,11 @@
 """The records of a WARC file. warcio parses them. The framing is ours: its iterator hides or stops at damage."""
 
+import base64
+import hashlib
 import io
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from warcio.statusandheaders import StatusAndHeadersParser
@@ -61,6 +63,16 @@ def _read_record(stream: Unpacker) -> WarcRecord:
     return WarcRecord(offset, headers, block, truncated)
 
 
+def _fails_its_digest(record: WarcRecord) -> bool:
+    """Only a response is tested: wget gives a revisit the digest of a block that it did not store."""
+    algorithm, _, stated = record.get("block-digest").lower().partition(":")
+    if record.truncated or record.get("type") != "response" or algorithm not in ("md5", "sha1", "sha256", "sha512"):
+        return False
+    found = hashlib.new(algorithm, record.block, usedforsecurity=False).digest()
+    spellings = (base64.b32encode(found), base64.b16encode(found), base64.b64encode(found))
+    return stated.rstrip("=") not in (spelling.decode().lower().rstrip("=") for spelling in spellings)
+
+
 def read_records(stream: Unpacker, damage: Damage) -> Iterator[WarcRecord]:
     """Every whole record. Half a page is left out, since it could pass for a blank one."""
     while True:
@@ -69,7 +81,13 @@ def read_records(stream: Unpacker, damage: Damage) -> Iterator[WarcRecord]:
             if not stream.skip_blank_lines(cross=True):
                 return
             start = stream.member_offset if stream.gzipped else stream.position()
-            yield _read_record(stream)
+            record = _read_record(stream)
+            has_gzip_checksum = stream.gzipped and record.offset is not None
+            if not has_gzip_checksum and _fails_its_digest(record):
+                place = stream.file_offset if record.offset is None else record.offset
+                damage.at(place, "the record does not match its digest, so its page may be garbled")
+                record = replace(record, truncated=True)
+            yield record
         except DamageError as error:
             start = stream.member_offset if start is None else start
             place = stream.file_offset if stream.gzipped and start == 0 else start

@@ -3,14 +3,14 @@
 import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from crawler.urls import page_key, resolve
 from crawler.web import Response
 from dictionaries.errors import CensusError
 from registry.archive.captures import Capture, domain_of, is_html, parse_time
 from registry.archive.files import Damage, open_archive
-from registry.archive.messages import Message, parse_message, to_response
+from registry.archive.messages import CODING_HEADERS, Message, parse_message, to_response
 from registry.archive.unpacking import DamageError
 from registry.archive.warc import WarcRecord, read_record_at, read_records
 
@@ -20,7 +20,7 @@ _SCHEMA = """
 CREATE TABLE responses (
     id INTEGER PRIMARY KEY, url TEXT, page TEXT, domain TEXT, time INTEGER, status INTEGER, media_type TEXT,
     record_id TEXT, concurrent_to TEXT, digest TEXT, revisit INTEGER, refers_to TEXT, refers_to_url TEXT,
-    file INTEGER, offset INTEGER, address TEXT, truncated INTEGER, block BLOB
+    refers_to_time INTEGER, file INTEGER, offset INTEGER, address TEXT, truncated INTEGER, block BLOB
 );
 CREATE TABLE not_get (record_id TEXT PRIMARY KEY) WITHOUT ROWID;
 """
@@ -68,9 +68,7 @@ class WarcIndex:
         if url is None or (domain := domain_of(url)) is None:
             return False
         message = parse_message(record.block)
-        try:
-            time = parse_time(record.get("date"))
-        except ValueError:
+        if (time := _time_or_none(record.get("date"))) is None:
             damage.at(record.offset or 0, "the record has no valid date, and was skipped")
             return False
         if kind == "response" and (message is None or _lacks_its_body(message)):
@@ -83,12 +81,13 @@ class WarcIndex:
             is_page = is_html(url, media_type) is not False
             block = record.block if is_page or not message else record.block.removesuffix(message.payload)
         self._db.execute(
-            f"INSERT INTO responses VALUES (NULL{', ?' * 17})",
+            f"INSERT INTO responses VALUES (NULL{', ?' * 18})",
             (
                 *(url, page_key(url), domain, time, message.status if message else None, media_type),
                 *(record.get("record-id"), record.get("concurrent-to"), record.get("payload-digest").upper()),
                 *(kind == "revisit" or not message, record.get("refers-to")),
                 resolve("about:blank", record.get("refers-to-target-uri")) or url,
+                _time_or_none(record.get("refers-to-date")),
                 *(len(self._paths) - 1, record.offset, record.get("ip-address") or None, record.truncated, block),
             ),
         )
@@ -138,17 +137,18 @@ class WarcIndex:
 
     def _original(self, revisit: sqlite3.Row) -> sqlite3.Row | None:
         select = "SELECT * FROM responses WHERE NOT revisit AND"
-        found = None
-        for column, value in (("record_id", revisit["refers_to"]), ("digest", revisit["digest"])):
-            if value and (column != "digest" or value != _EMPTY_DIGEST or revisit["status"]):
-                found = found or self._rows(f"{select} {column} = ? LIMIT 1", value).fetchone()
-        if found or revisit["status"] or revisit["digest"] not in ("", _EMPTY_DIGEST):
-            return found
-        # "Not modified" names no body: it is the last that the URL gave.
-        url = revisit["refers_to_url"]
-        query = f"{select} page = ? AND url = ? AND time <= ? AND status < 300 ORDER BY time DESC LIMIT 1"
-        earlier: sqlite3.Row | None = self._rows(query, page_key(url), url, revisit["time"]).fetchone()
-        return earlier
+        url, digest, page = revisit["refers_to_url"], revisit["digest"], page_key(revisit["refers_to_url"])
+        ways: list[tuple[Any, ...]] = [
+            ("record_id = ?", revisit["refers_to"] or None),
+            ("page = ? AND url = ? AND time = ? ORDER BY status", page, url, revisit["refers_to_time"]),
+        ]
+        if revisit["status"] or digest not in ("", _EMPTY_DIGEST):
+            ways.append(("digest = ?", digest or None))
+        else:  # "Not modified" names no body: it is the last that the URL gave.
+            last = "page = ? AND url = ? AND time <= ? AND status < 300 ORDER BY time DESC"
+            ways.append((last, page, url, revisit["time"]))
+        found = (self._rows(f"{select} {condition} LIMIT 1", *values).fetchone() for condition, *values in ways)
+        return next(filter(None, found), None)
 
     def _load(self, row_id: int) -> tuple[sqlite3.Row, Message]:
         row = self._rows("SELECT * FROM responses WHERE id = ?", row_id).fetchone()
@@ -167,10 +167,17 @@ class WarcIndex:
         if entry.head != entry.body:
             # The revisit has its own status and headers, but the body is coded as the original's say.
             head_row, head = self._load(entry.head)
-            headers = [header for header in head.headers if not header[0].endswith("-encoding")]
-            headers += [header for header in message.headers if header[0].endswith("-encoding")]
+            headers = [header for header in head.headers if header[0] not in CODING_HEADERS]
+            headers += [header for header in message.headers if header[0] in CODING_HEADERS]
             message, address = Message(head.status, tuple(headers), message.payload), head_row["address"]
         return to_response(entry.url, message, bool(row["truncated"]), address)
+
+
+def _time_or_none(text: str) -> int | None:
+    try:
+        return parse_time(text)
+    except ValueError:
+        return None
 
 
 def _lacks_its_body(message: Message) -> bool:

@@ -16,12 +16,11 @@ from typing import BinaryIO, Self
 from crawler.urls import target_of
 from crawler.web import Request, Response
 from dictionaries.errors import CensusError, InputError
+from registry.archive.messages import CODING_HEADERS
 from registry.clock import Clock, stamp
 
 MAX_FILE_BYTES = 1_000_000_000
 MAX_WAITING = 64
-# A body is stored decoded, so these would be false of it. They are kept under Common Crawl's names.
-_CODING_HEADERS = frozenset({"content-encoding", "transfer-encoding", "content-length"})
 
 
 def _head(first_line: str, headers: Iterable[tuple[str, str]]) -> bytes:
@@ -43,7 +42,8 @@ def _record(headers: dict[str, str], block: bytes) -> bytes:
 
 
 def _exchange(request: Request, response: Response, when: str) -> bytes:
-    received = [(f"x-crawler-{name}" if name in _CODING_HEADERS else name, value) for name, value in response.headers]
+    # A body is stored decoded, so these headers would be false of it. They are kept under Common Crawl's names.
+    received = [(f"x-crawler-{name}" if name in CODING_HEADERS else name, value) for name, value in response.headers]
     answer = _head(f"HTTP/1.1 {response.status} ", [*received, ("content-length", str(len(response.body)))])
     host = [] if any(name.lower() == "host" for name, _ in request.headers) else [("Host", request.url.split("/")[2])]
     question = _head(f"GET {target_of(request.url)} HTTP/1.1", [*host, *request.headers])

@@ -1,17 +1,15 @@
 import json
 
 import pytest
-from sqlalchemy import insert, select
+from sqlalchemy import select
 
 from dictionaries.errors import InputError
 from registry.archive import staging
-from registry.archive.erasure import erase, held
 from registry.archive.figures import archive_figures
 from registry.archive.reading import ArchiveReader, identify, scratch_database
 from registry.store import Store
-from registry.store.saving import erasure_digest
 from registry.store.tables import all_tables
-from registry.store.tables.records import erased
+from registry.upkeep.erasure import Subject, erase
 from support.archives import WINE, cdx_line, http, inner_page, record, write_cdx, write_warc
 from support.commands import export, invoke, run
 from support.web import LocalWeb
@@ -88,6 +86,12 @@ def test_an_index_gives_records_figures_and_entities(db, index):
         search(db, "Castiglione della Pescaia")
 
 
+def test_a_search_finds_both_spellings_of_an_umlaut(tmp_path):
+    lines = [cdx_line(f"{CANTINA}/{name}/{page}") for name in ("suedtirol", "sudtirol") for page in range(3)]
+    archive(tmp_path / "census.db", write_cdx(tmp_path / "index.cdx", lines))
+    assert [row["name"] for row in search(tmp_path / "census.db", "Südtirol")] == ["sudtirol", "suedtirol"]
+
+
 def test_neither_order_nor_overlap_nor_batches_change_the_result(db, tmp_path, index, monkeypatch):
     archive(tmp_path / "once.db", index)
     monkeypatch.setattr(staging, "BATCH_CAPTURES", 2)
@@ -108,23 +112,23 @@ def test_the_next_run_finishes_an_interrupted_one(tmp_path, index):
 
 def test_an_erased_domain_goes_and_stays_away(db, index):
     archive(db, index, "--tld", ".IT")
-    with Store.open(db) as store, store.write() as connection:
-        assert held(connection, "immagini.com") == {}
-        assert len(json.loads(json.dumps(held(connection, "cantina.it")))["urls"]) == 4
-        assert erase(connection, ["cantina.it"]) > 0
-        connection.execute(insert(erased).values(digest=erasure_digest("domain", "cantina.it"), erased_at="2020"))
+    assert export(db).keys() == {"cantina.it", "viaggi.mi.it"}
+    with Store.open(db) as store:
+        erase(store, Subject(("cantina.it",)), None, "2020-01-01T00:00:00Z")
     archive(db, index)
-    assert not any("cantina.it" in row for name, rows in dump(db).items() if "archive" in name for row in rows)
+    assert not any("cantina.it" in row for rows in dump(db).values() for row in rows)
     assert search(db, "Montalcino") == []
 
 
-def test_a_warc_record_outlasts_older_captures_indexes_and_second_readings(tmp_path, index):
+def test_a_warc_record_outlasts_older_captures_indexes_and_second_readings(tmp_path, index, monkeypatch):
     db = tmp_path / "census.db"
     home = write_warc(tmp_path / "a.warc.gz", [record(f"{CANTINA}/", http(WINE))])
     inner = write_warc(tmp_path / "b.warc.gz", [record(f"{CANTINA}/vini.html", http(inner_page("Vini")))])
-    archive(db, home, inner)
+    parked = write_warc(tmp_path / "c.warc.gz", [record("http://vuoto.it/", http("<html></html>"))])
+    archive(db, home, inner, parked)
     before = dump(db)
-    archive(db, home)
+    monkeypatch.setattr("registry.commands.archive.stamp", lambda _: "2099-01-01T00:00:00Z")
+    archive(db, home, parked)
     assert dump(db) == before
     archive(db, index, write_warc(tmp_path / "old.warc", [record(CANTINA, http(status=404), "2009-01-01T00:00:00Z")]))
     found = export(db)["cantina.it"]

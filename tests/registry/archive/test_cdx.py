@@ -6,11 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from crawler.names import normalise
 from dictionaries.errors import InputError
 from registry.archive.captures import parse_time
 from registry.archive.cdx import MAX_LINE_BYTES, read_cdx
 from registry.archive.files import MAX_WARNINGS_A_FILE, Damage, open_archive
-from registry.archive.reading import identify
+from registry.archive.reading import identify, scratch_database
+from registry.archive.staging import Staging
 from support.archives import cdx_line
 
 URL = "http://www.pane.it/città"
@@ -92,6 +94,12 @@ def test_a_cut_gzip_file_gives_what_came_before(tmp_path):
     assert f"offset {len(packed) // 2}: the file is cut short" in warning
 
 
+def test_a_wrong_checksum_casts_doubt_on_what_came_before(tmp_path):
+    packed = gzip.compress(many_lines(2000), 0).replace(b"pane.it", b"cane.it", 1)
+    _, (warning,) = read(tmp_path, packed)
+    assert "the data from offset 0 on may be garbled" in warning
+
+
 def test_reading_goes_on_at_the_next_gzip_member(tmp_path):
     first, second, third = (gzip.compress(many_lines(count)) for count in (10, 20, 30))
     captures, (warning,) = read(tmp_path, first + second[:40] + b"\xff" * 40 + second[80:] + third)
@@ -125,6 +133,27 @@ def test_a_header_without_urls_is_refused(tmp_path):
 @given(st.binary(max_size=300))
 def test_no_bytes_after_a_capture_lose_it(tmp_path, noise):
     assert read(tmp_path, ELEVEN.encode() + noise)[0][0] == CAPTURE
+
+
+PIECES = [*'{}":,[]- \t\r\n\0\x85\ufeff/@%.', "CDX a b m s", "null", "²", "٣", "9" * 30, "\\ud800", "xn--", "http://"]
+
+
+@given(st.lists(st.sampled_from(list(FORMS.values())), min_size=1, max_size=3), st.sampled_from([0, 1, 2]), st.data())
+def test_a_garbled_index_is_read_or_refused(tmp_path, forms, saving, data):
+    text = "".join(forms)
+    edits = st.tuples(st.integers(0, len(text)), st.integers(0, 15), st.sampled_from(PIECES) | st.text(max_size=3))
+    for at, length, piece in data.draw(st.lists(edits, max_size=6)):
+        text = text[:at] + piece + text[at + length :]
+    try:
+        captures, _ = read(tmp_path, SAVINGS[("utf-8", "gzip", "utf-16")[saving]](text))
+    except InputError as error:
+        assert str(error).startswith(f"{tmp_path / 'index'}: ")
+        return
+    with scratch_database() as scratch:
+        staging = Staging(scratch, lambda _: True)
+        staging.add(captures)
+        assert {url.domain for url in staging.urls()} <= {domain for domain, _, _ in staging.domains()}
+        assert all(domain == normalise(domain) and first <= last for domain, first, last in staging.domains())
 
 
 def test_times_may_have_fewer_or_more_digits():

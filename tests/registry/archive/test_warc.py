@@ -1,4 +1,5 @@
 import gzip
+import hashlib
 import zlib
 from contextlib import ExitStack
 
@@ -8,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crawler.reading.page import PageReader
-from crawler.status import Reason
+from crawler.status import Reason, Status
 from crawler.visit import VisitRules
 from crawler.web import Request
 from registry.archive.files import Damage, open_archive
@@ -90,6 +91,28 @@ async def test_bodies_are_decoded(indexed, block):
     assert (response.body, response.truncated) == (WINE.encode(), False)
 
 
+@pytest.mark.parametrize(
+    "block",
+    [http("<html><head>", content_length=500), http(b"1f4\r\n<html><head>", transfer_encoding="chunked")],
+    ids=["by length", "chunked"],
+)
+async def test_a_body_that_broke_off_is_not_a_blank_page(indexed, visit, block):
+    site, _ = await visit(indexed([record(HOME, block)]))
+    assert site.status is Status.UNSEEN
+
+
+@pytest.mark.parametrize("packing", ["plain", "whole"])
+def test_a_changed_body_is_found_by_its_digest(tmp_path, packing):
+    block = http(WINE)
+    stated = (digest(block.decode()), f"SHA256:{hashlib.sha256(block).hexdigest()}")
+    good = [record(HOME, block, block_digest=value) for value in stated]
+    path = write_warc(tmp_path / "a.warc", [*good, good[0].replace(b"Poggio", b"\0" * 6)], packing)
+    urls, (warning,) = read(path)
+    assert len(urls) == 3
+    assert "does not match its digest" in warning
+    assert packing == "whole" or f"offset {sum(map(len, good))}:" in warning
+
+
 async def test_a_huge_record_is_cut_and_the_next_is_read(indexed):
     index = indexed([record(HOME, http(b"a" * (MAX_BLOCK_BYTES + 1))), PAGES[0]])
     assert (await fetch(index)).truncated
@@ -101,10 +124,11 @@ async def test_a_huge_record_is_cut_and_the_next_is_read(indexed):
     [
         record(HOME, http(), LATER, "revisit", payload_digest=digest(WINE)),
         record(HOME, b"", LATER, "revisit", refers_to="<urn:first>"),
+        record(HOME, http(), LATER, "revisit", refers_to_target_uri=HOME, refers_to_date=NOW, payload_digest="md5:0"),
         record(HOME, http(status=304), LATER, "revisit"),
         record(HOME, http(status=304), LATER, payload_digest=digest("")),
     ],
-    ids=["by digest", "by id", "not modified", "plain 304"],
+    ids=["by digest", "by id", "by URL and date", "not modified", "plain 304"],
 )
 async def test_a_revisit_takes_its_body_from_another_file(indexed, revisit):
     block = http(gzip.compress(WINE.encode()), content_encoding="gzip")
@@ -173,6 +197,21 @@ async def test_an_outage_gives_way_to_an_earlier_capture(indexed, visit):
 )
 async def test_a_missing_page_is_no_evidence(indexed, visit, records, reason):
     assert (await visit(indexed(records)))[0].reason is reason
+
+
+@given(st.data())
+async def test_a_garbled_plain_file_is_replayed_without_an_error(tmp_path, visit, data):
+    block = http(chunked(WINE.encode()), transfer_encoding="chunked", content_length=9)
+    revisit = record(HOME, http(), LATER, "revisit", refers_to_date=NOW, refers_to_target_uri=HOME)
+    content = bytearray(record(HOME, block, record_id="<a>") + revisit)
+    for at, noise in data.draw(st.lists(st.tuples(st.integers(0, len(content)), st.binary(max_size=4)), max_size=4)):
+        content[at : at + len(noise)] = noise
+    with scratch_database() as scratch:
+        index = WarcIndex(scratch)
+        index.add(Damage(write_warc(tmp_path / "a.warc", [PAGES[0], content], "plain"), lambda _: None))
+        index.finish()
+        assert (await fetch(index, f"{HOME}0")).status == 200
+        assert (await visit(index))[0].domain == "vino.it"
 
 
 @pytest.mark.parametrize("packing", ["plain", "members"])
