@@ -19,12 +19,19 @@ from registry.archive.entities import MIN_URLS, Entity, Kind, label
 from registry.archive.language import Languages
 from registry.archive.url_words import name_words, phrases
 
-LABELS = Path(__file__).with_name("archive_labels.tsv")
 Finder = Callable[[str], set[Entity]]
 
 
 def share(part: int, whole: int) -> str:
     return f"{part}/{whole} = {part / whole:.3f}" if whole else "none"
+
+
+def read_labels(file: str, urls: list[str]) -> dict[str, tuple[str, set[str]]]:
+    """The languages, and the digests of the entities, of the URLs that the file has."""
+    lines = Path(__file__).with_name(file).read_text().splitlines()
+    rows = (line.split("\t") for line in lines if not line.startswith("#"))
+    labels = {key: (languages, set(entities.split()) - {"-"}) for key, languages, entities in rows}
+    return {url: labels[digest(url)] for url in urls if digest(url) in labels}
 
 
 def model_finder(folder: str) -> Finder:
@@ -59,6 +66,21 @@ def score_entities(name: str, found: dict[str, set[Entity]], truth: dict[str, se
         )
 
 
+def score_all_found(found: dict[str, set[Entity]], truth: dict[str, set[str]], domain_of: dict[str, str]) -> None:
+    """Every held-out URL with an entity. One site has most of them, so the rest are also scored without it."""
+    urls_of = Counter(entity for entities in found.values() for entity in entities)
+    kept = [(url, entity) for url, entities in found.items() for entity in entities if urls_of[entity] >= MIN_URLS]
+    print(f"all held-out: covered {share(len(dict(kept)), len(found))}, unlabelled {len(dict(kept).keys() - truth)}")
+    largest = Counter(domain_of[url] for url, _ in kept).most_common(1)[0][0]
+    parts = {"every site": kept, "without the largest": [pair for pair in kept if domain_of[pair[0]] != largest]}
+    every = [(url, entity) for url, entities in found.items() for entity in entities]
+    parts["rare ones too"] = every
+    parts |= {f"{kind}, rare ones too": [pair for pair in every if pair[1].kind is kind] for kind in Kind}
+    for name, pairs in parts.items():
+        right = [digest(f"{entity.kind} {entity.name}") in truth[url] for url, entity in pairs if url in truth]
+        print(f"  {name}: precision {share(sum(right), len(right))}, distinct {len({entity for _, entity in pairs})}")
+
+
 def score_guesses(data: Path) -> None:
     """On the names that did not calibrate the guesses, weighted as in a TLD. No URL words come with them."""
     from classify.classifier import Classifier
@@ -84,10 +106,9 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--ner-model")
     arguments = parser.parse_args()
-    rows = [line.split("\t") for line in LABELS.read_text().splitlines() if not line.startswith("#")]
-    labels = {key: (languages, entities) for key, languages, entities in rows}
-    held_out = [url for urls in halves(arguments.data)["held-out"].values() for url in urls]
-    labelled = {url: labels[digest(url)] for url in held_out if digest(url) in labels}
+    domain_of = {url: domain for domain, urls in halves(arguments.data)["held-out"].items() for url in urls}
+    held_out = list(domain_of)
+    labelled = read_labels("archive_labels.tsv", held_out)
     annotator = Annotator()
 
     languages = {url: given.split() for url, (given, _) in labelled.items() if given != "?"}
@@ -97,9 +118,11 @@ def main() -> None:
     for language, count in Counter(told.values()).most_common():
         print(f"  {language}: {share(right[language], count)}")
 
-    truth = {url: set(entities.split()) - {"-"} for url, (_, entities) in labelled.items()}
+    truth = {url: entities for url, (_, entities) in labelled.items()}
     listed = {url: set(annotator.annotate(url).entities) for url in held_out}
     score_entities("gazetteers", listed, truth)
+    others = {url: entities for url, (_, entities) in read_labels("archive_labels_found.tsv", held_out).items()}
+    score_all_found(listed, truth | others, domain_of)
     if arguments.ner_model:
         find, start = model_finder(arguments.ner_model), time.process_time()
         tagged = {url: find(url) for url in truth}  # It is too slow for the unlabelled ones.
