@@ -29,6 +29,7 @@ def _night_option(name: str, kind: Any, text: str) -> Callable[[Command], Comman
 @click.command("crawl")
 @click.argument("names", metavar="LIST", type=FILE)
 @db_option
+@click.option("--redis", metavar="URL", help="Share the night with `worker`s, through this Redis.")
 @click.option(
     "--deadline",
     type=Parsed("when", lambda text: parse_deadline(text, time.time())),
@@ -53,6 +54,7 @@ def _night_option(name: str, kind: Any, text: str) -> Callable[[Command], Comman
 def command(
     names: Path,
     db: str,
+    redis: str | None,
     settings: Settings,
     sample: int | None,
     only: Path | None,
@@ -90,7 +92,8 @@ def command(
         with Store.open(db, create=True) as store:
             request_log = settings.crawl.request_log or store.request_log
             settings = replace(settings, warc=warc, crawl=replace(settings.crawl, request_log=request_log))
-            night = crawl(store, Selection(names, sample, only, seed), workers, settings, night_settings, guards)
+            selection = Selection(names, sample, only, seed)
+            night = crawl(store, selection, workers, settings, night_settings, guards, redis=redis)
     if not night.finished_at:
         raise CensusError(
             f"night {night.id} was stopped at {night.done:,} of {night.names:,}; the same command resumes it"

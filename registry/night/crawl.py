@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from registry.clock import Clock, stamp
-from registry.night.lanes import VISITS_A_LANE, Lanes
+from registry.night.lanes import Lanes, addresses_within
 from registry.night.ledger import Ledger
 from registry.night.progress import Progress, status_counts
 from registry.night.running import run_night
@@ -21,8 +21,6 @@ from registry.store import Store
 
 log = logging.getLogger(__name__)
 
-FILES_A_VISIT, FILES_SPARE = 2, 100
-
 
 def crawl(
     store: Store,
@@ -32,9 +30,14 @@ def crawl(
     night_settings: NightSettings,
     guards: Guards = Guards(),  # noqa: B008  It is frozen.
     clock: Clock = time.time,
+    redis: str | None = None,
 ) -> Any:
-    """Run or resume a night, and return its row."""
-    night_settings = _within_file_limit(night_settings)
+    """Run or resume a night, and return its row. With `redis`, workers can join it."""
+    if redis:
+        from registry.cluster.coordinator import check_redis, on_many_machines
+
+        run(check_redis(redis))
+    night_settings = within_file_limit(night_settings)
     # The ledger's thread needs the interpreter back after each row. The default would make it wait 5 ms.
     sys.setswitchinterval(0.001)
     with store.night_lock():
@@ -42,7 +45,10 @@ def crawl(
         warn_without_contact(settings)
         log.info("night %d %s: %s names", night.id, "resumes" if night.resumed else "starts", f"{night.names:,}")
         with Ledger(store, night.id, workers.version, night_settings, clock) as ledger, closing(Progress()) as progress:
-            row = run(_on_this_machine(ledger, workers, settings, progress))
+            if redis:
+                row = run(on_many_machines(redis, ledger, workers, settings, progress.show))
+            else:
+                row = run(_on_this_machine(ledger, workers, settings, progress))
     if row.finished_at:
         ending = "is complete" if row.ending == "complete" else "met its deadline"
         log.info(
@@ -56,9 +62,9 @@ async def _on_this_machine(ledger: Ledger, workers: Workers, settings: Settings,
         return await run_night(pipeline, ledger, Lanes(pipeline, ledger, settings.crawl.agreements), progress.show)
 
 
-def _within_file_limit(settings: NightSettings) -> NightSettings:
+def within_file_limit(settings: NightSettings) -> NightSettings:
     limit = open_file_limit()
-    room = max(1, (limit - FILES_SPARE) // (VISITS_A_LANE * FILES_A_VISIT))
+    room = addresses_within(limit)
     if room >= settings.addresses:
         return settings
     log.warning("the limit of %d open files allows %d addresses at once, not %d", limit, room, settings.addresses)

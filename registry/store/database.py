@@ -1,21 +1,26 @@
 """Open a store, and run transactions on it."""
 
-import fcntl
+import logging
 import os
 import sqlite3
 import time
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Self, TextIO
+from typing import Any, Self
 
-from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, exc, func, make_url, select
+from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, exc, make_url
 
 from dictionaries.errors import CensusError, InputError
 from registry.store import migrate
+from registry.store.locks import FileLock, SessionLock
+
+log = logging.getLogger(__name__)
 
 BUSY_SECONDS = 120  # Loading a list of millions holds SQLite's write lock for about a minute.
-_NIGHT_LOCK = 0x746C6431
+_NO_PRIVILEGE = "42501"
+# Each end gives up a silent peer within a minute. By default a dead machine would keep its locks for two hours.
+_KEEPALIVES = {"keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3}
 
 
 class Store:
@@ -25,12 +30,14 @@ class Store:
         self.engine = engine
         self.name = name  # With no password.
         self.path = path  # None for PostgreSQL.
+        self._lock = FileLock(Path(f"{engine.url.database}.lock"), name) if path else SessionLock(engine, name)
 
     @classmethod
     def open(cls, db: str | Path, *, create: bool = False) -> Self:
         """`db` is a SQLite path or a PostgreSQL URL. An older store is migrated, and a newer one refused."""
-        db = str(db)
-        store = cls._postgresql(db) if "://" in db else cls._sqlite(Path(db), create)
+        store = cls.attach(db)
+        if store.path and not (create or store.path.exists()):
+            raise InputError(f"{store.path}: no such store")
         try:
             store._prepare(create)
         except BaseException:
@@ -39,24 +46,37 @@ class Store:
         return store
 
     @classmethod
+    def attach(cls, db: str | Path) -> Self:
+        """For one who must neither make nor migrate it, and waits until it `is_current`."""
+        return cls._postgresql(str(db)) if "://" in str(db) else cls._sqlite(Path(db))
+
+    @classmethod
     def _postgresql(cls, db: str) -> Self:
         scheme = db.partition("://")[0]
         if scheme.partition("+")[0] not in ("postgresql", "postgres"):
             raise InputError(f"--db takes a SQLite path or a postgresql:// URL, not {scheme}://")
         try:
             url = make_url(db).set(drivername="postgresql+psycopg")
-        except (exc.ArgumentError, ValueError) as error:
-            raise InputError("--db is not a valid PostgreSQL URL") from error
-        options = {"connect_timeout": 10, "keepalives_idle": 30, "client_encoding": "utf8", **url.query}
-        engine = create_engine(url, connect_args=options, pool_pre_ping=True, hide_parameters=True)
+            # An unescaped password ends early, and the rest of it would be quoted in errors as the host.
+            if "@" in f"{url.host}{url.database}{list(url.query)}":
+                raise ValueError
+        except (exc.ArgumentError, ValueError):
+            raise InputError("--db is not a valid PostgreSQL URL; a password must be percent-encoded") from None
+        options = {"connect_timeout": 10, "tcp_user_timeout": 60_000, "client_encoding": "utf8", **_KEEPALIVES}
+        engine = create_engine(
+            url,
+            connect_args={**options, **url.query},
+            isolation_level="READ COMMITTED",  # Whatever the server's default: a stricter level fails writers.
+            pool_pre_ping=True,
+            hide_parameters=True,
+        )
+        event.listen(engine, "connect", _set_up_postgresql)
         return cls(engine, url.set(drivername="postgresql", query={}).render_as_string(), None)
 
     @classmethod
-    def _sqlite(cls, path: Path, create: bool) -> Self:
+    def _sqlite(cls, path: Path) -> Self:
         if path.is_dir():
             raise InputError(f"{path}: is a folder, not a store")
-        if not (path.exists() or create):
-            raise InputError(f"{path}: no such store")
         if not path.parent.is_dir():
             raise InputError(f"{path.parent}: no such folder")
         url = URL.create("sqlite", database=str(path.resolve()))
@@ -70,10 +90,19 @@ class Store:
         if self.path and os.access(self.path, os.W_OK):
             # Only now that the file is known to be ours. Readers then never wait for a night's writes.
             with self._failures(), self.engine.connect() as connection:
-                connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+                _switch_to_wal(connection)
         if not is_current:
+            if self.night_is_running() and not self.is_current():
+                raise CensusError(f"a night of an older release is running on {self.name}; let it end first")
             with self.write() as connection:
                 migrate.upgrade(connection)
+
+    def is_current(self) -> bool:
+        """False for one that is not made yet, or is older. A newer one is refused."""
+        if self.path and not self.path.exists():
+            return False
+        with self.read() as connection:
+            return migrate.is_current(connection, self.name, create=True)
 
     @property
     def request_log(self) -> Path | None:
@@ -102,6 +131,7 @@ class Store:
     @contextmanager
     def write(self) -> Iterator[Connection]:
         """All or nothing. SQLite runs one at a time; on PostgreSQL, lock the rows that you read to change."""
+        self._lock.check()
         with self._failures(), self.engine.begin() as connection:
             if self.path:
                 # A deferred transaction that reads first fails at once, with no wait, if another has written.
@@ -112,54 +142,24 @@ class Store:
     def _failures(self) -> Iterator[None]:
         try:
             yield
-        except (exc.IntegrityError, exc.ProgrammingError):
-            raise
         except exc.DBAPIError as error:
+            is_ours = isinstance(error, exc.IntegrityError | exc.ProgrammingError)
+            if is_ours and getattr(error.orig, "sqlstate", None) != _NO_PRIVILEGE:
+                raise
             cause = str(error.orig).strip().partition("\n")[0]
             if getattr(error.orig, "sqlite_errorcode", None) == sqlite3.SQLITE_NOTADB:
                 raise InputError(f"{self.name}: not a tld-census store") from error
             raise CensusError(f"store {self.name}: {cause}") from error
 
-    def night_lock(self) -> AbstractContextManager[None]:
-        """Held by the one process that runs a night or rewrites its records. It dies with that process."""
-        return self._file_lock() if self.path else self._session_lock()
-
-    @property
-    def _lock_file(self) -> Path:
-        return Path(f"{self.engine.url.database}.lock")
-
-    def _take(self, attempt: Callable[[], bool]) -> None:
-        # Not at the first try, since `status` holds it for an instant, and so may a process just killed.
-        for _ in range(10):
-            if attempt():
-                return
-            time.sleep(0.05)
-        raise CensusError(f"a night is running on {self.name}")
-
     @contextmanager
-    def _file_lock(self) -> Iterator[None]:
-        with self._lock_file.open("a") as file:
-            self._take(lambda: _flock(file, fcntl.LOCK_EX))
+    def night_lock(self) -> Iterator[None]:
+        """Held by the one process that runs a night or rewrites its records. It dies with that process."""
+        with self._failures(), self._lock.hold():
             yield
 
-    @contextmanager
-    def _session_lock(self) -> Iterator[None]:
-        with self._failures(), self.engine.connect() as connection:
-            connection.execution_options(isolation_level="AUTOCOMMIT")
-            self._take(lambda: bool(connection.scalar(select(func.pg_try_advisory_lock(_NIGHT_LOCK)))))
-            try:
-                yield
-            finally:
-                connection.invalidate()  # Closing the session frees the lock, even if the server is gone.
-
     def night_is_running(self) -> bool:
-        if self.path is None:
-            with self.read() as connection:
-                return not connection.scalar(select(func.pg_try_advisory_xact_lock_shared(_NIGHT_LOCK)))
-        if not self._lock_file.exists():
-            return False
-        with self._lock_file.open() as file:
-            return not _flock(file, fcntl.LOCK_SH)
+        with self._failures():
+            return self._lock.is_held()
 
     def copy_to(self, path: Path) -> None:
         """A consistent copy of a SQLite store, in a new or empty file."""
@@ -170,15 +170,27 @@ class Store:
         """SQLite's journal holds earlier versions of rows, which an erasure must not leave behind."""
         if self.path:
             with self._failures(), self.engine.connect() as connection:
-                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+                # A reader that stays makes this answer "busy", and not fail.
+                if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+                    log.warning("%s-wal keeps earlier rows until every program has closed the store", self.name)
 
 
-def _flock(file: TextIO, kind: int) -> bool:
-    try:
-        fcntl.flock(file, kind | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
+def _switch_to_wal(connection: Connection) -> None:
+    """When two processes switch a new file at once, SQLite fails one with no wait, lest they wait for each other."""
+    give_up = time.monotonic() + BUSY_SECONDS
+    while True:
+        try:
+            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+            return
+        except exc.OperationalError as error:
+            if getattr(error.orig, "sqlite_errorcode", None) != sqlite3.SQLITE_BUSY or time.monotonic() > give_up:
+                raise
+            time.sleep(0.01)
+
+
+def _set_up_postgresql(connection: Any, _: object) -> None:
+    connection.execute("; ".join(f"SET tcp_{name} = {value}" for name, value in _KEEPALIVES.items()))
+    connection.commit()
 
 
 def _set_up_sqlite(connection: sqlite3.Connection, _: object) -> None:

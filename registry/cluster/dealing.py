@@ -1,0 +1,122 @@
+"""Who gets which domains: an address stays with one member, and a member gets more only while it keeps up."""
+
+import itertools
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from crawler.settings import Agreement
+from registry.cluster.roster import Taken
+from registry.cluster.tasks import Batch, Report
+from registry.night.lanes import JOBS_A_VISIT, Backlog, visits_at_once
+
+NEW_LANES_A_REPORT = 16
+BATCHES_A_LANE = 2  # The next is there before the last ends, so that a busy address never waits for us.
+# A death falls on every domain that the worker had. Those that have seen two go in small groups, and after a third
+# each goes with no other suspect. So a fourth names the one to blame.
+SUSPECT, ALONE, GUILTY = 2, 3, 4
+MOST_SUSPECTS = 16
+
+
+@dataclass
+class _Lane:
+    width: int = 1
+    batches: int = 0
+
+
+@dataclass
+class Hand:
+    """What one member has."""
+
+    report: Report
+    may_open: int = 0
+    lanes: dict[str, _Lane] = field(default_factory=dict)
+    batches: dict[int, Batch] = field(default_factory=dict)
+    suspects: dict[int, int] = field(default_factory=dict)  # How much of MOST_SUSPECTS each such batch takes.
+
+
+class Dealer:
+    def __init__(self, agreements: tuple[Agreement, ...]) -> None:
+        self.backlog = Backlog()
+        self.hands: dict[str, Hand] = {}
+        self._agreements = agreements
+        self._holders: dict[str, Hand] = {}
+        self._suspects: deque[Taken] = deque()
+        self._numbers = itertools.count()
+
+    def hear(self, report: Report) -> None:
+        hand = self.hands.setdefault(report.member, Hand(report))
+        hand.report, hand.may_open = report, NEW_LANES_A_REPORT
+        for number in report.finished:
+            if (batch := hand.batches.pop(number, None)) and not hand.suspects.pop(number, 0):
+                hand.lanes[batch.address].batches -= 1
+
+    def dismiss(self, member: str) -> dict[str, int]:
+        """The domains that it had, with their tries."""
+        hand = self.hands.pop(member)
+        for address in list(hand.lanes):
+            self._close(hand, address)
+        return {domain: tries for batch in hand.batches.values() for domain, tries in batch.tries.items()}
+
+    def wanted(self) -> dict[str, int]:
+        """How many domains of each address to take from the database, and then to `deal`."""
+        for hand in self.hands.values():
+            for address in [a for a, lane in hand.lanes.items() if not lane.batches and a not in self.backlog.waiting]:
+                self._close(hand, address)
+                hand.may_open += 1
+        self._open_lanes()
+        wanted = {}
+        for address, hand in self._holders.items():
+            lane = hand.lanes[address]
+            if lane.batches < BATCHES_A_LANE and (waiting := self.backlog.waiting.get(address)):
+                lane.width = max(lane.width, visits_at_once(address, waiting, self._agreements))
+                wanted[address] = self.backlog.take(address, lane.width * JOBS_A_VISIT)
+        return wanted
+
+    def deal(self, taken: Iterable[Taken]) -> list[Batch]:
+        by_address: dict[str, list[Taken]] = defaultdict(list)
+        for one in taken:
+            (self._suspects if one.deaths >= SUSPECT else by_address[one.address]).append(one)
+        batches = list(self._deal_suspects())
+        for address, domains in by_address.items():
+            hand = self._holders[address]
+            hand.lanes[address].batches += 1
+            batches.append(self._batch(hand, domains, hand.lanes[address].width))
+        return batches
+
+    def _open_lanes(self) -> None:
+        """The busiest address goes to the member with the fewest."""
+        while ready := [
+            hand
+            for hand in self.hands.values()
+            if hand.may_open and not hand.report.congested and len(hand.lanes) < hand.report.addresses
+        ]:
+            if (address := self.backlog.open_busiest()) is None:
+                break
+            hand = self._holders[address] = min(ready, key=lambda hand: len(hand.lanes))
+            hand.lanes[address] = _Lane()
+            hand.may_open -= 1
+        for hand in self.hands.values():
+            hand.may_open = 0
+
+    def _deal_suspects(self) -> Iterator[Batch]:
+        # The crawl's own death would hold up the whole night.
+        hands = [hand for hand in self.hands.values() if not hand.report.leads] or list(self.hands.values())
+        while self._suspects and hands:
+            weight = MOST_SUSPECTS if self._suspects[0].deaths >= ALONE else 1
+            hand = min(hands, key=lambda hand: sum(hand.suspects.values()))
+            if sum(hand.suspects.values()) + weight > MOST_SUSPECTS:
+                return
+            batch = self._batch(hand, [self._suspects.popleft()], 1)
+            hand.suspects[batch.id] = weight
+            yield batch
+
+    def _batch(self, hand: Hand, domains: list[Taken], width: int) -> Batch:
+        tries = {one.domain: one.tries for one in domains}
+        batch = Batch(next(self._numbers), hand.report.member, domains[0].address, width, tries)
+        hand.batches[batch.id] = batch
+        return batch
+
+    def _close(self, hand: Hand, address: str) -> None:
+        del hand.lanes[address], self._holders[address]
+        self.backlog.close(address)
