@@ -88,6 +88,8 @@ class Dialler:
                 exchange = await self._ask(request, address, port)
                 if exchange.stale:
                     exchange = await self._ask(request, address, port)
+                if exchange.result is Reason.TIMEOUT and not self.answered:
+                    self._dead[address, port] = Reason.TIMEOUT  # A silent server is not asked under its other name.
                 if exchange.connected or isinstance(exchange.result, Response):
                     self._hosts[host] = (address, *(other for other in addresses if other != address))
                     return exchange.result

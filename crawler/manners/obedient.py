@@ -4,7 +4,7 @@ import asyncio
 import time
 from weakref import WeakValueDictionary
 
-from crawler.manners.robots import Robots, parse_robots
+from crawler.manners.robots import MAX_ROBOTS_BYTES, Robots, parse_robots
 from crawler.pacing import MAX_WAIT
 from crawler.status import Reason
 from crawler.urls import origin_of, target_of
@@ -73,7 +73,7 @@ class ObedientWeb:
             if response.status >= 500:
                 return Reason.ROBOTS_UNAVAILABLE
             if response.status < 300:
-                return parse_robots(response.body)
+                return Reason.ROBOTS_UNAVAILABLE if _lost_its_end(response) else parse_robots(response.body)
             target = redirect_target(response)
             # Forwarding services send every path to one home page, which holds no rules.
             if target is None or target_of(target) == "/" or self._platforms.covers(target, url):
@@ -88,6 +88,13 @@ class ObedientWeb:
                 if not theirs.allows(target_of(url)):
                     break
         return _NO_RULES
+
+
+def _lost_its_end(response: Response) -> bool:
+    """What never arrived may have kept us out. A page served in the file's place holds no rules either way."""
+    is_page = response.body[:1024].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<")
+    is_text = not (response.header("content-type") or "").lower().startswith(("image/", "application/pdf"))
+    return response.truncated and len(response.body) < MAX_ROBOTS_BYTES and is_text and not is_page
 
 
 def _beyond_redirect(failure: Reason) -> Robots | Reason:

@@ -10,7 +10,7 @@ PRODUCT = "tld-census"
 MAX_ROBOTS_BYTES = 512 << 10
 _LINE_END = re.compile(rb"[\r\n]+")
 _FIELD = re.compile(rb"\s*([A-Za-z]+(?:[-_ ][Aa]gent|[-_ ][Dd]elay|-[A-Za-z]+)?)(?:\s*:|\s)(.*)", re.DOTALL)
-_TOKEN = re.compile(rb"[a-z_-]+|\*")
+_TOKEN = re.compile(rb"[a-z_-]+|\*(?!\S)")
 _ESCAPE = re.compile(r"%([0-9A-Fa-f]{2})")
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
 _DISALLOW = (b"disallow", b"dissallow", b"disalow", b"dissalow", b"diasllow")
@@ -73,9 +73,8 @@ def parse_robots(body: bytes) -> Robots:
     agents: set[bytes] = set()
     delays: dict[bytes, float] = {}
     sitemaps, in_rules = [], False
-    delayed: set[bytes] = (
-        set()
-    )  # Crawl-delay is not in the RFC and ends no group, but binds only the agents just above.
+    # Crawl-delay is not in the RFC and ends no group, but binds only the agents just above.
+    delayed: set[bytes] = set()
     after_delay = False
     for line in lines:
         if not (match := _FIELD.match(line.partition(b"#")[0])):

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+import unicodedata
 
 import chardetng_py
 import webencodings
@@ -19,6 +20,10 @@ _DETECTOR_BYTES = 8_192
 _LABEL = re.compile(rb"""(?:charset|encoding)\s{0,9}=[\s"']{0,9}([\w:.-]{1,40})""", re.I)
 _DECLARING_TAG = re.compile(rb"<!--.*?(?:-->|\Z)|(<meta[\s/][^<>]{0,500}|\A<\?xml[^<>]{0,200})", re.I | re.S)
 _NOT_ASCII = re.compile(rb"[\x80-\xff]")
+_C1_CONTROL = re.compile("[\x80-\x9f]")
+_ACCENT_IN_WORD = re.compile(rb"[\xc0-\xff](?<=[A-Za-z]{2}.)(?![\x80-\xff])")
+_SELF_CLOSED = re.compile(rb"<(script|title|textarea|iframe|style|a)((?:\s[^<>]{0,1000})?)/>")
+_LATIN = ("cp1250", "cp1254", "cp1257", "cp1258", "iso8859-2", "iso8859-4", "iso8859-13")
 _ASCII = bytes(range(128))
 # The standard means these supersets where Python's codec of the same name is narrower.
 _WIDER = {"shift_jis": "cp932", "euc-kr": "cp949", "gbk": "gb18030", "big5": "big5hkscs", "x-user-defined": "cp1252"}
@@ -34,6 +39,12 @@ codecs.register_error("stray-windows-1252", _as_windows_1252)
 
 def to_utf8(body: bytes, content_type: str = "") -> bytes:
     """The page as valid UTF-8, with no byte order mark and no NUL."""
+    html = _recode(body, content_type)
+    # A browser reads this type as XML. To an HTML parser, all that follows <script/> is script.
+    return _SELF_CLOSED.sub(rb"<\1\2></\1>", html) if "xhtml" in content_type else html
+
+
+def _recode(body: bytes, content_type: str) -> bytes:
     if wide := _wide_encoding(body):
         return _decode(body, wide).removeprefix("\ufeff").replace("\0", "").encode()
     marked = body.startswith(codecs.BOM_UTF8)
@@ -48,7 +59,9 @@ def to_utf8(body: bytes, content_type: str = "") -> bytes:
         pass
     if marked or _mostly_utf8(body):
         return _decode(body, "utf-8", "stray-windows-1252").encode()
-    return _decode(body, _legacy_encoding(body, _declared(body, content_type))).encode()
+    text = _decode(body, _legacy_encoding(body, _declared(body, content_type)))
+    # No page means these controls: they are Windows' quotes and dashes, under an ISO label.
+    return _C1_CONTROL.sub(lambda control: control[0].encode("latin-1").decode("cp1252", "ignore"), text).encode()
 
 
 def header_text(value: str) -> str:
@@ -100,7 +113,7 @@ def _declared(body: bytes, content_type: str) -> list[str]:
 def _legacy_encoding(body: bytes, declared: list[str]) -> str:
     # Latin-1 is what servers and editors say when nobody chose, so any other declaration weighs more.
     if chosen := next((name for name in declared if name != "cp1252"), None):
-        return chosen
+        return "cp1252" if _is_misnamed(body, chosen) else chosen
     first = _NOT_ASCII.search(body)
     start = max(0, first.start() - 100) if first else 0
     detector = chardetng_py.EncodingDetector()
@@ -109,5 +122,12 @@ def _legacy_encoding(body: bytes, declared: list[str]) -> str:
     guessed: str = _WIDER.get(guess.name, guess.codec_info.name) if guess else name
     # A few accents are too little to tell one Latin alphabet from another.
     enough = len(body.translate(None, _ASCII)) >= (40 if declared else 8)
-    is_latin = guessed in ("cp1250", "cp1254", "cp1257", "cp1258", "iso8859-2", "iso8859-4", "iso8859-13")
-    return guessed if enough and not (declared and is_latin) else "cp1252"
+    return guessed if enough and not (declared and guessed in _LATIN) else "cp1252"
+
+
+def _is_misnamed(body: bytes, encoding: str) -> bool:
+    """Whether a page said to be in another script has its few odd bytes within Latin words, as accents are."""
+    if unicodedata.name(_decode(b"\xe8\xe8", encoding)[:1] or " ", "").startswith("LATIN"):
+        return False
+    odd = len(body.translate(None, _ASCII))
+    return odd < len(body) / 10 and 5 * len(_ACCENT_IN_WORD.findall(body)) >= 2 * odd

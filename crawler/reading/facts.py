@@ -13,7 +13,9 @@ def merge_facts(pages: Iterable[Page]) -> Facts:
     """The value that most of the site's own pages give. In a tie the earlier page wins."""
     facts = [page.facts for page in pages if not page.outside]
     # An address is taken whole, so that one branch's postcode never meets another's province.
-    places = [(fact.postcode, fact.province, fact.region) for fact in facts if fact.postcode]
+    places: list[tuple[str | None, ...]] = [
+        (fact.postcode, fact.province, fact.region) for fact in facts if fact.postcode
+    ]
     places = places or [(None, fact.province, fact.region) for fact in facts if fact.province]
     postcode, province, region = _commonest(places) or (None, None, None)
     return Facts(

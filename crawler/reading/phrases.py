@@ -134,7 +134,7 @@ def _parse(pattern: str, place: str) -> list[_Part]:
         if index % 2:
             parts.append(_part(piece.split("|")))
         else:
-            steps = ({GAP: []} if run == GAP else _part([run]) for run in _GAP_MARK.split(piece))
+            steps: list[_Part] = [{GAP: []} if run == GAP else _part([run]) for run in _GAP_MARK.split(piece)]
             parts.extend(step for step in steps if "" not in step)
     if not parts or "" in parts[0] or GAP in parts[0] or GAP in parts[-1] or len(parts) > MAX_PARTS:
         raise InputError(f"{place}: a phrase starts and ends with a word, and has at most {MAX_PARTS} parts")

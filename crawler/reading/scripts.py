@@ -18,13 +18,21 @@ _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(.))", re.S)
 _SOFT_BREAK = re.compile(r"(?<=[=+(,])\n|\n(?=[{+.])|(?<=\belse)\n")
 _BOUNDARY = re.compile(r"([{};\n])")
 _OWNER = r"(?<![\w$.])(?:(?:window|document|self|top|parent|this)\.){0,3}"
+_VALUE = r"((?:[^,()]++|\([^()]*+\)|\()++)"
 _LEAVE = re.compile(
-    rf"(?<!var )(?<!let )(?<!const ){_OWNER}location(?:(?:\.href|\.pathname)? ?=(?!=)|\.(?:replace|assign) ?\()([^,)]+)"
-    r"|\$\(location\)\.(?:attr|prop)\(\"\d+\" ?,([^,)]+)"
+    rf"(?<!var )(?<!let )(?<!const ){_OWNER}location(?:(?:\.href|\.pathname)? ?=(?!=)|\.(?:replace|assign) ?\(){_VALUE}"
+    r"|(?:\$\(location\)\.(?:attr|prop)\(\"\d+\" ?,|window\.navigate ?\()([^,)]+)"
 )
 _VARIABLE = re.compile(r'(?<![\w$.])([A-Za-z_$][\w$]{0,40}) ?= ?("\d+"[^,]*)')
 _OWN_PART = re.compile(rf"{_OWNER}location\.(protocol|host|hostname|origin|pathname|search|hash|href)")
 _FUNCTION = re.compile(r"\bfunction\b|=>")
+_METHOD = re.compile(
+    r"(?:\A|, ?)(?:(?:async|static|get|set) )?(?!(?:if|for|while|switch|catch|with|function)\b)[\w$]+ ?\([^()]*\)\Z"
+)
+_HANDLER = re.compile(r"\.on(?!load)[a-z]+ ?=|addEventListener")
+_PROPERTY = re.compile(r"""\[["'](location|href|replace|assign)["']\]""")
+_PLACEHOLDER = re.compile(r"\$\{([\w$.]{1,60})\}")
+_BRANCH = re.compile(r"[?:]")
 _FUNCTION_NAME = re.compile(r"\bfunction ([\w$]+)|(?<![\w$.])([\w$]+) ?= ?(?:function\b|\([^()]*\) ?=>)")
 _STARTS_ITSELF = re.compile(
     r"set(?:Timeout|Interval)|\bonload\b|\.(?:ready|load) ?\(|^ ?(?:\$|jQuery)?[(!] ?(?:fun|\()"
@@ -52,7 +60,7 @@ class _Statement:
 def script_targets(source: str, page_url: str) -> list[tuple[str, Runs]]:
     """Each reference that the script assigns to `location`, and whether it does so as the page loads."""
     strings: list[str] = []
-    code = _mask(source[:MAX_SCRIPT_CHARACTERS], strings)
+    code = _mask(_PROPERTY.sub(r".\1", source[:MAX_SCRIPT_CHARACTERS]), strings)
     code = _TIMED_CODE.sub(lambda match: f"setTimeout({_mask(_string(strings, match[1]), strings)}", code)
     statements = list(_statements(code, strings))
     called = _called(statements)
@@ -63,9 +71,11 @@ def script_targets(source: str, page_url: str) -> list[tuple[str, Runs]]:
             if (value := _evaluate(expression, strings, variables, page_url)) is not None:
                 variables[name] = value
         for match in _LEAVE.finditer(statement.code):
-            if target := _evaluate(match[1] or match[2], strings, variables, page_url):
-                reached = called.get(statement.function, Runs.ON_EVENT)
-                targets.append((target, min(statement.runs, reached)))
+            first, *branches = _BRANCH.split(match[1] or match[2])
+            for expression in branches or [first]:
+                if target := _evaluate(expression, strings, variables, page_url):
+                    reached = called.get(statement.function, Runs.ON_EVENT)
+                    targets.append((target, min(statement.runs, reached)))
     return targets
 
 
@@ -75,8 +85,12 @@ def _mask(source: str, strings: list[str]) -> str:
     def replace(match: re.Match[str]) -> str:
         if not match[1]:
             return " "
-        strings.append(match[1][1:-1])
-        return f'"{len(strings) - 1}"'
+        # A template is the sum of its text and the names in it.
+        terms = _PLACEHOLDER.split(match[1][1:-1]) if match[1][0] == "`" else [match[1][1:-1]]
+        for place in range(0, len(terms), 2):
+            strings.append(terms[place])
+            terms[place] = f'"{len(strings) - 1}"'
+        return "+".join(terms)
 
     lines = (" ".join(line.split()) for line in _STRING_OR_COMMENT.sub(replace, source).splitlines())
     return _SOFT_BREAK.sub(" ", "\n".join(filter(None, lines)))
@@ -105,7 +119,9 @@ def _statements(code: str, strings: list[str]) -> Iterator[_Statement]:
                 runs, function = Runs.ALWAYS, named[1] or named[2]
             else:
                 runs = Runs.ON_EVENT
-        elif re.search(r"\.on(?!load)[a-z]+ ?=|addEventListener", text) and not _starts_itself(text, strings):
+        elif (_HANDLER.search(text) or (boundary == "{" and _METHOD.search(text))) and not _starts_itself(
+            text, strings
+        ):
             runs = Runs.ON_EVENT
         statement = _Statement(text, runs, function)
         if text:
@@ -142,7 +158,7 @@ def _called(statements: list[_Statement]) -> dict[str | None, Runs]:
 def _evaluate(expression: str, strings: list[str], variables: dict[str, str], page_url: str) -> str | None:
     """The value of a sum of strings, known variables and parts of the page's own URL."""
     value = ""
-    for term in (term.strip(" (") for term in expression.split("+")):
+    for term in (term.strip(" ()") for term in expression.split("+")):
         if len(term) > 2 and term[0] == term[-1] == '"' and term[1:-1].isdigit():
             value += _string(strings, term[1:-1])
         elif term in variables:

@@ -14,7 +14,7 @@ _NO_CONTENT = re.compile(
     r"privacy|cookie|impressum|imprint|datenschutz|/legal\b|terms|disclaimer|login|admin|webmail|cpanel|cdn-cgi|cgi-sys"
     r"|/feed|/author/|hello-world|sample-page|ciao-mondo|pagina-di-esempio|uncategorized|senza-categoria|/manual\b"
 )
-_NOT_A_PAGE = (".jpg", ".jpeg", ".png", ".gif", ".ico", ".svg")
+_NOT_A_PAGE = (".jpg", ".jpeg", ".png", ".gif", ".ico", ".svg", ".js")
 _SOCIAL = re.compile(
     r"facebook|instagram|twitter|^x\.com|linkedin|youtu|whatsapp|^wa\.me|^t\.me|tiktok|pinterest|tripadvisor|goo\.gl"
     r"|google\.|github\.com"
@@ -29,6 +29,7 @@ _DRAWS_NOTHING = re.compile(
     r"|jquery|bootstrap\.|popper|modernizr|fontawesome|html5shiv|respond\.|webfont|emoji"
 )
 _DRAWS = re.compile(r"location|write|inner|import|fetch\(|append|textContent|\.load\(|\.html\(|eval\(|createElement")
+_LEAVES = re.compile(r"location(?:\.href)? ?=(?!=)|location\.(?:reload|replace|assign)\(|\.submit\(")
 _MOUNT_POINT = re.compile(
     rb"""id=["']?(?:root|app|q-app|__next|__nuxt|___gatsby|svelte)\b[^<>]{0,200}>\s{0,99}</|<app-root|ng-view|<ion-app"""
 )
@@ -108,6 +109,8 @@ def _has_program(head: Head, html: bytes) -> bool:
         return True
     codes = (node.text() for node in head.scripts)
     return any(
-        len(code) > 5_000 or (_DRAWS.search(code) and not _DRAWS_NOTHING.search(code.replace("jquery", "")))
+        len(code) > 5_000
+        or _LEAVES.search(code)
+        or (_DRAWS.search(code) and not _DRAWS_NOTHING.search(code.replace("jquery", "")))
         for code in codes
     )

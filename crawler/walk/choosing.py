@@ -40,6 +40,13 @@ class Scope:
     def is_internal(self, url: str) -> bool:
         return url.startswith(self._origin) or host_of(url).removeprefix("www.") in (self._host, self._root)
 
+    def at_home(self, url: str) -> str:
+        """The URL under the scheme and spelling that the site answered at. Its own links often keep older ones."""
+        if url.startswith(self._origin):
+            return url
+        ours, theirs = (text.split("/", 3)[2].removeprefix("www.") for text in (self._origin, url))
+        return self._origin[:-1] + target_of(url) if ours == theirs else url
+
     def below_home(self, url: str) -> tuple[str, bool]:
         """The path and query past the home page's folder, and whether the URL is in that folder at all."""
         target = target_of(url)
@@ -78,6 +85,9 @@ class MenuChooser:
                 0.0 if self._pages == 1 else -1.5,
             )
 
+    def add_links(self, links: tuple[Link, ...]) -> None:
+        self._weigh(links, (), 0.0)
+
     def offer(self, urls: Iterable[str]) -> None:
         self._weigh(map(Link, urls), (), -1.0)
 
@@ -100,10 +110,10 @@ class MenuChooser:
             if (url := link.url) in self._seen:
                 continue
             self._seen.add(url)
-            if (room := room - 1) < 0 and not self._skip_nothing:
-                return
             if is_file(url):
                 continue
+            if (room := room - 1) < 0 and not self._skip_nothing:
+                return
             internal = self._scope.is_internal(url)
             if not (internal or self._scope.holds(url)):
                 self.outside.append(link)

@@ -31,6 +31,8 @@ _FINAL = (
 )
 # What a server shows under a name or scheme that it was not set up for, while the site is at another.
 _STAND_INS = (Reason.DEFAULT_PAGE, Reason.DIRECTORY_LISTING, Reason.BLANK)
+# What may stay under one name after the site went up under the other, on the same server.
+_LEFT_BEHIND = (Reason.PLACEHOLDER, Reason.UNDER_CONSTRUCTION)
 # When home URLs disagree, the first of these is the answer. "Could not tell" comes before "nothing there".
 _PRECEDENCE = (
     *_FINAL,
@@ -97,10 +99,10 @@ class Lander:
         if stop.reason in _FINAL or (stop.answered and not is_within(host_of(stop.url), self._domain)):
             return False
         if stop.reason.status is Status.PARKED and stop.reason not in _STAND_INS:
-            return not same_host and set(self._resolution.apex) != set(self._resolution.www)
-        if stop.reason in (Reason.TIMEOUT, Reason.SERVER_ERROR, Reason.ROBOTS_UNAVAILABLE):
-            # One struggling server is not asked the same thing under its other name.
-            return url[:5] != earlier.asked[:5] or self._resolution.apex != self._resolution.www
+            if same_host or host_of(stop.url) == host_of(url):
+                return False
+            elsewhere = set(self._resolution.apex) != set(self._resolution.www)
+            return elsewhere or (stop.reason in _LEFT_BEHIND and url[:5] == earlier.asked[:5])
         return True
 
     def _barrier(self, url: str) -> Reason | None:
@@ -140,7 +142,7 @@ class Lander:
     async def _open_frames(self, frameset: Stop, passed: list[Page]) -> Stop:
         """The frame with the most to say stands for the page."""
         assert frameset.page
-        urls, stops = list(frameset.page.frames), []
+        urls, stops = list(frameset.page.frames), list[Stop]()
         for url in urls:  # It grows, where frames hold frames.
             if len(stops) == MAX_FRAMES:
                 break
@@ -169,7 +171,8 @@ class Lander:
             return None
         scope = Scope(self._domain, page.url)
         ways: dict[Kind | None, dict[str, None]] = {}
-        for link in page.links:
+        versions = [Link(url, code) for code, url in page.alternates.items()] if empty and not page.links else []
+        for link in (*page.links, *versions):
             if scope.holds(link.url) and not is_file(link.url) and link.url != page.url:
                 ways.setdefault(self._way(link), {})[link.url] = None
         doors = [url for kind in (Kind.FIRST_LANGUAGE, Kind.ENTRANCE) for url in ways.get(kind, ())]

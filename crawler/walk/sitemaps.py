@@ -20,11 +20,12 @@ async def read_sitemaps(
 ) -> list[str]:
     """`declared` are the sitemaps that robots.txt names."""
     named = (resolve(home_url, url) for url in declared)
-    queue = [url for url in named if url and scope.holds(url)] or [f"{origin_of(home_url)}/sitemap.xml"]
+    queue = [scope.at_home(url) for url in named if url and scope.holds(url)]
+    usual = f"{origin_of(home_url)}/sitemap.xml"
     asked: set[str] = set()
     found: dict[str, None] = {}
-    while queue and len(asked) < max_requests and len(found) < max_urls:
-        if (url := queue.pop(0)) in asked:
+    while (queue or not (found or usual in asked)) and len(asked) < max_requests and len(found) < max_urls:
+        if (url := queue.pop(0) if queue else usual) in asked:
             continue
         asked.add(url)
         response = await trail.fetch(url)
@@ -33,15 +34,16 @@ async def read_sitemaps(
         if (target := redirect_target(response)) and scope.holds(target) and "sitemap" in target.lower():
             queue.insert(0, target)
         elif response.status == 200:
-            urls = [url for url in _listed(response, max_urls) if scope.holds(url)]
+            urls = [url for url in listed_urls(response, max_urls) if scope.holds(url)]
             if b"sitemapindex" in response.body[:2000]:
-                queue += sorted(urls, key=lambda url: "page" not in url.rpartition("/")[2])  # Pages before posts.
+                urls.sort(key=lambda url: "page" not in url.rpartition("/")[2])  # Pages before posts.
+                queue += map(scope.at_home, urls[:max_requests])
             else:
                 found.update(dict.fromkeys(url for url in urls if not is_file(url)))
     return list(found)[:max_urls]
 
 
-def _listed(response: Response, limit: int) -> list[str]:
+def listed_urls(response: Response, limit: int) -> list[str]:
     body = response.body.removeprefix(b"\xef\xbb\xbf").lstrip()
     matches = islice((_LOC if body.startswith(b"<") else _LINE).finditer(body), limit)
     texts = (_ESCAPE.sub(lambda escape: html.unescape(escape[0]), m[1].decode(errors="replace")) for m in matches)

@@ -45,6 +45,7 @@ class Tour:
         for page in first[: self._max_pages]:
             self._keep(page)
         if self._room() and (self._deep or self._has_few_links()):
+            await self._read_menu_scripts(first[0])
             limits = (50, 50_000) if self._deep else (4, 500)
             self.sitemap_urls = await read_sitemaps(self._trail, self._scope, first[0].url, declared_sitemaps, *limits)
             if isinstance(self._chooser, SitemapChooser):
@@ -56,6 +57,11 @@ class Tour:
             await self._read(self._menu.contact, boilerplate=True)
         if not self._deep and sum(page.words for page in self.pages if not page.boilerplate) < LITTLE_TEXT:
             await self._read_outside()
+
+    async def _read_menu_scripts(self, home: Page) -> None:
+        if self._chooser is self._menu:
+            for url in [link.url for link in home.links if link.rel == "script" and self._scope.holds(link.url)]:
+                self._menu.add_links(await self._trail.links_in_script(url, home.url))
 
     def _has_few_links(self) -> bool:
         keys = {page_key(page.url) for page in self.pages}
@@ -101,7 +107,10 @@ class Tour:
                     self.pages.append(replace(stop.page, outside=True))
 
     async def _read(self, url: str, boilerplate: bool = False) -> None:
-        stop = await self._trail.follow(url, self._stay_inside)
+        stop = await self._trail.follow(self._scope.at_home(url), self._stay_inside)
+        if stop.reason is Reason.NOT_ARCHIVED and self._scope.at_home(url) != url:
+            self._trail.requests_left += 1
+            stop = await self._trail.follow(url, self._stay_inside)
         if stop.reason is Reason.RETRY_AFTER:
             self._misses_left = 0
         if stop.page is None or (stop.reason in _NO_PAGE and not self._deep):

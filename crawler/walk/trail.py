@@ -7,12 +7,13 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from crawler.site import Page, Validators
+from crawler.site import Link, Page, Validators
 from crawler.status import Reason, Status
 from crawler.urls import resolve
+from crawler.walk.sniffing import is_html, is_short_text
 from crawler.web import REDIRECTS, Reader, Request, Response, Web, redirect_target
 
-MAX_REDIRECTS = 12  # From one URL, counting refreshes and scripts.
+MAX_REDIRECTS = 20  # From one URL, as in browsers, counting refreshes and scripts.
 REQUESTS_A_PAGE = 3
 SPARE_REQUESTS = 30
 THIN_WORDS = 50
@@ -56,10 +57,10 @@ class Trail:
         return await self._web.fetch(Request(url, headers))
 
     async def follow(self, url: str, barrier: Barrier, read_errors: bool = False) -> Stop:
-        """`read_errors` has error pages parsed too, which tells a wall or a suspended account from a fault."""
+        """`read_errors` has error pages and plain text parsed too, which tells a wall or a notice from a fault."""
         asked: Counter[str] = Counter()
         fallback: Stop | None = None
-        stop = None
+        stop, repeats = None, 1  # Some firewalls send a newcomer round once.
         for hop in range(MAX_REDIRECTS + 1):
             if (spelt := resolve(url, url)) is None:
                 break
@@ -67,7 +68,7 @@ class Trail:
             if hop and (reason := barrier(url)):
                 stop = Stop(url, reason)
                 break
-            if (stop := self._stops.get(url)) or asked[url] > 2:  # A cookie can make a second time differ.
+            if (stop := self._stops.get(url)) or asked[url] > repeats:
                 break
             asked[url] += 1
             response = await self.fetch(url, self._conditions(url))
@@ -75,6 +76,8 @@ class Trail:
                 stop = Stop(url, response, answered=hop > 0)
                 break
             self.certificates[url] = response.certificate
+            if response.header("set-cookie"):
+                repeats = 2  # The next time may differ.
             if target := redirect_target(response):
                 url = target
                 continue
@@ -92,6 +95,15 @@ class Trail:
         lost = stop.page is None and not stop.unchanged and stop.reason.status is not Status.PARKED
         return fallback if lost and fallback and fallback.page and fallback.page.words >= THIN_WORDS else stop
 
+    async def links_in_script(self, script_url: str, page_url: str) -> tuple[Link, ...]:
+        """The links that a script file writes into a page, or leads to."""
+        response = await self.fetch(script_url)
+        if isinstance(response, Reason) or response.status != 200:
+            return ()
+        code = response.body.replace(b"<!--", b"").replace(b"</script", b"")
+        page = await self._read(Response(page_url, 200, (), b"<script>%s</script>" % code))
+        return page.links if page else ()
+
     def _conditions(self, url: str) -> tuple[tuple[str, str], ...]:
         if not self.previous or url != self.previous.url:
             return ()
@@ -103,13 +115,16 @@ class Trail:
         if status == 304 and self._conditions(url):
             return Stop(url, Reason.READ, None, certificate, self.previous, unchanged=True)
         if status >= 400:
-            worth_reading = read_errors and status not in (404, 410, 429) and _is_html(response)
+            worth_reading = read_errors and status not in (404, 410, 429) and is_html(response)
             page = await self._read(response) if worth_reading else None
             reason = _error_reason(status, page.not_a_site if page else None)
             return Stop(url, reason, page if reason.status is Status.PARKED else None, certificate)
         if status >= 300 and not (status in REDIRECTS and response.body and not response.header("location")):
             return Stop(url, Reason.BAD_REDIRECT, None, certificate)
-        if not _is_html(response):
+        if not is_html(response):
+            page = await self._read(response) if read_errors and is_short_text(response) else None
+            if page and page.not_a_site:
+                return Stop(url, page.not_a_site, page, certificate)
             return Stop(url, Reason.NOT_HTML, None, certificate)
         self.pages_read += 1
         page = await self._read(response)
@@ -163,16 +178,3 @@ def _error_reason(status: int, content: Reason | None) -> Reason:
     if status == 408:
         return Reason.TIMEOUT
     return content if content in (Reason.SUSPENDED, Reason.DEFAULT_PAGE, Reason.FOR_SALE) else Reason.ERROR_PAGE
-
-
-def _is_html(response: Response) -> bool:
-    """By its declared type, unless the first bytes plainly say otherwise."""
-    kind, start = (response.header("content-type") or "").lower(), response.body[:1024]
-    if start.startswith((b"%PDF-", b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"PK\x03\x04", b"\x28\xb5\x2f\xfd")):
-        return False
-    if "html" in kind or not start.strip():
-        return True
-    start = start.replace(b"\0", b"").lower().lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
-    if "/" not in kind:
-        return b"<" in start
-    return start.startswith(b"<") and any(tag in start for tag in (b"<!doctype html", b"<html", b"<head>", b"<body"))

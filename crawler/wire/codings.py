@@ -1,5 +1,6 @@
 """Undo content codings, up to a limit, keeping what came before any damage."""
 
+import re
 import zlib
 
 import brotli
@@ -9,24 +10,42 @@ ACCEPTED = "gzip, deflate, br"
 _MAX_LAYERS = 3
 _MAX_MEMBERS = 100
 _PIECE = 1024
+_NAMES = ("gzip", "x-gzip", "deflate", "br")
+_GZIP = re.compile(rb"(?:\xef\xbb\xbf|\s){0,20}+(?=\x1f\x8b)")  # A script's stray output can come first.
+_CONTROLS = bytes(byte for byte in range(1, 32) if byte not in b"\t\n\f\r\x1b")
 
 
 def decode(body: bytes, codings: str, limit: int) -> tuple[bytes, bool]:
     """The plain bytes, and whether they are whole. The bytes are believed before the header, which often lies."""
-    declared = [name for part in codings.lower().split(",") if (name := part.strip()) in ("br", "deflate")]
+    declared = [name for part in codings.lower().split(",") if (name := part.strip()) in _NAMES]
     whole = True
     for _ in range(_MAX_LAYERS):
-        if body.startswith(GZIP_MAGIC):
-            body, finished = _gunzip(body, limit)
-        elif declared and body:
-            plain, finished = _unbrotli(body, limit) if declared.pop() == "br" else _undeflate(body, limit)
-            if not finished and len(plain) < limit and (not plain or body[:64].lstrip().startswith(b"<")):
-                break
-            body = plain
+        coding = declared.pop() if declared else ""
+        if gzipped := _GZIP.match(body):
+            body, finished = _gunzip(body[gzipped.end() :], limit)
+        elif coding and body and (undone := _undo(body, coding, limit)):
+            body, finished = undone
         else:
             break
         whole = whole and finished
     return body[:limit], whole and len(body) <= limit
+
+
+def _undo(body: bytes, name: str, limit: int) -> tuple[bytes, bool] | None:
+    """By the coding named, or else by the other. None if the bytes are in neither."""
+    for undo in (_unbrotli, _undeflate) if name == "br" else (_undeflate, _unbrotli):
+        plain, finished = undo(body, limit)
+        # Plain text can start like a stream by chance.
+        if (plain or len(body) < 10) and (finished or len(plain) >= limit or (plain and is_binary(body))):
+            return plain, finished
+    return None
+
+
+def is_binary(body: bytes) -> bool:
+    """Whether it starts with more control bytes than text has. Packed data has one in ten."""
+    start = body[:512]
+    controls = len(start) - len(start.translate(None, _CONTROLS))
+    return controls > 1 + len(start) / 40 and start.count(0) < len(start) / 8  # UTF-16 has both.
 
 
 def _gunzip(data: bytes, limit: int) -> tuple[bytes, bool]:
@@ -67,15 +86,24 @@ def _inflate(data: bytes, form: int, limit: int) -> tuple[bytes, bytes, bool]:
 
 
 def _unbrotli(data: bytes, limit: int) -> tuple[bytes, bool]:
-    decompressor, plain = brotli.Decompressor(), bytearray()
+    plain, finished, damaged_at = _feed_brotli(data, limit, len(data))
+    if damaged_at is not None:  # As with zlib, and junk after the end counts as damage.
+        plain, finished, _ = _feed_brotli(data, limit, damaged_at)
+    return plain, finished
+
+
+def _feed_brotli(data: bytes, limit: int, bytewise_from: int) -> tuple[bytes, bool, int | None]:
+    """The output, whether the stream ended, and the start of the piece that held an error."""
+    decompressor, plain, at = brotli.Decompressor(), bytearray(), 0
     try:
-        for at in range(0, len(data), _PIECE):
-            piece = data[at : at + _PIECE]
-            while output := decompressor.process(piece, output_buffer_limit=1 << 18):
+        while at < len(data) and len(plain) <= limit and not decompressor.is_finished():
+            piece = data[at : at + (_PIECE if at < bytewise_from else 1)]
+            output = decompressor.process(piece, output_buffer_limit=1 << 18)
+            while output:
                 plain += output
-                piece = b""
-                if len(plain) > limit or decompressor.is_finished():
-                    return bytes(plain), decompressor.is_finished()
+                done = len(plain) > limit or decompressor.is_finished()
+                output = b"" if done else decompressor.process(b"", output_buffer_limit=1 << 18)
+            at += len(piece)
     except brotli.error:
-        return bytes(plain), False
-    return bytes(plain), decompressor.is_finished()
+        return bytes(plain), False, at
+    return bytes(plain), decompressor.is_finished(), None

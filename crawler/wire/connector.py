@@ -11,11 +11,14 @@ from aiohttp import BaseConnector, ClientRequest, ClientSession, ClientTimeout, 
 from aiohttp.client_proto import ResponseHandler
 
 from crawler.wire import tls
+from crawler.wire.chunks import State, Unchunker
 from crawler.wire.head import BadHead, Head, split_head
+
+_LAST_CHUNK = b"0\r\n\r\n"
 
 
 class LenientHandler(ResponseHandler):
-    """Reads the head itself, and leaves the body's framing to aiohttp."""
+    """Reads the head and the chunks itself, and shows aiohttp clean ones."""
 
     head: Head | None = None
     certificate: str | None = None
@@ -23,9 +26,10 @@ class LenientHandler(ResponseHandler):
     requests = 0
     _unread = b""
     _left: int | None = None
+    _chunks: Unchunker | None = None
 
     def set_response_params(self, **options: Any) -> None:
-        self.head, self._unread = None, b""
+        self.head, self._unread, self._chunks = None, b"", None
         self.requests += 1
         super().set_response_params(**options)
 
@@ -37,6 +41,9 @@ class LenientHandler(ResponseHandler):
                 self.abort()
             else:
                 self._read_head(ended=False)
+            return
+        if self._chunks is not None:
+            self._read_chunks(self._chunks, data)
             return
         if self._left is not None:
             if len(data) > self._left:  # Bytes past the stated length would be taken for the next response.
@@ -52,7 +59,20 @@ class LenientHandler(ResponseHandler):
     def connection_lost(self, exc: BaseException | None) -> None:
         if self.head is None and self._unread and not self.garbled:
             self._read_head(ended=True)
+        if self._chunks is not None and self._chunks.state in (State.UNFRAMED, State.TRAILER):
+            super().data_received(_LAST_CHUNK)
         super().connection_lost(exc)
+
+    def _read_chunks(self, chunks: Unchunker, data: bytes) -> None:
+        had_ended = chunks.state is State.ENDED
+        if body := chunks.feed(data):
+            super().data_received(b"%x\r\n%s\r\n" % (len(body), body))
+        if chunks.state is State.ENDED and not had_ended:
+            super().data_received(_LAST_CHUNK)
+        if chunks.spare:
+            self.abort()
+        elif chunks.state is State.BROKEN and self.transport:
+            self.transport.abort()  # The reader hears of it as of any lost connection.
 
     def _read_head(self, ended: bool) -> None:
         try:
@@ -64,8 +84,7 @@ class LenientHandler(ResponseHandler):
         if found is None:
             return
         head, body = found
-        if head.chunked and body and body[:1] not in b"0123456789abcdefABCDEF":
-            head.chunked = head.keep_alive = False  # A script wrote the header, and nothing made the chunks.
+        self._chunks = Unchunker() if head.chunked else None
         self.head, self._left, self._unread = head, head.length, b""
         super().data_received(head.for_aiohttp())
         if body:

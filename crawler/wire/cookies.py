@@ -1,6 +1,7 @@
 """The cookies of one visit. Some sites redirect for ever without them."""
 
 import re
+from urllib.parse import quote
 
 from crawler.names import registered_domain
 from crawler.urls import host_of, is_within, target_of
@@ -16,10 +17,11 @@ class Cookies:
         self._jar: dict[tuple[str, str, str], tuple[str, bool, bool]] = {}
 
     def keep(self, url: str, set_cookie: str) -> None:
+        sent = set_cookie.encode("latin-1", "replace")
         try:
-            pair, *rest = set_cookie.encode("latin-1").decode().split(";")
-        except UnicodeError:
-            return
+            pair, *rest = sent.decode().split(";")
+        except UnicodeError:  # aiohttp writes only UTF-8. Most servers read escapes as the bytes that they stand for.
+            pair, *rest = quote(sent, safe=bytes(range(128))).split(";")
         if not (pair := pair.strip()) or len(pair) > 4096 or _CONTROLS.search(pair):
             return
         attributes = {key.strip().lower(): value.strip() for key, _, value in (part.partition("=") for part in rest)}

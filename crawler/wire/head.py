@@ -12,8 +12,8 @@ MAX_HEADERS = 5000
 _MAX_INTERIM_HEADS = 10
 _MAX_FOLDED_CHARACTERS = 65_536
 _MAX_JUNK_BYTES = 64  # Before the status line.
-_STATUS = re.compile(rb"HTTP(?:/(\d)(?:\.(\d))?)?[ \t]+(\d{3})?", re.IGNORECASE)
-_END = re.compile(rb"\n\r?\r?\n")
+_STATUS = re.compile(rb"HTTP(?:/(\d)(?:\.(\d))?)?(?:[ \t]+|(?=\d{3}))(\d{3})?", re.IGNORECASE)
+_END = re.compile(rb"\n(?:\r?\r?\n|(?=<[!hH]))")  # A script may forget the empty line.
 
 
 class BadHead(Exception):

@@ -6,7 +6,7 @@ import pytest
 
 from crawler.live import LiveCrawler
 from crawler.status import Reason
-from support.crawling import TITLE, crawler, html, paths, site_of, visit
+from support.crawling import TEXT, TITLE, crawler, html, paths, site_of, visit
 from support.web import CLOSED_ADDRESS, Reply, redirect
 
 DEFAULT_PAGE = "<title>Welcome to nginx!</title><h1>Welcome to nginx!</h1><p>Further configuration is required.</p>"
@@ -42,7 +42,27 @@ async def test_ipv6(web, ipv4):
     assert (site.reason, site.addresses[0]) == (Reason.READ, "::1")
 
 
-@pytest.mark.parametrize("apex", [Reply(status=404), Reply(status=403), Reply(trick="reset"), DEFAULT_PAGE, ""])
+NO_SITE = [
+    *(Reply(status=n) for n in (403, 404, 500)),
+    Reply(trick="reset"),
+    DEFAULT_PAGE,
+    "",
+    "<h1>Sito in costruzione",
+]
+
+
+async def test_a_silent_server_is_asked_once(web):
+    web.add("a.it", {"*": Reply(trick="silent")})
+    assert (await visit(web, settings={"timeout": 0.5})).reason is Reason.TIMEOUT
+    assert len(web.requests) <= 1
+
+
+async def test_a_chain_of_redirects_as_long_as_browsers_follow(web):
+    web.add("a.it", {"/": redirect("/1"), **{f"/{n}": redirect(f"/{n + 1}") for n in range(1, 20)}, "/20": html()})
+    assert (await visit(web)).final_url == "http://a.it/20"
+
+
+@pytest.mark.parametrize("apex", NO_SITE)
 async def test_www_is_tried_when_the_apex_has_no_site(web, apex):
     web.add("a.it", {"a.it/": apex, "www.a.it/": html()})
     assert (await visit(web)).final_url == "http://www.a.it/"
@@ -96,6 +116,10 @@ HOMES = {
     "204": (Reply(status=204), Reason.BLANK),
     "pdf": (Reply(b"%PDF-1.4", headers={"Content-Type": "application/pdf"}), Reason.NOT_HTML),
     "json": (Reply("{}", headers={"Content-Type": "application/json"}), Reason.NOT_HTML),
+    "noise": (Reply(bytes(range(1, 200))), Reason.NOT_HTML),
+    "plain notice": (Reply("Sito in costruzione", headers={"Content-Type": "text/plain"}), Reason.UNDER_CONSTRUCTION),
+    "plain prose": (Reply(TEXT, headers={"Content-Type": "text/plain"}), Reason.NOT_HTML),
+    "cookie by script": ("<script>document.cookie='a=1';location.reload()</script>", Reason.NEEDS_JAVASCRIPT),
     "no type": (Reply(html(), headers={"Content-Type": None}), Reason.READ),
     "wrong type": (Reply(html(), headers={"Content-Type": "text/plain"}), Reason.READ),
     "unasked 304": (Reply(status=304), Reason.BAD_REDIRECT),
@@ -157,6 +181,13 @@ WAYS_IN = {
     "refresh header": Reply(headers={"Refresh": "0; url=/it/"}),
     "meta refresh": "<meta http-equiv=REFRESH content=\"3; URL='it/'\">",
     "script": "<script>location.replace('/it/')</script>",
+    "slow refresh": '<meta http-equiv=refresh content="60;url=/it/">Benvenuti',
+    "refresh for no script": '<noscript><meta http-equiv=refresh content="0;url=/it/"></noscript>',
+    "script by language": "<script>location = navigator.language.startsWith('it') ? '/it/' : '/en/'</script>",
+    "written frames": "<script>document.write('<frameset><frame src=\"/it/\"></frameset>')</script>",
+    "object": '<object type="text/html" data="/it/"></object>',
+    "button": '<form action="/it/">Hai 18 anni?<input type=submit value="Sì"></form>',
+    "versions": '<link rel=alternate hreflang=en href="/en/"><link rel=alternate hreflang=it href="/it/">',
     "frame": '<frameset rows="100%"><frame src="/it/"></frameset>',
     "nested frames": '<frameset><frame src="/missing"><frame src="/set"></frameset>',
     "inline frame": '<iframe src="/it/" width="100%" height="100%"></iframe>',

@@ -154,6 +154,10 @@ ROBOTS = {
     "429": (Reply(status=429), Reason.RATE_LIMITED),
     "reset": (Reply(trick="reset"), Reason.CONNECTION_FAILED),
     "long delay": (Reply("User-agent: *\nCrawl-delay: 3600"), Reason.CRAWL_DELAY),
+    "cut short": (
+        Reply("HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\nUser-ag", trick="raw"),
+        Reason.ROBOTS_UNAVAILABLE,
+    ),
     "403": (Reply("User-agent: *\nDisallow: /", 403), Reason.READ),
     "loop": (redirect("/robots.txt"), Reason.READ),
     "to the home page": (redirect("/"), Reason.READ),

@@ -171,3 +171,21 @@ def test_a_bad_dictionary_names_its_line(tmp_path, name, text):
     (tmp_path / name).write_text(text)
     with pytest.raises(InputError, match=f"{name}, line 2"):
         VisitRules(tmp_path)
+
+
+async def test_links_are_asked_for_where_the_site_answers(web):
+    web.add("a.it", {"/": html(links=["https://www.a.it/vini"]), "/vini": html("Vini")}, dns="apex-only")
+    site = await visit(web)
+    assert (paths(site), site.redirects) == (["/", "/vini"], {"https://www.a.it/vini": "http://a.it/vini"})
+
+
+async def test_a_menu_in_a_script_of_its_own(web):
+    menu = Reply("document.write('<a href=\"vini\">Vini</a>')", headers={"Content-Type": "text/javascript"})
+    web.add("a.it", {"/": html(body='<script src="js/menu.js"></script>'), "/js/menu.js": menu, "/vini": html("Vini")})
+    assert paths(await visit(web)) == ["/", "/vini"]
+
+
+async def test_the_usual_sitemap_is_tried_when_the_declared_one_is_gone(web):
+    files = {"/robots.txt": Reply("Sitemap: http://a.it/gone.xml"), "/sitemap.xml": Reply("<loc>/vini</loc>")}
+    web.add("a.it", {"/": html(), "/vini": html("Vini"), **files})
+    assert paths(await visit(web)) == ["/", "/vini"]

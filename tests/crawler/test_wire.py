@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 from crawler.status import Reason
 from crawler.wire import codings, tls
+from crawler.wire.chunks import State, Unchunker
 from crawler.wire.client import MAX_BODY_BYTES, Client
 from crawler.wire.cookies import Cookies
 from crawler.wire.head import BadHead, split_head
@@ -55,6 +56,8 @@ HEADS = {
     "negative length": OK + b"Content-Length: -1\r\n\r\n",
     "chunked in name only": CHUNKED,
     "no head": b"",
+    "no space": b"HTTP/1.1200 OK\r\n\r\n",
+    "no empty line": OK,
 }
 
 
@@ -68,7 +71,10 @@ BODIES = {
     "chunked": (CHUNKED + CHUNK + b"0\r\n\r\n", False),
     "chunked with a length": (OK + b"Content-Length: 3\r\n" + CHUNKED[len(OK) :] + CHUNK + b"0\r\n\r\n", False),
     "no last chunk": (CHUNKED + CHUNK, True),
-    "bad chunk": (CHUNKED + CHUNK + b"zz\r\n", True),
+    "bare line feeds": (CHUNKED + b"%x \n%s\n0\n\n" % (len(PAGE), PAGE), False),
+    "odd trailer": (CHUNKED + CHUNK + b"0;a=b\r\nnot a header\r\n\r\n", False),
+    "no end to the trailer": (CHUNKED + CHUNK + b"0\r\n", False),
+    "a size too small": (CHUNKED + b"%x\r\n%s" % (len(PAGE) - 5, PAGE), True),
     "short of its length": (OK + b"Content-Length: 99999\r\n\r\n" + PAGE, True),
     "past its length": (OK + b"Content-Length: %d\r\n\r\n" % len(PAGE) + PAGE + b"\n<!-- cached -->", False),
 }
@@ -78,6 +84,25 @@ BODIES = {
 async def test_what_arrived_of_a_body_is_kept(web, raw, truncated):
     response = (await get(web, Reply(raw, trick="raw"))).result
     assert (response.body, response.truncated) == (PAGE, truncated)
+
+
+async def test_a_bad_chunk_ends_the_wait_on_a_connection_that_stays_open(web):
+    exchange = await get(web, Reply(CHUNKED + CHUNK + b"zz\r\n", trick="raw-open"), timeout=60)
+    assert exchange.result.body.startswith(PAGE) and not exchange.abandoned
+
+
+@given(st.lists(st.binary(min_size=1), max_size=5), st.sampled_from([b"\r\n", b"\n", b" ;x\r\n"]), st.integers(1, 9))
+def test_chunks_may_arrive_in_any_pieces(chunks, end, step):
+    sent = b"".join(b"%X%s%s\r\n" % (len(chunk), end, chunk) for chunk in chunks) + b"0\r\n\r\n"
+    reader = Unchunker()
+    assert b"".join(reader.feed(sent[at : at + step]) for at in range(0, len(sent), step)) == b"".join(chunks)
+    assert (reader.state, reader.spare) == (State.ENDED, False)
+
+
+@given(st.lists(st.sampled_from([b"\r\n", b"\n", b"0", b"3", b";", b"f" * 13]) | st.binary()))
+def test_any_bytes_unchunk_to_no_more_than_came(pieces):
+    reader = Unchunker()
+    assert sum(len(reader.feed(piece)) for piece in pieces) <= sum(map(len, pieces))
 
 
 async def test_junk_after_the_last_chunk_loses_nothing(web):
@@ -120,6 +145,10 @@ CODED = {
     "deflate": ("deflate", zlib.compress(PAGE)),
     "raw deflate": ("deflate", zlib.compress(PAGE)[2:-4]),
     "brotli": ("br", brotli.compress(PAGE)),
+    "brotli and junk": ("br", brotli.compress(PAGE) + b"<!-- -->"),
+    "stray output first": ("gzip", b"\xef\xbb\xbf\r\n" + GZIPPED),
+    "deflate, called gzip": ("gzip", zlib.compress(PAGE)),
+    "brotli, called gzip": ("gzip", brotli.compress(PAGE)),
     "stacked": ("br, gzip", gzip.compress(brotli.compress(PAGE))),
     **{f"plain, called {name}": (name, PAGE) for name in ("gzip", "deflate", "br", "utf-8", "none")},
 }
@@ -151,7 +180,9 @@ def test_any_bytes_are_a_head_or_refused(parts):
             assert found[0].status >= 200 and b"".join(parts).endswith(found[1])
 
 
-@pytest.mark.parametrize("name", [name for name in HEADS if len(HEADS[name]) in range(1, 200)])
+@pytest.mark.parametrize(
+    "name", [name for name in HEADS if len(HEADS[name]) < 200 and not name.endswith(("head", "line"))]
+)
 def test_a_head_may_arrive_a_byte_at_a_time(name):
     head = HEADS[name]
     assert [n for n in range(1, len(head) + 1) if split_head(head[:n])] == [len(head)]
@@ -214,3 +245,15 @@ async def test_a_site_is_read_whatever_its_certificate(authority, state):
         web.add("a.it", {"/": html()}, schemes=("https",))
         site = await visit(web)
     assert (site.final_url, site.certificate, site.pages[0].title) == ("https://a.it/", state, TITLE)
+
+
+@given(st.text(st.characters(min_codepoint=32, max_codepoint=255), min_size=20), st.sampled_from(["gzip", "br"]))
+def test_a_page_that_only_claims_a_coding_is_left_alone(text, coding):
+    body = f"<p>{text}".encode("latin-1")
+    assert codings.decode(body, coding, 10_000) == (body, True)
+
+
+def test_a_cookie_that_is_not_utf_8_goes_back_escaped():
+    cookies = Cookies()
+    cookies.keep("http://a.it/", "a=caff\xe8")
+    assert cookies.header("http://a.it/") == "a=caff%E8"

@@ -25,6 +25,9 @@ JAPANESE = "私たちの蔵では、昔ながらの方法で日本酒を造っ�
         (ITALIAN, "cp1252", "us-ascii", ""),
         (ITALIAN, "cp1252", "base64", "no-such-thing"),
         (ITALIAN, "cp1252", "", "x-user-defined"),
+        (ITALIAN, "cp1252", "shift_jis", ""),
+        (ITALIAN, "cp1252", "windows-1251", "iso-8859-1"),
+        (ITALIAN, "cp1252", "iso-8859-15", ""),
         (ITALIAN, "utf-16", "utf-8", ""),
         (ITALIAN, "utf-16-le", "", ""),
         (ITALIAN, "utf-16-be", "utf-16", ""),
@@ -86,3 +89,7 @@ def test_header_text(encoding):
 )
 def test_any_bytes_give_valid_utf8_without_nul(start, rest, label):
     assert "\0" not in to_utf8(start + rest, f"text/html; charset={label}").decode()
+
+
+def test_xhtml_closes_its_empty_elements():
+    assert to_utf8(b'<script src="a.js"/><br/>', "application/xhtml+xml") == b'<script src="a.js"></script><br/>'

@@ -69,6 +69,9 @@ LEAVING = [
     "try { location.replace('/it/') } catch (e) { location = '/old/' }",
     "var year = 1; // it's old\nlocation = '/it/'",
     "location = '/en/'; location = '/it/'",
+    "window['location']['href'] = '/it/'",
+    "location.href = `${location.origin}/it/`",
+    "window.navigate('/it/')",
 ]
 STAYING = [
     "// location = '/it/'",
@@ -86,6 +89,8 @@ STAYING = [
     "if (location.href == '/it/') {}",
     "var shop = {}; shop.location = 'Roma'",
     "location.hash = 'vini'",
+    "var menu = { go() { location = '/it/' } }",
+    "class Menu { async go(event) { location = '/it/' } }",
     "setTimeout(function () { location = '/logout' }, 1800000)",
 ]
 
@@ -147,6 +152,8 @@ def test_only_an_iframe_that_is_the_page_counts(html, frames):
         "<a href=\"JavaScript:apri('vini.html', 400)\">Vini</a>",
         "<a href=# onclick=\"MM_goToURL('parent','vini.html');return false\">Vini</a>",
         "<select onchange='location=this.value'><option value=1>Scegli<option value=vini.html>Vini</select>",
+        "<noscript><a href='vini.html'>Vini</a></noscript>",
+        f"{FULL}<iframe src='vini.html'></iframe>",
         "<div data-href='/vini.html'>Vini</div>",
         "<script>function entra() { window.location = 'vini.html' }</script>",
         "<script>document.write('<a href=\"vini.html\">Vini</a>')</script>",
@@ -196,3 +203,7 @@ def test_any_script_gives_a_page_that_forwards_to_the_web_or_nowhere(code):
 def test_no_string_is_taken_for_code(target, other):
     code = f"var other = {json.dumps(other)}; location = {json.dumps(target)}"
     assert script_targets(code, HOME) == [(target, Runs.ALWAYS)]
+
+
+def test_a_form_that_sends_something_is_no_link():
+    assert page("<form action=/cerca><input name=q></form><form action=/esci method=post></form>").links == ()
