@@ -44,10 +44,6 @@ def _why_never(entry: Entry) -> str:
     return "is a stop-word"
 
 
-def _is_shipped(entry: Entry) -> bool:
-    return entry.path.is_relative_to(dictionaries.SHIPPED)
-
-
 def _in_entries(entries: list[Entry], lemmatisers: dict[str, Lemmatiser]) -> Iterator[Problem]:
     listed: dict[tuple[str, str, Key], Entry] = {}
     strong: dict[tuple[str, Key], Entry] = {}
@@ -56,13 +52,13 @@ def _in_entries(entries: list[Entry], lemmatisers: dict[str, Lemmatiser]) -> Ite
         if not keys or max(map(len, entry.forms)) > MAX_WORD_LETTERS:
             yield Problem(entry.path, entry.line, "never matches", f"{entry.text!r} {_why_never(entry)}")
             continue
-        key = keys.get(entry.language) or next(iter(keys.values()))
+        key = keys[0][0]
         earlier = listed.setdefault((entry.category, entry.language, key), entry)
         if earlier is not entry:
             where = f"{earlier.text!r} ({earlier.path.name}, line {earlier.line})"
             if earlier.kind == entry.kind:
                 yield Problem(entry.path, entry.line, "duplicate", f"{entry.text!r} is the same as {where}")
-            elif _is_shipped(earlier) == _is_shipped(entry):  # An own entry may overrule a shipped one.
+            elif earlier.is_own == entry.is_own:  # An own entry may overrule a shipped one.
                 yield Problem(entry.path, entry.line, "conflict", f"{entry.text!r} is listed otherwise as {where}")
             else:
                 listed[entry.category, entry.language, key] = entry

@@ -11,12 +11,13 @@ import numpy as np
 from classify import combining
 from classify.arrays import Array
 from classify.combining import Signals, chance, likeliest
-from classify.dictionary import Dictionaries, Scores
+from classify.dictionary import Dictionaries
 from classify.features import Features
 from classify.model import CATEGORY_MODEL, SECTOR_MODEL, Model, load_model
 from classify.reading import Reader
 from classify.taxonomy import AGRIFOOD, NACE, NON_AGRIFOOD
 from classify.text import Evidence, SiteText
+from classify.wordtable import Scores
 from crawler.site import Site
 from dictionaries.errors import InputError
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from classify.arrays import Array
-from classify.dictionary import Scores
 from classify.taxonomy import NON_AGRIFOOD
+from classify.wordtable import Scores
 
 Coefficients = dict[str, list[float]]
 
@@ -62,9 +62,12 @@ def final_gate(signals: Signals) -> list[float]:
 def listed_choice(classes: list[str], margins: Array, scores: Scores) -> Array:
     """For each of an SVM's classes: its margin, and how its word list fared."""
     net = np.maximum(scores.net, 0)
-    table = np.array([np.log1p(net / scores.needed), net / (net.max() + scores.needed)]).T
-    rows = dict(zip(scores.categories, table.tolist(), strict=True))
-    return np.column_stack([margins, [rows.get(name, [0.0, 0.0]) for name in classes]])
+    table = np.empty((3, len(classes)))
+    table[0] = margins
+    table[1:] = scores.by_category(
+        np.array((np.log1p(net / scores.needed), net / (net.max() + scores.needed))), classes
+    )
+    return table.T
 
 
 def final_choice(signals: Signals) -> Array:
@@ -101,8 +104,9 @@ def dictionary_sureness(scores: Scores) -> list[float]:
     strength = math.log1p(max(scores.net[best], 0) / scores.needed)
     if not scores.passes[best]:
         return [0.0, 0.0, 0.0, strength]
-    rival = np.delete(scores.net, best).max(initial=0.0)
-    return [1.0, strength, float(np.clip(1 - rival / max(scores.net[best], 1), 0, 1)), 0.0]
+    nets = scores.net.tolist()
+    first = nets.pop(best)
+    return [1.0, strength, max(1 - max([0.0, *nets]) / max(first, 1), 0.0), 0.0]
 
 
 def sureness(probability: float, agreement: bool, category: str, signals: Signals) -> list[float]:

@@ -1,20 +1,25 @@
 """From running text to lemmas, in one language."""
 
-from itertools import chain
+from array import array
+from functools import lru_cache
+
+import numpy as np
 
 from classify.languages import Language
-from classify.lexicon import Lexicon
+from classify.lexicon import Lexicon, WordMap
 from classify.tokens import Tokenizer, fold, plain_tokenizer
 
-BREAK = "¶"  # Stands between two blocks of text, so that no phrase spans them. Its lemma is "".
+BREAK = "¶"  # Stands between two blocks of text, so that no phrase spans them.
+END = array("q", [1 << 62]).tobytes()  # Its number, which is above that of any lemma.
+NUMBER_BYTES = len(END)
 MAX_WORD_LETTERS = 40
-MAX_CACHED = 60_000
+MAX_CACHED = 100_000
 MIN_STEM = 5
 MIN_PART = 4
 
 
-class Lemmatiser(dict[str, tuple[str, ...]]):
-    """Maps whatever stands between two spaces to its lemmas, and remembers the answer."""
+class Lemmatiser(dict[str, bytes]):
+    """Maps whatever stands between two spaces to the packed numbers of its lemmas, and remembers the answer."""
 
     def __init__(self, language: Language, lexicon: Lexicon, tokenize: Tokenizer = plain_tokenizer) -> None:
         super().__init__()
@@ -25,28 +30,35 @@ class Lemmatiser(dict[str, tuple[str, ...]]):
         self._order = sorted(lexicon.forms, key=lambda code: code != language.code)
         if language.code not in lexicon.forms:
             self._order = []
+        self.lemma = lru_cache(MAX_CACHED // 10)(self._lemma)
         self.stop_words = frozenset(map(self.lemma, language.stop_words))
+        numbers = np.array([lexicon.number(word) for word in self.stop_words], np.int64)
+        self.stop_numbers = WordMap.of(numbers, np.ones(len(numbers), np.int8))
 
-    def __missing__(self, chunk: str) -> tuple[str, ...]:
-        if chunk == BREAK:
-            return ("",)
-        if len(chunk) > 2 * MAX_WORD_LETTERS or "://" in chunk or "@" in chunk:
-            return ()
+    def __missing__(self, chunk: str) -> bytes:
+        if len(chunk) > 2 * MAX_WORD_LETTERS:
+            return b""
         if len(self) >= MAX_CACHED:
             self.clear()
+        numbers = array("q", map(self._lexicon.number, self.lemmas(chunk))).tobytes()
+        self[chunk] = numbers = END if chunk == BREAK else numbers
+        return numbers
+
+    def lemmas(self, text: str) -> list[str]:
+        if "://" in text or "@" in text:
+            return []
         found: list[str] = []
-        for form in self._tokenize(fold(chunk)):
+        for form in self._tokenize(fold(text)):
             if lemma := self._known(form):
                 found.append(lemma)
             elif len(form) <= MAX_WORD_LETTERS:
                 found += (self._guessed(form), *self._halves(form))
-        self[chunk] = lemmas = tuple(found)
-        return lemmas
+        return found
 
-    def of_text(self, text: str) -> list[str]:
-        return list(chain.from_iterable(map(self.__getitem__, text.split())))
+    def number(self, form: str) -> int:
+        return self._lexicon.number(self.lemma(form))
 
-    def lemma(self, form: str) -> str:
+    def _lemma(self, form: str) -> str:
         return self._known(form) or self._guessed(form)
 
     def is_native(self, form: str) -> bool:

@@ -12,7 +12,7 @@ from classify import arrays
 from classify.arrays import Array, Header
 from classify.combining import Coefficients
 from classify.features import Clusters, Space
-from classify.lexicon import SHIPPED, load_lexicon
+from classify.lexicon import SHIPPED, WordMap, load_lexicon
 from classify.svm import Setup, Stage
 from crawler.site import Site
 from dictionaries.errors import InputError
@@ -48,11 +48,10 @@ class Model:
 
     def _packed(self) -> tuple[Header, dict[str, Array]]:
         space = self.space
-        content = {"terms": arrays.of_words(space.terms), "idf": space.idf, "learnt_from": self.learnt_from}
+        content = {"terms": space.terms, "idf": space.idf, "learnt_from": self.learnt_from}
         if space.clusters:
-            content["clusters.lexicon"] = space.clusters.of_lexicon
-            content["clusters.words"] = arrays.of_words(space.clusters.of_others)
-            content["clusters.others"] = np.array(list(space.clusters.of_others.values()), np.int16)
+            content["clusters.lexicon"] = space.clusters.of_word.of_lexicon
+            content["clusters.others"] = np.array(list(space.clusters.of_word.of_others.items()), np.int64)
         stages = {}
         for name, stage in self.stages.items():
             stages[name] = {"classes": stage.classes, "setup": asdict(stage.setup), "bias": stage.bias.tolist()}
@@ -60,7 +59,7 @@ class Model:
         header = {
             "lexicon": load_lexicon().digest,
             "clusters": space.clusters.count if space.clusters else 0,
-            "listed": space.listed,
+            "listed": list(space.listed.items()),
             "stages": stages,
             "coefficients": self.coefficients,
             "about": self.about,
@@ -85,10 +84,13 @@ def load_model(path: Path, stages: tuple[str, ...] = ("agrifood", "category")) -
 def _space(header: Header, content: dict[str, Array]) -> Space:
     clusters = None
     if header["clusters"]:
-        others = zip(arrays.to_words(content["clusters.words"]), content["clusters.others"].tolist(), strict=True)
-        clusters = Clusters(header["clusters"], content["clusters.lexicon"], dict(others))
-    terms = {term: column for column, term in enumerate(arrays.to_words(content["terms"]))}
-    return Space(terms, content["idf"], clusters, [(taxonomy, category) for taxonomy, category in header["listed"]])
+        of_word = WordMap(content["clusters.lexicon"], dict(content["clusters.others"].tolist()))
+        clusters = Clusters(header["clusters"], of_word)
+        if of_word.of_lexicon.shape != (len(load_lexicon().words),):
+            raise ValueError("clusters of the wrong shape")
+    if content["idf"].shape != (len(content["terms"]) + 1,):
+        raise ValueError("frequencies of the wrong shape")
+    return Space(content["terms"], content["idf"], clusters, dict(header["listed"]))
 
 
 def _stage(name: str, header: Header, content: dict[str, Array], space: Space) -> Stage:

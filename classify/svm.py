@@ -1,11 +1,12 @@
 """Prediction from libsvm's models, each folded into one matrix of weights."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from classify.arrays import Array
-from classify.features import Features
+from classify.features import WORD_GROUPS, Features
 from classify.text import Evidence
 
 MIN_PULL = 0.005
@@ -29,23 +30,41 @@ class Stage:
     weights: dict[str, Array]  # For each group, a row for each column and a column for each class.
     bias: Array
 
+    @cached_property
+    def _word_groups(self) -> list[int]:
+        return [row for row, name in enumerate(WORD_GROUPS) if name in self.setup.groups]
+
+    @cached_property
+    def _word_weights(self) -> Array:
+        """By term, group and class, so that all of a word's weights lie together in memory."""
+        return np.stack([self.weights[WORD_GROUPS[row]] for row in self._word_groups], axis=1)
+
     def margins(self, features: Features) -> Array:
-        total = self.bias.astype(float)
-        for name in self.setup.groups:
-            columns, values, _ = features.group(name, self.setup.stop_words)
-            total += values @ self.weights[name].take(columns, axis=0)
+        total, stop_words = self.bias, self.setup.stop_words
+        if self._word_groups:
+            weights = self._word_weights.take(features.terms, axis=0).reshape(-1, len(total))
+            total = total + features.words(stop_words)[self._word_groups].T.ravel() @ weights
+        if "clusters" in self.weights:
+            clusters, values = features.clusters(stop_words)
+            total = total + values @ self.weights["clusters"].take(clusters, axis=0)
+        if "dictionary" in self.weights:
+            total = total + features.dictionary() @ self.weights["dictionary"]
+        if "vectors" in self.weights:
+            total = total + features.vector @ self.weights["vectors"]
         return total
 
     def evidence(self, features: Features, column: int, sign: int, most: int) -> list[Evidence]:
         """The words that did most to raise a class's margin, or with a sign of -1 to lower it."""
-        text = features.text
+        text, stop_words = features.text, self.setup.stop_words
         pull = np.zeros(len(text.words))
-        for name in self.setup.groups:
-            columns, values, words = features.group(name, self.setup.stop_words)
-            if name == "vectors":
-                pull[text.with_vector] += features.along(self.weights[name][:, column])
-            elif words is not None:
-                pull[words] += values * self.weights[name][columns, column]
+        if self._word_groups:
+            weights = self._word_weights.take(features.terms, axis=0)[:, :, column]
+            pull += (features.words(stop_words)[self._word_groups] * weights.T).sum(0)
+        if "clusters" in self.weights:
+            clusters, values = features.clusters(stop_words)
+            pull += values * self.weights["clusters"][clusters, column]
+        if "vectors" in self.weights:
+            pull[text.with_vector] += features.along(self.weights["vectors"][:, column])
         pull *= sign * (text.weights > 0)
-        strongest = sorted(np.flatnonzero(pull >= MIN_PULL).tolist(), key=pull.item, reverse=True)[:most]
-        return [text.evidence(text.first_places[word], 1, float(pull[word])) for word in strongest]
+        strongest = [word for word in (-pull).argsort(kind="stable")[:most].tolist() if pull.item(word) >= MIN_PULL]
+        return [text.evidence(text.first_places.item(word), 1, pull.item(word)) for word in strongest]

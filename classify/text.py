@@ -1,18 +1,18 @@
-"""A site's text as both classifiers see it: one sequence of lemmas, each with its field, page and weight."""
+"""A site's text as both classifiers see it: one sequence of numbered lemmas, each with its field, page and weight."""
 
 import re
 from bisect import bisect_right
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cached_property
-from itertools import accumulate, chain, compress, repeat
+from itertools import accumulate
 
 import numpy as np
 
 from classify.arrays import Array
-from classify.lemmas import Lemmatiser
-from classify.lexicon import Lexicon
+from classify.lemmas import END, NUMBER_BYTES, Lemmatiser
+from classify.lexicon import DIGITS, Lexicon, WordMap
 
+REPETITION = 0.7  # A word said ten times is worth five said once.
 _WRITTEN_WORD = re.compile(r"(?:[^\W\d_]|[\u0300-\u036f\u00ad])+|\d+")
 
 
@@ -29,30 +29,34 @@ class Field(IntEnum):
     NGRAM = 9
 
 
-@dataclass
+FIELD_COUNT = len(Field)
+
+
 class Passage:
-    field: Field
-    page: str | None  # None for the domain name.
-    weight: float
-    text: str
-    lemmatiser: Lemmatiser
+    __slots__ = ("_chunks", "_ends", "field", "lemmatiser", "numbers", "page", "weight")
 
-    def __post_init__(self) -> None:
-        self._chunks = self.text.split()
-        self._by_chunk = list(map(self.lemmatiser.__getitem__, self._chunks))
-        self.lemmas = [*chain.from_iterable(self._by_chunk), ""]
-
-    @cached_property
-    def _ends(self) -> list[int]:
-        return list(accumulate(map(len, self._by_chunk)))
+    def __init__(self, field: Field, page: str | None, weight: float, text: str, lemmatiser: Lemmatiser) -> None:
+        """The domain name has no page."""
+        self.field, self.page, self.weight, self.lemmatiser = field, page, weight, lemmatiser
+        self._chunks = text.split()
+        self._ends: list[int] = []
+        self.numbers = b"".join(map(lemmatiser.__getitem__, self._chunks)) + END
 
     def written(self, start: int, length: int) -> str:
         """Some of the lemmas as the page spells them."""
-        first, last = bisect_right(self._ends, start), bisect_right(self._ends, start + length - 1)
-        text = " ".join(self._chunks[first : last + 1])
-        words = [(match, self.lemmatiser[match[0]]) for match in _WRITTEN_WORD.finditer(text)]
-        begin = next((match.start() for match, lemmas in words if self.lemmas[start] in lemmas), 0)
-        ends = [match.end() for match, lemmas in words if self.lemmas[start + length - 1] in lemmas]
+        numbers_of = self.lemmatiser.__getitem__
+        start, last = start * NUMBER_BYTES, (start + length - 1) * NUMBER_BYTES
+        if not self._ends or self._ends[-1] <= last:  # Nearly every chunk has a lemma, so these few should do.
+            self._ends = list(accumulate(map(len, map(numbers_of, self._chunks[: start // NUMBER_BYTES + 20]))))
+        if self._ends[-1] <= last:
+            self._ends = list(accumulate(map(len, map(numbers_of, self._chunks))))
+        text = " ".join(self._chunks[bisect_right(self._ends, start) : bisect_right(self._ends, last) + 1])
+        if text.isalpha():
+            return text
+        opening, closing = self.numbers[start : start + NUMBER_BYTES], self.numbers[last : last + NUMBER_BYTES]
+        words = [(match, numbers_of(match[0])) for match in _WRITTEN_WORD.finditer(text)]
+        begin = next((match.start() for match, numbers in words if opening in numbers), 0)
+        ends = [match.end() for match, numbers in words if closing in numbers]
         return text[begin : ends[-1 if length > 1 else 0] if ends else None]
 
 
@@ -65,49 +69,50 @@ class Evidence:
 
 class SiteText:
     def __init__(self, passages: list[Passage], language: str, unreadable: bool, lexicon: Lexicon) -> None:
-        self.passages = sorted(passages, key=lambda passage: passage.field)
+        self._passages = passages = sorted(passages, key=lambda passage: passage.field)
         self.language = language
         self.unreadable = unreadable
-        sizes = [len(passage.lemmas) for passage in self.passages]
+        sizes = [len(passage.numbers) // NUMBER_BYTES for passage in passages]
         self._starts = [0, *accumulate(sizes)]
-        self.sequence = list(chain.from_iterable(passage.lemmas for passage in self.passages))
-        self.sequence_weights = np.repeat([passage.weight for passage in self.passages], sizes)
+        self.sequence = np.frombuffer(b"".join([passage.numbers for passage in passages]), np.int64)
+        self.sequence_weights = np.array([passage.weight for passage in passages]).repeat(sizes)
+        fields = np.array([passage.field for passage in passages], np.intp).repeat(sizes)
 
-        # The arrays below have one column for each distinct lemma, in the order of `words`.
-        self.words = list(dict.fromkeys(self.sequence))
-        self.columns = dict(zip(self.words, range(len(self.words)), strict=True))
-        columns = np.fromiter(map(self.columns.__getitem__, self.sequence), np.intp, len(self.sequence))
-        fields = np.repeat(np.array([passage.field for passage in self.passages], np.intp), sizes)
-        size = len(self.words)
-        # Columns are numbered in order of first appearance, so each new maximum is a first place.
-        self.first_places = np.flatnonzero(np.diff(np.maximum.accumulate(columns), prepend=-1)).tolist()
-        self.counts = np.bincount(fields * size + columns, minlength=len(Field) * size).reshape(len(Field), size)
-        self.weights = np.bincount(columns, self.sequence_weights, size)
-        if size:
-            self.counts[:, self.columns[""]] = self.weights[self.columns[""]] = 0
+        # The arrays below have one column for each distinct lemma, in the order of `words`. Breaks sort last.
+        order = self.sequence.argsort()
+        ordered = self.sequence[order]
+        ends = (ordered[1:] != ordered[:-1]).nonzero()[0] + 1
+        edges = np.concatenate(([0], ends))
+        self.words, size = ordered[edges[:-1]], len(ends)
+        self.first_places = np.minimum.reduceat(order, edges)[:-1]
+        order, columns = order[: edges[-1]], np.arange(size).repeat(ends - edges[:-1])
+        self.counts = np.bincount(fields[order] * size + columns, None, FIELD_COUNT * size).reshape(FIELD_COUNT, size)
+        self.weights = np.bincount(columns, self.sequence_weights[order], size)
+        self.damped_weights = self.weights.astype(np.float32) ** REPETITION
         self.length = int(self.counts[: Field.NOTICE].sum())
-        self.lexicon_rows = np.fromiter(map(lexicon.rows.get, self.words, repeat(-1)), np.intp, size)
-        self._unlisted: list[int] = np.flatnonzero(self.lexicon_rows < 0).tolist()
-        self.is_stop_word = np.zeros(size, bool)
-        self.is_stop_word[[column for column in self._unlisted if self.words[column].isdigit()]] = True
-        for lemmatiser in {passage.lemmatiser.language.code: passage.lemmatiser for passage in passages}.values():
-            self.is_stop_word[[self.columns[word] for word in self.columns.keys() & lemmatiser.stop_words]] = True
-        self.with_vector = np.flatnonzero(~self.is_stop_word & (self.lexicon_rows >= 0))
-        self.vectors = lexicon.vectors.take(self.lexicon_rows[self.with_vector], axis=0)
 
-    def look_up(self, of_lexicon: Array, of_others: dict[str, int]) -> Array:
-        """A number for each word, or -1."""
-        found = of_lexicon.take(self.lexicon_rows)
-        found[self._unlisted] = [of_others.get(self.words[column], -1) for column in self._unlisted]
+        listed, digits = self.words.searchsorted((len(lexicon.words), DIGITS))
+        self._listed, self._unlisted = self.words[:listed], self.words[listed:].tolist()
+        self.is_content = np.arange(size) < digits
+        for lemmatiser in {id(passage.lemmatiser): passage.lemmatiser for passage in passages}.values():
+            self.is_content &= self.look_up(lemmatiser.stop_numbers) < 0
+        self.with_vector = self.is_content[:listed].nonzero()[0]
+        self.vectors = lexicon.vectors.take(self.words[self.with_vector], axis=0)
+
+    def look_up(self, table: WordMap) -> Array:
+        """The table's value for each word, or -1."""
+        found = np.empty(len(self.words), np.intp)
+        found[: len(self._listed)] = table.of_lexicon.take(self._listed)
+        found[len(self._listed) :] = [table.of_others.get(word, -1) for word in self._unlisted]
         return found
 
-    def content_words(self) -> list[str]:
-        """The running text without its stop-words, for word2vec."""
-        kept = set(compress(self.words, ~self.is_stop_word & (self.weights > 0)))
-        return [word for passage in self.passages if passage.weight for word in passage.lemmas if word in kept]
+    def content_words(self) -> list[int]:
+        """The running text without its stop-words."""
+        kept = np.isin(self.sequence, self.words[self.is_content]) & (self.sequence_weights > 0)
+        return list(self.sequence[kept].tolist())
 
     def evidence(self, position: int, length: int, weight: float) -> Evidence:
         """For some lemmas of the sequence."""
         index = bisect_right(self._starts, position) - 1
-        passage = self.passages[index]
+        passage = self._passages[index]
         return Evidence(passage.written(position - self._starts[index], length), round(weight, 2), passage.page)

@@ -44,6 +44,7 @@ class Entry(NamedTuple):
     category: str  # Or SHARED.
     path: Path
     line: int
+    is_own: bool
 
 
 def read_wordlists(taxonomy: Taxonomy, languages: Collection[str], own: Path | None) -> list[Entry]:
@@ -63,6 +64,7 @@ def read_wordlists(taxonomy: Taxonomy, languages: Collection[str], own: Path | N
 
 def _read(path: Path, languages: Collection[str]) -> Iterator[Entry]:
     category, language, kinds = path.stem, "", None
+    is_own = not path.is_relative_to(dictionaries.SHIPPED)
     for number, line in read_entries(path):
         if line.lstrip('"').startswith("["):
             language, _, name = " ".join(line.strip('[],;\t "').lower().split()).partition(" ")
@@ -76,4 +78,4 @@ def _read(path: Path, languages: Collection[str]) -> Iterator[Entry]:
             raise InputError(f"{path}, line {number}: words before any section, such as [it positive]")
         for cell in _SEPARATORS.split(line):
             if text := cell.strip().strip('"'):
-                yield Entry(text, tokens(text), language, kinds[text.startswith("+")], category, path, number)
+                yield Entry(text, tokens(text), language, kinds[text.startswith("+")], category, path, number, is_own)

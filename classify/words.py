@@ -1,7 +1,7 @@
 """The words in a domain name."""
 
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 
 from classify.languages import load_languages
 from classify.lexicon import load_lexicon
@@ -33,7 +33,8 @@ def _languages_by_tld() -> dict[str, str]:
     return {tld: code for code, language in load_languages().items() for tld in language.tlds}
 
 
-def _words_at(text: str, language: str | None) -> dict[str, int]:
+@lru_cache(20_000)  # Names end alike.
+def _words_at(text: str, language: str | None) -> list[tuple[str, int]]:
     """The words that the text starts with, and the cost of each."""
     costs: dict[str, int] = {}
     for code, forms in load_lexicon().forms.items():
@@ -42,30 +43,31 @@ def _words_at(text: str, language: str | None) -> dict[str, int]:
             # Frequency lists are full of initials. Only the commonest short words are real.
             doubtful = len(word) < MIN_NGRAM and (foreign or forms.rarity[key] > COMMON)
             cost = forms.rarity[key] + PER_WORD + FOREIGN * foreign + DOUBTFUL * doubtful
-            costs[word] = min(cost, costs.get(word, cost))
-    return costs
+            if word not in costs or cost < costs[word]:
+                costs[word] = cost
+    return list(costs.items())
 
 
 def _split(run: str, language: str | None) -> list[str]:
     """The cheapest reading. Two words may share a vowel, and what is no word stays in one piece."""
-    best: list[tuple[int, list[str]]] = [(0, [])]
-    best += [(UNKNOWN_START + UNKNOWN_LETTER * end, [run[:end]]) for end in range(1, len(run) + 1)]
-
-    def offer(end: int, cost: int, before: list[str], word: str) -> None:
-        if cost < best[end][0]:
-            best[end] = (cost, [*before, word])
-
+    # For each length, the cheapest reading of that many letters.
+    costs = [0, *(UNKNOWN_START + UNKNOWN_LETTER * end for end in range(1, len(run) + 1))]
+    readings = [[], *([run[:end]] for end in range(1, len(run) + 1))]
+    unknown_from = 0
     for start in range(len(run)):
-        cost, before = best[start]
-        shared_cost, shared_before = best[start + 1]
-        may_share = run[start] in "aeiou" and len(shared_before[-1]) >= MIN_NGRAM
-        for word, price in _words_at(run[start:], language).items():
-            offer(start + len(word), cost + price, before, word)
-            if may_share and len(word) >= MIN_NGRAM:
-                offer(start + len(word), shared_cost + price + SHARED_LETTER, shared_before, word)
-        for end in range(start + 1, len(run) + 1):
-            offer(end, cost + UNKNOWN_START + UNKNOWN_LETTER * (end - start), before, run[start:end])
-    return best[-1][1]
+        if costs[start] < costs[unknown_from] + UNKNOWN_LETTER * (start - unknown_from):
+            unknown_from = start
+        cost = costs[unknown_from] + UNKNOWN_START + UNKNOWN_LETTER * (start + 1 - unknown_from)
+        if cost < costs[start + 1]:
+            costs[start + 1], readings[start + 1] = cost, [*readings[unknown_from], run[unknown_from : start + 1]]
+        may_share = run[start] in "aeiou" and len(readings[start + 1][-1]) >= MIN_NGRAM
+        for word, price in _words_at(run[start:], language):
+            end, before = start + len(word), start
+            if may_share and len(word) >= MIN_NGRAM and costs[start + 1] + SHARED_LETTER < costs[start]:
+                before, price = start + 1, price + SHARED_LETTER
+            if costs[before] + price < costs[end]:
+                costs[end], readings[end] = costs[before] + price, [*readings[before], word]
+    return readings[-1]
 
 
 def split_name(domain: str, language: str | None = None) -> list[str]:

@@ -1,10 +1,11 @@
 """Labels and stored pages, as examples to train on or to score."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec.structs import replace
 from sqlalchemy import Connection, select
 
 from classify.learning.examples import Example
@@ -15,8 +16,9 @@ from crawler.site import Site
 from dictionaries.errors import InputError
 from registry.lists import domain_of
 from registry.reports.audit.items import audited_domains, list_audits
+from registry.review.examples import LabelledSite, training_sites
 from registry.store.records import CANNOT_TELL, PARKED_LABEL, read_active_sites, read_site
-from registry.store.tables.records import labels, records
+from registry.store.tables.records import records
 from registry.store.tables.reports import audit_items
 from registry.tables import DOMAIN_HEADINGS, heading, read_table
 from registry.terminal import warn
@@ -69,11 +71,6 @@ def read_labels(path: Path, categories: Mapping[str, Category]) -> dict[str, Lab
     return found
 
 
-def _reviewers_labels(connection: Connection) -> dict[str, Label]:
-    query = select(labels.c["domain", "label"]).where(~labels.c.outdated, labels.c.label.not_in(NO_CATEGORY))
-    return {domain: Label(label) for domain, label in connection.execute(query)}
-
-
 def audit_labels(connection: Connection) -> dict[str, Label]:
     """The answers of the latest audit that has any."""
     audit = next((audit for audit in list_audits(connection) if audit.answered), None)
@@ -91,20 +88,23 @@ def audit_labels(connection: Connection) -> dict[str, Label]:
     }
 
 
-def examples_of(connection: Connection, labelled: Mapping[str, Label]) -> list[Example]:
+def examples_of(
+    connection: Connection, labelled: Mapping[str, Label], kept: Iterable[LabelledSite] = ()
+) -> list[Example]:
+    """Each label with the text that it was given on, where that was `kept`, or else with the latest."""
+    texts = {item.domain: item.site for item in kept}
     examples, missing = [], []
     for domain, label in sorted(labelled.items()):
-        if (site := read_site(connection, domain)) and site.pages:
+        if (site := texts.get(domain) or read_site(connection, domain)) and site.pages:
             also = (label.secondary,) if label.secondary else ()
-            examples.append(Example(site, label.category, _owner(site), also, label.sector))
+            examples.append(Example(replace(site, domain=domain), label.category, _owner(site), also, label.sector))
         else:
             missing.append(domain)
     if not examples:
         raise InputError("no labelled domain has stored pages; crawl those domains into this store first")
     if missing:
-        warn(
-            f"left out, with no stored pages: {len(missing):,} of {len(labelled):,} labelled domains, such as {missing[0]}"
-        )
+        count = f"{len(missing):,} of {len(labelled):,}"
+        warn(f"left out, with no stored pages: {count} labelled domains, such as {missing[0]}")
     return examples
 
 
@@ -115,14 +115,16 @@ def _owner(site: Site) -> str:
 def training_examples(connection: Connection, file: Path | None, dictionaries: Path | None) -> list[Example]:
     """Reviewers' labels and the file's, which win. The audit samples stay out, under any of their names."""
     categories = load_categories(dictionaries)
-    labelled = _reviewers_labels(connection) | (read_labels(file, categories) if file else {})
+    filed = read_labels(file, categories) if file else {}
+    reviewed = [item for item in training_sites(connection) if item.domain not in filed]
+    labelled = {item.domain: Label(item.category) for item in reviewed} | filed
     if not labelled:
-        raise InputError("no labels: give --labels, or label some sites in the review app")
+        raise InputError("no labels: give --labels, or label some sites outside the audit sample in the review app")
     if unknown := {label.category for label in labelled.values()} - categories.keys():
         raise InputError(f"reviewers used the category {min(unknown)!r}; give the --dictionaries that define it")
     targets = select(records.c.redirects_to).join(audit_items, audit_items.c.domain == records.c.domain)
     audited = audited_domains(connection) | set(filter(None, connection.scalars(targets)))
-    examples = examples_of(connection, labelled)
+    examples = examples_of(connection, labelled, reviewed)
     kept = [example for example in examples if not {example.site.domain, example.site.redirects_to} & audited]
     if not kept:
         raise InputError("every label belongs to an audit sample, which is kept for scoring")
@@ -131,6 +133,6 @@ def training_examples(connection: Connection, file: Path | None, dictionaries: P
     return kept
 
 
-def crawled_text(connection: Connection, reader: Reader) -> Iterator[list[str]]:
+def crawled_text(connection: Connection, reader: Reader) -> Iterator[list[int]]:
     """Every active site's words, as a stream."""
     return (reader.read(site).content_words() for site in read_active_sites(connection))

@@ -7,7 +7,7 @@ from pathlib import Path
 from classify.classifier import Classifier
 from classify.dictionary import Dictionaries
 from classify.learning.clusters import build_clusters
-from classify.learning.examples import Origin, corpus, prepare
+from classify.learning.examples import Origin, corpus, one_page, prepare
 from classify.learning.trainer import prepare_all, train
 from classify.model import CATEGORY_MODEL, SECTOR_MODEL
 from classify.reading import Reader
@@ -31,13 +31,12 @@ def main(data: Path) -> None:
     written = [item for item in prepared if item.example.origin is Origin.WRITTEN]
     notes = [prepare(example, reader, dictionaries) for example in sources.official_notes(data)]
 
-    def sentences() -> Iterator[list[str]]:
+    def sentences() -> Iterator[list[int]]:
         # No sample site is among these, so the clusters can serve a cross-validation too.
         for item in (*written, *notes):
             yield item.text.content_words()
         for language, text in sources.running_text(data):
-            lemmatiser = reader.lemmatisers[language]
-            yield [word for word in lemmatiser.of_text(text) if word.isalpha() and word not in lemmatiser.stop_words]
+            yield reader.read(one_page("", text, language)).content_words()
 
     progress("Word clusters")
     clusters = build_clusters(sentences, SEED)

@@ -8,7 +8,7 @@ from sklearn.cluster import MiniBatchKMeans
 from sklearn.preprocessing import normalize
 
 from classify.features import Clusters
-from classify.lexicon import load_lexicon
+from classify.lexicon import UNLISTED, WordMap, load_lexicon
 from dictionaries.errors import InputError
 
 COUNT = 800
@@ -16,7 +16,7 @@ MAX_WORDS = 200_000
 MAX_FITTED = 40_000  # The commonest words place the clusters; the rest join the nearest.
 MIN_COUNT = 3
 EPOCHS = 3
-Sentences = Callable[[], Iterable[list[str]]]
+Sentences = Callable[[], Iterable[list[int]]]  # Of the numbers of lemmas.
 
 
 class _Stream:
@@ -26,7 +26,7 @@ class _Stream:
         self._sentences = sentences
 
     def __iter__(self) -> Iterator[list[str]]:
-        return iter(self._sentences())
+        return (list(map(str, sentence)) for sentence in self._sentences())
 
 
 def build_clusters(sentences: Sentences, seed: int, count: int = COUNT) -> Clusters:
@@ -43,11 +43,10 @@ def build_clusters(sentences: Sentences, seed: int, count: int = COUNT) -> Clust
         seed=seed,
     )
     model.build_vocab(_Stream(sentences))
-    words = model.wv.index_to_key
-    if not words:
+    rows = np.array([int(word) for word in model.wv.index_to_key], np.int64)
+    if not len(rows):
         raise InputError("the stored sites hold too little text to learn word clusters from")
-    rows = np.array([lexicon.rows.get(word, -1) for word in words])
-    known = rows >= 0
+    known = rows < UNLISTED
     # Both layers start there, and the vectors start long, so that training refines the shared space and keeps it.
     model.wv.vectors[known] = 3 * vectors[rows[known]]
     model.syn1neg[known] = vectors[rows[known]]
@@ -55,8 +54,8 @@ def build_clusters(sentences: Sentences, seed: int, count: int = COUNT) -> Clust
     learnt = normalize(model.wv.vectors)
     vectors[rows[known]] = learnt[known]
 
-    others = [word for word, is_known in zip(words, known, strict=True) if not is_known]
+    others = rows[~known].tolist()
     means = MiniBatchKMeans(count, init="random", n_init=1, batch_size=4096, max_iter=15, random_state=seed)
     means.fit(np.vstack([vectors[:MAX_FITTED], learnt[~known][: MAX_FITTED // 4]]))
     of_others = dict(zip(others, means.predict(learnt[~known]).tolist(), strict=True)) if others else {}
-    return Clusters(count, means.predict(vectors).astype(np.int16), of_others)
+    return Clusters(count, WordMap(means.predict(vectors).astype(np.int16), of_others))

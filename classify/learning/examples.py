@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from enum import Enum
 from pathlib import Path
 
-from classify.dictionary import Dictionaries, Scores
+from classify.dictionary import Dictionaries
 from classify.reading import Reader
 from classify.text import SiteText
+from classify.wordtable import Scores
 from crawler.site import Block, Page, Site, Zone
 from crawler.status import Reason
 from dictionaries.errors import InputError

@@ -11,7 +11,7 @@ from classify.arrays import Array
 from classify.features import WORD_GROUPS, Clusters, Features, Space
 from classify.learning.examples import Prepared
 from classify.learning.solver import Solver
-from classify.lexicon import load_lexicon
+from classify.lexicon import DIGITS, UNLISTED
 from classify.svm import Setup, Stage
 
 MAX_TERMS = 60_000
@@ -33,18 +33,17 @@ SCALES = {
 
 def make_space(prepared: Sequence[Prepared], clusters: Clusters | None, taxonomies: Sequence[str]) -> Space:
     # Numbers, and odd words that one owner alone uses, teach nothing and could identify that owner.
-    owners: dict[str, set[str]] = defaultdict(set)
-    for item in prepared:
-        for word in item.text.words:
+    documents = [item.text.words.tolist() for item in prepared]
+    owners: dict[int, set[str]] = defaultdict(set)
+    for item, words in zip(prepared, documents, strict=True):
+        for word in words:
             owners[word].add(item.example.owner)
-    known = load_lexicon().rows
-    kept = {word for word, users in owners.items() if word.isalpha() and (len(users) > 1 or word in known)}
+    kept = {word for word, users in owners.items() if word < UNLISTED or (word < DIGITS and len(users) > 1)}
     counter = TfidfVectorizer(analyzer=lambda words: filter(kept.__contains__, words), max_features=MAX_TERMS)
-    counter.fit(item.text.words for item in prepared)
-    terms = {term: column for column, term in enumerate(counter.get_feature_names_out())}
+    counter.fit(documents)
     idf = np.append(counter.idf_, counter.idf_.max()).astype(np.float32)
-    listed = [(name, category) for name in taxonomies for category in prepared[0].scores[name].categories]
-    return Space(terms, idf, clusters, listed)
+    listed = {name: prepared[0].scores[name].categories for name in taxonomies}
+    return Space(counter.get_feature_names_out().astype(np.int64), idf, clusters, listed)
 
 
 class Matrices:
@@ -57,9 +56,9 @@ class Matrices:
         sites = (Features(self.space, item.text, item.scores) for item in self._prepared)
         rows = [[site.group(name, stop_words) for name in groups] for site in sites]
         for name, features in zip(groups, zip(*rows, strict=True), strict=True):
-            starts = np.cumsum([0, *(len(feature.columns) for feature in features)])
-            values = np.concatenate([feature.values for feature in features]).astype(float)
-            columns = np.concatenate([feature.columns for feature in features])
+            starts = np.cumsum([0, *(len(columns) for columns, _ in features)])
+            values = np.concatenate([values for _, values in features]).astype(float)
+            columns = np.concatenate([columns for columns, _ in features])
             matrix = sparse.csr_matrix((values, columns, starts), (len(features), self.space.width(name)))
             matrix.sum_duplicates()
             self._groups[name, stop_words] = matrix

@@ -26,7 +26,7 @@ class Proposal:
 
 
 def propose(prepared: Sequence[Prepared], dictionaries: Dictionaries, category: str, most: int) -> Iterator[Proposal]:
-    documents = [[word for word in item.text.content_words() if len(word) > 2] for item in prepared]
+    documents = [item.text.content_words() for item in prepared]
     inside = np.array([item.example.category == category for item in prepared])
     if inside.sum() < MIN_SITES or not any(documents):
         return
@@ -42,18 +42,18 @@ def propose(prepared: Sequence[Prepared], dictionaries: Dictionaries, category: 
             return
         if sites[column] >= MIN_SITES:
             language, written = _as_written(words[column], texts)
-            if not dictionaries.tables[language][AGRIFOOD].lists((words[column],), category):
+            if len(written) > 2 and not dictionaries.lists((words[column],), language, AGRIFOOD, category):
                 most -= 1
                 yield Proposal(
                     category, language, written, float(scores[column]), int(sites[column]), int(other_sites[column])
                 )
 
 
-def _as_written(word: str, texts: Sequence[SiteText]) -> tuple[str, str]:
+def _as_written(word: int, texts: Sequence[SiteText]) -> tuple[str, str]:
     """The commonest language and spelling."""
     spellings = Counter(
-        (text.language, text.evidence(text.first_places[text.columns[word]], 1, 0).word.lower())
+        (text.language, text.evidence(place, 1, 0).word.lower())
         for text in texts
-        if word in text.columns
+        for place in text.first_places[text.words == word].tolist()
     )
     return spellings.most_common(1)[0][0]

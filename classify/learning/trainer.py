@@ -50,7 +50,9 @@ class _Task:
             self.labels = np.where(agrifood, AGRIFOOD, NON_AGRIFOOD)
         # The second stage is judged on agrifood sites alone, but the others too teach it what a category is not.
         self.judged = agrifood | (name == "agrifood")
-        self.classes: list[str] = sorted(set(self.labels[agrifood].tolist()))
+        found = set(self.labels[agrifood].tolist())
+        self.classes: list[str] = [name for name in prepared[0].scores[AGRIFOOD].categories if name in found]
+        self.classes += sorted(found.difference(self.classes))
 
     def development_errors(self, matrices: Matrices, setup: Setup) -> int:
         solver, development = matrices.solver(setup), self.judged & self.is_real & (self.folds == 0)

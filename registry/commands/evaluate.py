@@ -44,12 +44,13 @@ def command(
     from classify.classifier import Classifier
     from classify.learning import evaluation, tables
     from classify.taxonomy import load_categories
+    from registry.review.examples import audit_sites
     from registry.store import Store
     from registry.training import audit_labels, examples_of, read_labels
 
     with Store.open(db) as store, store.read() as connection:
         labelled = read_labels(labels, load_categories(dictionaries)) if labels else audit_labels(connection)
-        examples = examples_of(connection, labelled)
+        examples = examples_of(connection, labelled, () if labels else audit_sites(connection))
 
     reports, outcomes = [], []
     for path in (model, against) if against or against_shipped else (model,):

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from classify.classifier import Classifier
+from classify.lexicon import load_lexicon
 from crawler.site import Block, Page, Site, Zone
 from crawler.status import Reason
 from support.classifying import DAIRY, HOTEL, LAWYER, WINERY, html, paragraph, shipped, write
@@ -132,7 +133,7 @@ def test_repeated_blocks_count_once_a_site(zone):
         blocks = (Block("I vigneti", zone),)
         read = tuple(Page(f"http://a.it/{n}", language="it", blocks=blocks) for n in range(pages))
         text = shipped().reader.read(Site("a.it", Reason.READ, read))
-        return text.weights[text.columns["vigneto"]]
+        return text.weights[text.words == load_lexicon().number("vigneto")].item()
 
     assert weight(8) == weight(1) > 0
 

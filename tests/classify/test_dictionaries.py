@@ -18,7 +18,7 @@ DOCS = Path(__file__).parents[2] / "docs"
 BOATS = {
     "taxonomies/boats/taxonomy.toml": '[rule]\nenough = 3\nper_length = 0\n[categories.sail]\nname = "Sail"',
     "taxonomies/boats/sail.txt": (
-        "[it positive]\n+veliero, vela, albero, timone, chiglia, randa, fiocco, mare\n"
+        "[it positive]\n+veliero, vela, albero, timone, chiglia, randa, fiocco, sale\n"
         "[it negative]\n+modellino, giocattolo, puzzle, albero di natale\n[it other]\nvento, onda, porto, sole"
     ),
 }
@@ -60,7 +60,8 @@ def test_a_phrase_uses_up_its_words(boats):
 
 def test_an_entry_counts_abroad_unless_it_is_a_word_there(boats):
     assert boats("the veliero", "en").positive[0] == 3
-    assert boats("the mare and her foal", "en").positive[0] == 0
+    assert boats("il timone e la sale", "it").positive[0] == 2
+    assert boats("boats for sale", "en").positive[0] == 0
 
 
 def test_the_shipped_taxonomies():

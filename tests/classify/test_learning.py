@@ -107,10 +107,10 @@ def test_word2vec_puts_a_new_word_with_those_that_share_its_contexts():
     drinks, tools = ["vino", "birra", "zzbev"], ["martello", "trapano", "zztool"]
     sentences = [[word, "bere", "bicchiere", "bottiglia"] for word in drinks] * 2000
     sentences += [[word, "chiodo", "officina", "bullone"] for word in tools] * 2000
-    clusters = build_clusters(lambda: sentences, seed=1, count=12)
-    assert clusters.of_others["zzbev"] != clusters.of_others["zztool"]
-    rows = load_lexicon().rows
-    assert clusters.of_lexicon[rows["formaggio"]] == clusters.of_lexicon[rows["cheese"]]
+    number = load_lexicon().number
+    clusters = build_clusters(lambda: [list(map(number, words)) for words in sentences], seed=1, count=12).of_word
+    assert clusters.of_others[number("zzbev")] != clusters.of_others[number("zztool")]
+    assert clusters.of_lexicon[number("formaggio")] == clusters.of_lexicon[number("cheese")]
 
 
 def test_what_ships_is_whole_and_small():

@@ -63,7 +63,7 @@ def test_a_night_cuts_text_as_nltk_does(text):
 )
 def test_forms_of_a_word_meet(language, one, other):
     lemmatiser = shipped().reader.lemmatisers[language]
-    assert lemmatiser.of_text(one) == lemmatiser.of_text(other)
+    assert lemmatiser.lemmas(one) == lemmatiser.lemmas(other)
 
 
 @pytest.mark.parametrize(
@@ -76,4 +76,4 @@ def test_different_words_stay_apart(one, other):
 
 
 def test_a_rare_german_compound_also_counts_as_its_halves():
-    assert {"ziege", "metzgerei"} <= set(shipped().reader.lemmatisers["de"].of_text("Ziegenmetzgerei"))
+    assert {"ziege", "metzgerei"} <= set(shipped().reader.lemmatisers["de"].lemmas("Ziegenmetzgerei"))

@@ -6,6 +6,7 @@ from openpyxl import Workbook
 from sqlalchemy import insert
 
 from classify.learning import examples
+from classify.lexicon import load_lexicon
 from classify.model import load_model
 from classify.taxonomy import load_categories
 from dictionaries.errors import InputError
@@ -82,7 +83,7 @@ def test_labels_teach_a_model_that_beats_the_shipped_one_on_other_sites(stored, 
 def test_clusters_can_come_from_the_crawl(stored, tmp_path):
     labels = labels_file(tmp_path / "train.csv", odd0="meat")
     invoke("train", "--db", stored, "--labels", labels, "--output", tmp_path / "m", "--cluster-sites", 100)
-    assert "zorbel" in load_model(tmp_path / "m").space.clusters.of_others
+    assert load_lexicon().number("zorbel") in load_model(tmp_path / "m").space.clusters.of_word.of_others
 
 
 def test_reviewers_labels_train_and_the_audit_is_kept_for_scoring(db):
