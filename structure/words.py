@@ -24,6 +24,9 @@ class Words(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     files: frozenset[str]
     languages: frozenset[str]
     by: tuple[str, ...]
+    staff: frozenset[str]
+    profiles: frozenset[str]
+    published: tuple[str, ...]
     updated: tuple[str, ...]
     months: tuple[str, ...]
 

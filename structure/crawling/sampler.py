@@ -6,11 +6,12 @@ from collections.abc import Iterable
 from enum import Enum, StrEnum
 
 from crawler.site import Page
-from structure.addresses import Address, address_of, is_file
+from structure.addresses import Address, address_of, is_file, stem
 from structure.crawling.frontier import Frontier
 from structure.fields.dates import month_numbers
 
 MAX_KNOWN = 50_000  # URLs.
+MAX_GUESSES = 30  # Folders that are asked for with no link to them.
 MAX_FOLDERS = 12
 MAX_PARAMETERS = 10
 MAX_REPEATS = 3  # Of one folder's name in a path.
@@ -44,7 +45,8 @@ class Sampler:
         self._depths: dict[Address, int] = {}  # Every URL known, by the links followed to it.
         self._read: set[Address] = set()
         self._seen_urls: set[str] = set()
-        self._folders: Counter[Address] = Counter()
+        self._folders: dict[Address, str] = {}  # Those not yet guessed, with their URLs.
+        self._stems: set[str] = set()
         self._guessed: set[str] = set()
         self._texts: set[int] = set()
         self._news: list[tuple[str, _News]] = []
@@ -58,12 +60,7 @@ class Sampler:
         self._read.add(address)
         depth = self._depths.setdefault(address, self._depths[address_of(self.asked[-1])] if self.asked else 0)
         urls = [*page.frames, *(link.url for link in page.links), *page.alternates.values()]
-        # A folder with several pages often has a page of its own, even if nothing links to it.
-        folder = Address(address.host, address.path.rpartition("/")[0], "")
-        self._folders[folder] += not address.query
-        if self._folders[folder] == 2 and folder.path and not folder.path[-1].isdecimal():
-            urls.append("/".join(page.url.split("/")[:3]) + folder.path + "/")
-            self._guessed.update(urls[-1:] if folder not in self._depths else ())
+        self._note_folders(page.url, address)
         known = len(self._depths)
         self.offer(urls, depth + 1)
         news = self._novelty(page)
@@ -90,7 +87,7 @@ class Sampler:
                 self._count_run(url, news)
 
     def next_url(self) -> str | None:
-        while url := self._take():
+        while url := self._take() or self._guess():
             if address_of(url) in self._read:
                 continue
             if reason := self._reason_to_skip(url):
@@ -102,6 +99,24 @@ class Sampler:
 
     def _take(self) -> str | None:
         return self.frontier.take_newest() if len(self.asked) % 2 else self.frontier.take_oldest()
+
+    def _note_folders(self, url: str, address: Address) -> None:
+        self._stems.add(stem(address.path))
+        origin, folder = "/".join(url.split("/")[:3]), address.path
+        for _ in range(MAX_FOLDERS):
+            if (folder := folder.rpartition("/")[0]) and not folder[-1].isdecimal():
+                self._folders.setdefault(Address(address.host, folder, ""), f"{origin}{folder}/")
+
+    def _guess(self) -> str | None:
+        """When no link is left: a folder often has a page of its own, even if nothing links to it."""
+        while self._folders and len(self._guessed) < MAX_GUESSES:
+            url = self._folders.pop(address := next(iter(self._folders)))
+            if address.path not in self._stems and url not in self._seen_urls:
+                self._seen_urls.add(url)
+                self._guessed.add(url)
+                self._depths.setdefault(address, 1)
+                return url
+        return None
 
     def _reason_to_skip(self, url: str) -> Skipped | None:
         address = address_of(url)

@@ -1,20 +1,24 @@
-"""The dates and authors that a page shows, and which page each is about: a listing shows those of other pages."""
+"""The dates and authors that a page shows."""
 
-import re
-from bisect import bisect_right
-from functools import cache
+from collections.abc import Iterator
+from enum import IntEnum
 from typing import NamedTuple
 
 from crawler.site import Page, Zone
-from structure.fields.dates import find_date
-from structure.fields.headline import Headline
-from structure.graph import Node
+from structure.fields.authors import bare_names, is_author_label, is_staff, signed_name
+from structure.fields.dates import find_dates
 from structure.words import words
 
 MAX_BYLINE = 160  # Characters.
-CARD_BLOCKS = 6  # How far from a title its byline stands.
-_ZONES = (Zone.MAIN, Zone.ASIDE, Zone.HEADER)
-_NAME_END = re.compile(r" [|•·»–—/-]|[,(|•·»]| (?:on|il|am|le|in|at|el)(?: |$)")
+MAX_LABEL = 40
+MAX_DATE_PART = 10
+ZONES = (Zone.MAIN, Zone.ASIDE, Zone.HEADER)
+
+
+class Grounds(IntEnum):
+    MARKED = 0  # By its markup or its wording.
+    LOOKS = 1
+    BESIDE_DATE = 2  # Only a name, where a byline would have one.
 
 
 class Byline(NamedTuple):
@@ -22,94 +26,91 @@ class Byline(NamedTuple):
     value: str
     block: int
     path: str
-    marked: bool  # By its markup or its wording, and not only by its looks.
-
-
-@cache
-def _by() -> re.Pattern[str]:
-    phrases = "|".join(map(re.escape, sorted(words().by, key=len, reverse=True)))
-    return re.compile(rf"(?:^|[\d|•·»,–—-] )(?:{phrases})(?: ?: ?| )", re.IGNORECASE)
+    grounds: Grounds
 
 
 def find_bylines(page: Page, month_first: bool) -> list[Byline]:
-    found = []
+    found = [*_marked(page, month_first), *_written(page, month_first)]
+    found += _beside_dates(page, sorted({byline.block for byline in found if byline.kind != "author"}))
+    return [byline for byline in found if not _is_comment(byline.path)]
+
+
+def _is_comment(path: str) -> bool:
+    return any(step.partition(".")[2].startswith("comment") for step in path.split("/"))
+
+
+def _marked(page: Page, month_first: bool) -> Iterator[Byline]:
     for mark in page.marks:
-        if mark.zone in _ZONES and 0 <= mark.block < len(page.blocks):
+        if mark.zone in ZONES and 0 <= mark.block < len(page.blocks):
             path = page.paths[mark.path]
-            if dated := find_date(mark.text, month_first=month_first):
-                kind = _date_kind(page.blocks[mark.block].text if not dated[1] else mark.text, mark.text, path)
-                found.append(Byline(kind, dated[0], mark.block, path, True))
-            if mark.kind == "author" and (name := _name(mark.text, is_marked=True)):
-                found.append(Byline("author", name, mark.block, path, True))
-    for index, block in enumerate(page.blocks):
-        if len(block.text) <= MAX_BYLINE and block.zone is Zone.MAIN and not block.heading:
-            path = page.paths[block.path]
-            name = _name(block.text, is_marked=False)
-            if dated := find_date(block.text, month_first=month_first):
-                found.append(Byline(_date_kind(block.text, block.text, ""), dated[0], index, path, bool(name)))
-            if name:
-                found.append(Byline("author", name, index, path, bool(dated)))
-    return found
+            for date in find_dates(mark.text, month_first=month_first)[:1]:
+                before = mark.text[: date.start] or _words_before(page, mark.block, date.iso, month_first)
+                is_update = _says(f"{before} {path.rpartition('/')[2]}", words().updated)
+                yield Byline("updated" if is_update else "date", date.iso, mark.block, path, Grounds.MARKED)
+            if mark.kind == "author" and (name := signed_name(mark.text, is_marked=True)):
+                yield Byline("author", name, mark.block, path, Grounds.MARKED)
+    for link in page.links:
+        is_shown = link.zone in ZONES and 0 <= link.block < len(page.blocks)
+        if is_shown and _is_profile(link.url) and (name := signed_name(link.anchor, is_marked=True)):
+            yield Byline("author", name, link.block, page.paths[link.path], Grounds.LOOKS)
 
 
-def _date_kind(context: str, text: str, path: str) -> str:
-    """By the words before the date."""
-    first = find_date(context)
-    before = context[: first[1]] if first else context if context == text else ""
-    before = f"{before} {path.rpartition('/')[2]}".lower()
-    return "updated" if any(word in before for word in words().updated) else "date"
+def _is_profile(url: str) -> bool:
+    return url.rstrip("/").rsplit("/", 2)[-2] in words().profiles
 
 
-def _name(text: str, is_marked: bool) -> str:
-    match = _by().search(text)
-    if not match and not is_marked:
-        return ""
-    name = text[match.end() :] if match else text
-    if dated := find_date(name):
-        name = name[: dated[1]]
-    name = _NAME_END.split(name, maxsplit=1)[0].strip(" :-")
-    parts = name.split()
-    if not 0 < len(parts) <= 5 or not name[0].isalpha() or name.lower() in words().by:
-        return ""
-    # "Di" and "by" open many a sentence.
-    is_proper = parts[0][0].isupper() and parts[-1][0].isupper() and name[-1] not in ".!?"
-    return name if is_marked or is_proper or (len(parts) == 1 and find_date(text)) else ""
+def _written(page: Page, month_first: bool) -> Iterator[Byline]:
+    blocks = page.blocks
+    for index, block in enumerate(blocks):
+        if len(block.text) > MAX_BYLINE or block.zone not in (Zone.MAIN, Zone.HEADER) or block.heading == 1:
+            continue
+        text, path = block.text, page.paths[block.path]
+        if text.isdecimal() and len(text) <= 2:  # A calendar leaf has day, month and year in three boxes.
+            text = " ".join([part.text for part in blocks[index : index + 3] if len(part.text) <= MAX_DATE_PART])
+        dates = find_dates(text, month_first=month_first)
+        if block.heading and not (dates and len(text) - dates[0].end + dates[0].start <= MAX_DATE_PART + 2):
+            continue
+        is_labelled = is_author_label(_label(page, index)) and not dates
+        name = signed_name(text, is_marked=False) or (signed_name(text, is_marked=True) if is_labelled else "")
+        for date in dates[:3]:
+            before = _words_before(page, index, date.iso, month_first)
+            kind = "updated" if _says(before, words().updated) else "date"
+            is_marked = name or _says(before, words().published)
+            yield Byline(kind, date.iso, index, path, Grounds.MARKED if is_marked else Grounds.LOOKS)
+        if name:
+            yield Byline("author", name, index, path, Grounds.MARKED if dates or is_labelled else Grounds.LOOKS)
 
 
-def owners(number: int, node: Node, bylines: list[Byline], headlines: list[Headline]) -> list[int]:
-    """For each byline, the page whose title stands closest to it in the DOM."""
-    page = node.page
-    assert page
-    values = {byline.value for byline in bylines}  # An author's name is the title of a profile.
-    titles: dict[int, tuple[str, int]] = {}
-    for link, target in zip(node.links, node.targets, strict=True):
-        if target > 0 and 0 <= link.block < len(page.blocks) and link.zone in _ZONES and link.anchor not in values:
-            block = page.blocks[link.block]
-            names_it = target < len(headlines) and headlines[target].text in link.anchor and link.web_list >= 0
-            if names_it or (block.heading and link.anchor.startswith(block.text[:20])):
-                titles.setdefault(link.block, (page.paths[link.path], target))
-    own = headlines[number].block
-    own_path = page.paths[page.blocks[own].path] if own >= 0 else ""
-    titles.pop(own, None)
-    places = sorted(titles)
-    first_title = {titles[place][0]: place for place in reversed(places)}
-    first_byline = {byline.path: byline.block for byline in sorted(bylines, key=lambda byline: -byline.block)}
-
-    result = []
-    for byline in bylines:
-        is_near = own >= 0 and abs(byline.block - own) <= CARD_BLOCKS
-        options = [(_shared_steps(own_path, byline.path), 2 if is_near else -1, number)]
-        after = bisect_right(places, byline.block)
-        for place in places[max(0, after - 1) : after + 1]:
-            path, target = titles[place]
-            if abs(place - byline.block) <= CARD_BLOCKS:
-                # Cards repeat one order, so the first card tells whether a byline precedes its title or follows it.
-                follows = first_title[path] <= first_byline[byline.path]
-                options.append((_shared_steps(path, byline.path), int(follows == (place <= byline.block)), target))
-        result.append(max(options)[2])
-    return result
+def _beside_dates(page: Page, dated: list[int]) -> list[Byline]:
+    linked = {link.anchor for link in page.links}  # Categories and tags are links, and so are menus.
+    near = {index for at in dated for index in range(max(0, at - 2), min(at + 3, len(page.blocks)))}
+    return [
+        Byline("author", name, index, page.paths[block.path], Grounds.LOOKS if is_staff(name) else Grounds.BESIDE_DATE)
+        for index in sorted(near)
+        if len((block := page.blocks[index]).text) <= MAX_BYLINE and block.zone in ZONES and not block.heading
+        for name in bare_names(block.text)
+        if name not in linked and not _says(name, (*words().updated, *words().published))
+    ]
 
 
-def _shared_steps(one: str, other: str) -> int:
-    steps = list(zip(one.split("/"), other.split("/"), strict=False))
-    return next((index for index, (a, b) in enumerate(steps) if a != b), len(steps))
+def _label(page: Page, block: int) -> str:
+    """The short text before a block, as in a definition list."""
+    before = page.blocks[block - 1] if block else None
+    return before.text if before and len(before.text) <= MAX_LABEL and before.heading != 1 else ""
+
+
+def _words_before(page: Page, block: int, iso: str, month_first: bool) -> str:
+    """Those that lead up to a date: since the date before it, or else its label."""
+    text, start = page.blocks[block].text[:MAX_BYLINE], 0
+    for date in find_dates(text, month_first=month_first):
+        if date.iso == iso:
+            text = text[start : date.start]
+            break
+        start = date.end
+    label = _label(page, block)
+    return text if text.strip() or find_dates(label) else label
+
+
+def _says(text: str, stems: tuple[str, ...]) -> bool:
+    text = text.lower()
+    return any(stem in text for stem in stems)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from datetime import date
 from functools import cache
+from typing import NamedTuple
 
 from structure.words import words
 
@@ -13,13 +14,20 @@ _NAME = r"(?P<name>[^\W\d_]{3,10})\.?"
 _NUMERIC = re.compile(r"(?<![\d./-])(?P<day>\d\d?)([./-])(?P<month>\d\d?)\2(?P<year>(?:19|20)\d\d)(?!\d)")
 _FORMS = (
     re.compile(rf"(?<!\d){_YEAR}([./-])(?P<month>\d\d?)\2(?P<day>\d\d?)(?!\d)"),
-    re.compile(rf"(?<![\d:]){_DAY}[ /-]?(?:of )?{_NAME},?[ /-]?{_YEAR}(?!\d)"),
+    re.compile(rf"(?<![\d:]){_DAY}[ /-]?(?:of |de )?{_NAME},?[ /-]?(?:del? )?{_YEAR}(?!\d)"),
+    re.compile(rf"(?<![\d:]){_DAY}[ -]{_NAME}[ -]['’]?(?P<year>\d\d)$"),
     re.compile(rf"\b{_NAME} {_DAY},? {_YEAR}(?!\d)"),
     re.compile(rf"(?<!\d){_YEAR} {_DAY} {_NAME}"),
     _NUMERIC,
     re.compile(r"(?<![\d./-])(?P<day>\d\d)(/)(?P<month>\d\d)\2(?P<year>\d\d)(?![\d/])"),
 )
 _DIGITS = re.compile(r"\d\d")
+
+
+class Date(NamedTuple):
+    start: int
+    end: int
+    iso: str
 
 
 @cache
@@ -32,22 +40,26 @@ def month_numbers() -> dict[str, int]:
     return {form: min(found) for form, found in numbers.items() if len(found) == 1}
 
 
-def find_date(text: str, *, month_first: bool = False) -> tuple[str, int] | None:
-    """The first date in a short text, in ISO form, and where it starts."""
+def find_dates(text: str, *, month_first: bool = False) -> list[Date]:
+    """The dates in a short text, in order."""
     found = []
     for form in _FORMS if _DIGITS.search(text) else ():
         for match in form.finditer(text):
             parts = match.groupdict()
             year, day = int(parts["year"]), int(parts["day"])
             month = int(parts["month"]) if "month" in parts else month_numbers().get(parts["name"].lower(), 0)
-            if "month" in parts and match.start("day") < match.start("year") and (month_first or month > 12):
-                day, month = month, day
+            if "month" in parts and match.start("day") < match.start("year"):
+                is_swapped = day <= 12 and (month_first or month > 12)
+                day, month = (month, day) if is_swapped else (day, month)
             try:
-                found.append((match.start(), date(year + 2000 * (year < 100), month, day).isoformat()))
+                found.append(Date(*match.span(), date(year + 2000 * (year < 100), month, day).isoformat()))
             except ValueError:
                 continue
-            break
-    return (min(found)[1], min(found)[0]) if found else None
+    apart: list[Date] = []
+    for candidate in sorted(found):
+        if not apart or candidate.start >= apart[-1].end:
+            apart.append(candidate)
+    return apart
 
 
 def writes_month_first(texts: Iterable[str]) -> bool:

@@ -3,14 +3,30 @@
 from collections import Counter
 
 from crawler.site import Page
-from structure.fields.bylines import CARD_BLOCKS, MAX_BYLINE, Byline, find_bylines, owners
-from structure.fields.dates import find_date, writes_month_first
+from structure.fields.authors import is_author_label
+from structure.fields.bylines import MAX_BYLINE, Byline, Grounds, find_bylines
+from structure.fields.dates import find_dates, writes_month_first
 from structure.fields.headline import find_headlines
+from structure.fields.owners import CARD_BLOCKS, owners
 from structure.graph import SiteGraph
 
 Fields = dict[str, str | None]
 
-_DATE_NAMES = ("ld:datepublished", "article:published_time", "dc.date.issued", "dcterms.created", "dc.date", "date")
+_DATE_NAMES = (
+    "ld:datepublished",
+    "article:published_time",
+    "og:article:published_time",
+    "dc.date.issued",
+    "dcterms.issued",
+    "dcterms.created",
+    "dc.date.created",
+    "citation_publication_date",
+    "pubdate",
+    "publish_date",
+    "dcterms.date",
+    "dc.date",
+    "date",
+)
 _ARTICLE_AUTHOR_NAMES = ("ld:author", "article:author")
 _PAGE_AUTHOR_NAMES = ("author", "dc.creator", "dcterms.creator")  # Often the same on every page: the site's maker.
 
@@ -25,17 +41,23 @@ def extract_fields(graph: SiteGraph, templates: list[list[int]]) -> list[Fields]
     for number, page in enumerate(pages):
         bylines = find_bylines(page, month_first)
         for byline, owner in zip(bylines, owners(number, graph.read[number], bylines, headlines), strict=True):
-            if owner < len(pages):
+            if owner < len(pages) and byline.value != headlines[owner].text:
                 (own if owner == number else listed)[owner].append(byline)
+    counts = Counter([value for bylines in own for value in {byline.value for byline in bylines}])
+    everywhere = {value for value, count in counts.items() if count >= 0.8 * len(pages)}
+    title_blocks = [headline.block for headline in headlines]
     for template in templates:
-        _keep_credible(template, own, [headline.block for headline in headlines])
+        _keep_credible(template, own, title_blocks, everywhere)
 
     fields: list[Fields] = []
     for page, headline, shown, elsewhere in zip(pages, headlines, own, listed, strict=True):
+        signed = [byline for byline in shown if byline.grounds < Grounds.BESIDE_DATE]
         author = (
             _declared_author(page, _ARTICLE_AUTHOR_NAMES)
+            or _first(signed, "author")
+            or _card_author(page)
+            or _commonest([byline for byline in elsewhere if byline.grounds < Grounds.BESIDE_DATE], "author")
             or _first(shown, "author")
-            or _commonest(elsewhere, "author")
             or _declared_author(page, _PAGE_AUTHOR_NAMES)
         )
         date = (
@@ -49,8 +71,8 @@ def extract_fields(graph: SiteGraph, templates: list[list[int]]) -> list[Fields]
     return fields
 
 
-def _keep_credible(template: list[int], own: list[list[Byline]], title_blocks: list[int]) -> None:
-    """A byline is marked as one, or stands by the title, or where its template has one. Today's date never varies."""
+def _keep_credible(template: list[int], own: list[list[Byline]], title_blocks: list[int], everywhere: set[str]) -> None:
+    """A byline is marked as one, or stands by the title or at its template's place. Today's date is everywhere."""
     values: dict[tuple[str, str], Counter[str]] = {}
     for number in template:
         for place, value in {(b.kind, b.path): b.value for b in reversed(own[number])}.items():
@@ -59,11 +81,18 @@ def _keep_credible(template: list[int], own: list[list[Byline]], title_blocks: l
         ranked = []
         for byline in own[number]:
             seen = values[byline.kind, byline.path]
-            is_near = title_blocks[number] >= 0 and abs(byline.block - title_blocks[number]) <= CARD_BLOCKS / 2
+            is_near = title_blocks[number] >= 0 and abs(byline.block - title_blocks[number]) <= CARD_BLOCKS - 2
             is_usual = seen.total() >= max(3, 0.7 * len(template))
             is_fixed = byline.kind != "author" and is_usual and len(seen) == 1
-            if (byline.marked and (is_near or not is_fixed)) or ((is_near or is_usual) and not is_fixed):
-                ranked.append((is_fixed, not byline.marked, not is_near, len(ranked), byline))
+            if byline.grounds is Grounds.BESIDE_DATE:
+                # Authors recur, as the places and subtitles that also stand beside a date seldom do.
+                is_credible = is_near and seen.total() >= max(3, 0.5 * len(template), 1.5 * len(seen))
+            elif byline.grounds is Grounds.MARKED:
+                is_credible = is_near or not is_fixed
+            else:
+                is_credible = is_near and byline.value not in everywhere if is_fixed else is_near or is_usual
+            if is_credible:
+                ranked.append((is_fixed, byline.grounds, not is_near, len(ranked), byline))
         own[number] = [row[-1] for row in sorted(ranked)]
 
 
@@ -80,5 +109,10 @@ def _declared_author(page: Page, names: tuple[str, ...]) -> str | None:
     return next((value for name in names if (value := page.meta.get(name)) and "://" not in value), None)
 
 
+def _card_author(page: Page) -> str | None:
+    """From the "Written by" of the card that a page offers to social networks."""
+    return page.meta.get("twitter:data1") if is_author_label(page.meta.get("twitter:label1", "")) else None
+
+
 def _date_in(texts: list[str]) -> str | None:
-    return next((found[0] for text in texts if (found := find_date(text))), None)
+    return next((found[0].iso for text in texts if (found := find_dates(text))), None)

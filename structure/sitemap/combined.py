@@ -4,14 +4,21 @@ from collections import Counter
 
 from structure.graph import HOME, SiteGraph
 from structure.sitemap.declared import vote_declared
-from structure.sitemap.folders import vote_addresses
+from structure.sitemap.folders import vote_addresses, vote_folder_heads
 from structure.sitemap.layout import Layout
 from structure.sitemap.listings import vote_listings
 from structure.sitemap.menus import vote_menus
 from structure.sitemap.tree import Parents, ancestors, best_tree
 from structure.sitemap.votes import Evidence, Votes
 
-_PLACING = (Evidence.SUBMENU, Evidence.SECTION_MENU, Evidence.FOLDER, Evidence.NUMBERING, Evidence.TITLE)
+_PLACING = (
+    Evidence.SUBMENU,
+    Evidence.SECTION_MENU,
+    Evidence.CURRENT_ITEM,
+    Evidence.FOLDER,
+    Evidence.NUMBERING,
+    Evidence.TITLE,
+)
 SURE = 1.5  # The score from which a page's place speaks for its siblings'.
 
 
@@ -20,7 +27,9 @@ def combined_sitemap(graph: SiteGraph, templates: list[list[int]]) -> tuple[Pare
     votes = Votes(layout.language_home)
     vote_addresses(layout, votes)
     vote_declared(graph, votes)
-    vote_listings(layout, vote_menus(layout, votes), votes)
+    listings = vote_menus(layout, votes)
+    vote_folder_heads(layout, votes)
+    vote_listings(layout, listings, votes)
     draft = best_tree(votes.scores)
     _vote_narrower(layout, templates, draft, votes)
     draft = best_tree(votes.scores)
@@ -40,9 +49,9 @@ def _vote_narrower(layout: Layout, templates: list[list[int]], draft: Parents, v
         if wider != HOME and votes.strength(HOME, child, Evidence.MAIN_MENU) == 1:
             continue
         folder = nodes[child].address.path.rpartition("/")[0]
-        for part in list(scores):
-            if part in (wider, HOME):
-                continue
+        trails = {part: [*ancestors(part, draft)] for part in scores if part not in (wider, HOME)}
+        for part in sorted(trails, key=lambda part: len(trails[part])):
+            above = trails[part]
             is_category = (
                 wider != HOME
                 and part in layout.pure_listings
@@ -56,14 +65,14 @@ def _vote_narrower(layout: Layout, templates: list[list[int]], draft: Parents, v
                 and not votes.strength(wider, child, Evidence.LISTING)
                 and layout.clicks[part] < layout.clicks[child]
             )
+            is_placed = is_category or is_only_way or any(votes.strength(part, child, kind) >= 0.7 for kind in _PLACING)
             if is_category and votes.strength(part, child, Evidence.CURRENT_ITEM) == 1:
                 # The menu and the listing agree, so it need not stand under the wider section.
                 if part not in ancestors(wider, draft):
                     votes.add(part, child, Evidence.NARROWER, scores[wider])
-            elif is_category or is_only_way or any(votes.strength(part, child, kind) >= 0.7 for kind in _PLACING):
-                above = list(ancestors(part, draft))
-                if wider in above and child not in above:
-                    votes.add(part, child, Evidence.NARROWER, scores[wider] * (1.0 if wider else 0.5))
+            elif is_placed and wider in above and child not in above:
+                between = [scores.get(page, 0.0) for page in above[: above.index(wider)]]
+                votes.add(part, child, Evidence.NARROWER, max([scores[wider] * (1.0 if wider else 0.5), *between]))
 
 
 def _vote_siblings(layout: Layout, draft: Parents, votes: Votes) -> None:
@@ -74,7 +83,7 @@ def _vote_siblings(layout: Layout, draft: Parents, votes: Votes) -> None:
         if folder := node.address.path.rpartition("/")[0].rstrip("0123456789/"):
             folders.setdefault(folder, []).append(number)
     sure = {child: parent for child, parent in draft.items() if votes.scores[child][parent] >= SURE}
-    for family in (*folders.values(), *layout.siblings, *_chains(graph)):
+    for family in (*folders.values(), *layout.siblings, *_chains(layout.steps)):
         unsure = [member for member in family if member not in sure]
         placed = Counter([sure[member] for member in family if member in sure]) if unsure else None
         if placed:
@@ -83,13 +92,11 @@ def _vote_siblings(layout: Layout, draft: Parents, votes: Votes) -> None:
                 votes.add(parent, member, Evidence.SIBLINGS, count / (placed.total() + 1))
 
 
-def _chains(graph: SiteGraph) -> list[list[int]]:
+def _chains(steps: list[tuple[int, int]]) -> list[list[int]]:
     neighbours: dict[int, list[int]] = {}
-    for number, node in enumerate(graph.read):
-        for link in [link for link in node.links if link.rel]:
-            if link.rel.startswith(("next", "prev")) and (target := graph.find(link.url)) > 0:
-                neighbours.setdefault(number, []).append(target)
-                neighbours.setdefault(target, []).append(number)
+    for one, other in steps:
+        neighbours.setdefault(one, []).append(other)
+        neighbours.setdefault(other, []).append(one)
     chains, seen = [], set()
     for start in neighbours:
         if start not in seen:

@@ -17,6 +17,7 @@ def vote_addresses(layout: Layout, votes: Votes) -> None:
     for number, node in enumerate(nodes):
         if not node.address.query:
             pages.setdefault((node.address.host, stem(node.address.path)), number)
+    linked: dict[int, set[int]] = {}
     for number, node in enumerate(nodes):
         home = layout.language_home[number]
         if home == number:
@@ -28,14 +29,45 @@ def vote_addresses(layout: Layout, votes: Votes) -> None:
             votes.add(layout.first_page[number], number, Evidence.PAGINATION)
             continue
         parent, strength = _folder_page(node.address, pages)
-        if parent not in (HOME, home):
+        if parent not in (HOME, home, NOWHERE):
+            if parent not in linked:
+                linked[parent] = set(nodes[parent].targets)
+            # A folder's page that does not show its contents may be no more than a system's default.
+            strength *= 0.85 if nodes[parent].page and number not in linked[parent] else 1.0
             votes.add(layout.first_page.get(parent, parent), number, Evidence.FOLDER, strength)
+            if (
+                nodes[parent].address.path.count("/") == nodes[home].address.path.count("/") + 1
+                and not node.address.query
+            ):
+                votes.add(home, parent, Evidence.FOLDER, 0.3)
         name = stem(node.address.path)
         while (cut := max(name.rfind("-"), name.rfind("_"))) > name.rfind("/") + 3:
             name = name[:cut]
             if (parent := pages.get((node.address.host, name), HOME)) != HOME:
                 votes.add(parent, number, Evidence.NAME)
                 break
+
+
+def vote_folder_heads(layout: Layout, votes: Votes) -> None:
+    """A folder with no page of its own is led by its namesake, or by its one page in the main menu."""
+    graph = layout.graph
+    folders: dict[tuple[str, str], list[int]] = {}
+    for number, node in enumerate(graph.nodes):
+        if folder := node.address.path.rpartition("/")[0]:
+            folders.setdefault((node.address.host, folder), []).append(number)
+    for (host, folder), members in folders.items():
+        if len(members) < 2 or members[0] == HOME or graph.at(Address(host, folder, "")) != NOWHERE:
+            continue
+        names = (folder[folder.rfind("/") :], "/home", "/main", "/start", "/overview")
+        heads = [member for member in members if stem(graph.nodes[member].address.path).endswith(names)]
+        if not heads and len(members) < 0.7 * len(graph.nodes):
+            home = layout.language_home[members[0]]
+            heads = [member for member in members if votes.strength(home, member, Evidence.MAIN_MENU) == 1]
+            if heads and len(set(graph.nodes[heads[0]].targets).intersection(members)) < 2:
+                continue
+        if len(heads) == 1:
+            for member in members:
+                votes.add(heads[0], member, Evidence.FOLDER, 0.45)
 
 
 def _folder_page(address: Address, pages: dict[tuple[str, str], int]) -> tuple[int, float]:

@@ -6,7 +6,7 @@ from functools import cached_property
 from crawler.site import UNDER_LABEL, Link, Zone
 from structure.graph import HOME, MENU_ZONES, NOWHERE, Node, SiteGraph
 from structure.sitemap.paging import first_pages
-from structure.words import words
+from structure.words import begins_with, words
 
 UNREACHED = 99
 _STEPS = ("next", "prev", "up")
@@ -31,6 +31,8 @@ class Layout:
         self.language_home = _language_homes(graph)
         self.groups: list[Group] = []
         self.siblings: list[list[int]] = []  # Pages that a list shows side by side.
+        self.steps: list[tuple[int, int]] = []  # Pages that a next or previous link joins.
+        self.following: dict[int, str] = {}  # The URL that a page declares as its next, if that is no later page of it.
         self.has_main_menu = False
         self.pure_listings: set[int] = set()  # Pages that are little but links.
         self._find_groups()
@@ -41,8 +43,11 @@ class Layout:
         with_host: list[list[int]] = []
         for number, node in enumerate(self.graph.read):
             host = self.first_page.get(number, number)
+            previous = self._declared_steps(number, node)
             for members in _members(number, node):
                 first = next(iter(members.values()))
+                if len(members) <= 4 and self._is_pager(number, members, previous):
+                    continue
                 # A menu often does not link to the page that shows it, so it is also counted as if it did.
                 targets, in_content = frozenset(members), first.zone is Zone.MAIN
                 plain = hosts_by_members.setdefault((in_content, targets), [])
@@ -55,6 +60,30 @@ class Layout:
         for group, whole in zip(self.groups, with_host, strict=True):
             if len(whole) > len(group.hosts):
                 group.hosts, group.plain = whole, False
+
+    def _declared_steps(self, number: int, node: Node) -> int:
+        """Returns the previous page."""
+        previous = NOWHERE
+        for link in [link for link in node.links if link.rel in ("next", "prev")]:
+            target = self.graph.find(link.url)
+            if target > 0:
+                self.steps.append((number, target))
+            if link.rel == "prev":
+                previous = target
+            elif target not in self.first_page and number != HOME:
+                self.following[number] = link.url
+        return previous
+
+    def _is_pager(self, number: int, members: dict[int, Link], previous: int) -> bool:
+        """A few links that lead along a sequence, and not down."""
+        onward = words().onward
+        worded = [to for to, link in members.items() if link.anchor.count(" ") < 3 and begins_with(link.anchor, onward)]
+        if worded and len(members) - len(worded) <= 2:
+            self.steps.extend([(number, target) for target in worded if target > 0])
+            return True
+        if previous in members and number in self.following:
+            return members.keys() <= {previous, HOME, self.graph.find(self.following[number])}
+        return False
 
     def _count_clicks(self) -> list[int]:
         """From the home page. Turning a listing's pages is free."""
@@ -77,6 +106,9 @@ class Layout:
         for number, node in enumerate(self.graph.read):
             title = self.graph.own_title(node).casefold()
             pages[title] = NOWHERE if title in pages or not title else number
+        for number, node in enumerate(self.graph.nodes):
+            if node.menu_label:
+                pages.setdefault(node.menu_label.casefold(), number)
         return pages
 
     def page_named(self, label: str) -> int:
@@ -90,13 +122,18 @@ class Layout:
 
 
 def _members(number: int, node: Node) -> list[dict[int, Link]]:
-    groups: dict[tuple[Zone, int, int], dict[int, Link]] = {}
-    breadcrumb = Zone.BREADCRUMB
+    """In content, rows of cards at one path are one listing. Elsewhere each list is a menu of its own."""
+    groups: dict[tuple[Zone, int, int, int], dict[int, Link]] = {}
+    breadcrumb, main = Zone.BREADCRUMB, Zone.MAIN
+    own_lists = {link.web_list for link, target in zip(node.links, node.targets, strict=True) if target == number}
     for link, target in zip(node.links, node.targets, strict=True):
-        if target < 0 or (target == number and link.fragment) or link.rel in _STEPS or link.zone is breadcrumb:
+        zone, under, web_list = link.zone, link.under, link.web_list
+        if target < 0 or (target == number and link.fragment) or link.rel in _STEPS or zone is breadcrumb:
             continue
-        under = link.under
-        key = (link.zone, under, link.path if under == -1 else link.web_list if under == UNDER_LABEL else 0)
+        if under == -1:
+            key = (zone, under, link.path, web_list if zone is not main or web_list in own_lists else -1)
+        else:
+            key = (zone, under, 0, web_list if under == UNDER_LABEL else -1)
         if key not in groups:
             groups[key] = {target: link}
         elif target not in groups[key]:

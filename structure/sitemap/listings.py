@@ -10,6 +10,7 @@ from structure.sitemap.votes import Evidence, Votes
 from structure.words import words
 
 TEXT_PER_ENTRY = 400  # Up to this many characters for each page that it links to, a page is a pure listing.
+PLACED = 2.5  # The score from which other evidence has placed a page.
 _ZONE_STRENGTHS = {Zone.MAIN: 1.0, Zone.ASIDE: 0.9, Zone.NAV: 0.6}
 _ENTRY = re.compile(r"/(?:li|h[2-5]|article|dt)\b")
 _NAMES = re.compile(r"[^/.&=]+")
@@ -22,7 +23,21 @@ def vote_listings(layout: Layout, groups: list[Group], votes: Votes) -> None:
         linked.setdefault(group.host, set()).update(group.members)
     hubs = {host: _hub_strength(nodes[host], len(targets)) for host, targets in linked.items()}
     layout.pure_listings = {host for host, strength in hubs.items() if strength >= 0.9}
-    rated = [(group, hubs[group.host] * _list_strength(group)) for group in groups]
+    contents = {
+        (group.host, group.first.path)
+        for group in groups
+        if group.host in layout.following and _opens_with_next(group, layout.following[group.host])
+    }
+    rated = []
+    for group in groups:
+        # Where pages are read in order, a page's children start with its next page. Its other lists are references.
+        is_aside = group.host in layout.following and (group.host, group.first.path) not in contents
+        rated.append((group, hubs[group.host] * _list_strength(group) * (0.5 if is_aside else 1.0)))
+    placed = {
+        child: max(scores, key=scores.__getitem__)
+        for child, scores in enumerate(votes.scores)
+        if scores and max(scores.values()) >= PLACED
+    }
 
     # Pages that one good list shows side by side are peers, and a link between peers is a "see also".
     lists_of: dict[int, set[int]] = {}
@@ -38,6 +53,8 @@ def vote_listings(layout: Layout, groups: list[Group], votes: Votes) -> None:
     for index, (group, strength) in enumerate(rated):
         host = group.host
         path, beside = nodes[host].address.path, lists_of.get(host, set()) - {index}
+        # A list of pages that mostly stand elsewhere is an index, and no home for the rest.
+        elsewhere = sum([placed.get(member, host) != host for member in group.members]) / len(group.members)
         for member, link in group.members.items():
             address = nodes[member].address
             is_above = not address.query and path.startswith(address.path + "/")
@@ -46,8 +63,9 @@ def vote_listings(layout: Layout, groups: list[Group], votes: Votes) -> None:
             own = strength * (0.3 if link.fragment else 1.0)
             if host == homes[host]:
                 own *= teaser
-            elif clicks[host] >= clicks[member]:
-                own *= 0.8 if clicks[host] == clicks[member] else 0.5
+            else:
+                own *= 1.0 if clicks[host] < clicks[member] else 0.8 if clicks[host] == clicks[member] else 0.5
+                own *= 1.0 if member in placed else 1 - 0.7 * elsewhere
             if beside and not beside.isdisjoint(lists_of.get(member, ())):
                 own *= 0.4
             of_member = listers.setdefault(member, {})
@@ -63,6 +81,11 @@ def vote_listings(layout: Layout, groups: list[Group], votes: Votes) -> None:
             back = listers.get(host, {}).get(member, 0.0)
             if host != HOME and host in linked.get(member, ()) and back < strength / 2:
                 votes.add(host, member, Evidence.BACK_LINK, 0.3 * strength)
+
+
+def _opens_with_next(group: Group, following: str) -> bool:
+    path = group.first.path
+    return any(link.url == following and link.path == path for link in group.node.links)
 
 
 def _vote_heading(layout: Layout, group: Group, votes: Votes) -> None:
@@ -96,7 +119,7 @@ def _hub_strength(node: Node, entries: int) -> float:
     address = node.address
     names = _NAMES.findall(f"{address.path}&{address.query}".lower())
     if not words().cross_listings.isdisjoint(names[:2] + names[-2:]) or DATE_FOLDER.search(address.path):
-        return 0.25
+        return 0.12
     main = Zone.MAIN
     length = sum([len(block.text) for block in node.page.blocks if block.zone is main])
     return max(0.6, min(1.0, (TEXT_PER_ENTRY * entries / max(length, 1)) ** 0.5))

@@ -16,6 +16,7 @@ def vote_menus(layout: Layout, votes: Votes) -> list[Group]:
     claims: dict[int, dict[int, float]] = {}
     seen: set[tuple[int, int, str]] = set()
     open_menus: list[tuple[Node, str, int]] = []
+    has_nav = any(group.first.zone is Zone.NAV and len(group.members) > 2 for group in layout.groups)
     for group in layout.groups:
         above, label = _entry_above(layout, group)
         shown = (id(group.hosts), above, label)
@@ -38,7 +39,8 @@ def vote_menus(layout: Layout, votes: Votes) -> list[Group]:
                 votes.add(layout.language_home[group.host], above, Evidence.MAIN_MENU)
         elif site_wide:
             seen.add(shown)
-            _vote_main_menu(layout, group, votes)
+            _vote_main_menu(layout, group, votes, has_nav)
+            _vote_headed_list(layout, group, votes)
         elif len(group.hosts) > 1 and _vote_section_menu(layout, group, votes):
             seen.add(shown)
         else:
@@ -103,14 +105,25 @@ def _stand_in(layout: Layout, group: Group, label: str) -> tuple[int, float]:
     return NOWHERE, 0.0
 
 
-def _vote_main_menu(layout: Layout, group: Group, votes: Votes) -> None:
-    top_level = group.first.zone in MENU_ZONES and group.first.under == -1
+def _vote_main_menu(layout: Layout, group: Group, votes: Votes, has_nav: bool) -> None:
+    # Beside a real menu, a header's other links are shortcuts.
+    top_level = group.first.under == -1 and group.first.zone in ((Zone.NAV,) if has_nav else MENU_ZONES)
     strength = 1.0 if top_level else 0.3 if group.first.zone is Zone.FOOTER else 0.5
     home = layout.language_home[group.host]
     layout.has_main_menu |= len(group.members) >= 4 and len(group.hosts) > 1 and group.first.zone is not Zone.FOOTER
     for member in group.members:
         if layout.language_home[member] == home:
             votes.add(home, member, Evidence.MAIN_MENU, strength)
+
+
+def _vote_headed_list(layout: Layout, group: Group, votes: Votes) -> None:
+    """A column of a footer or a sidebar, under the name of a section."""
+    page, at = group.node.page, group.first.block - 1
+    if page and at >= 0 and len(group.members) >= 3 and group.first.zone in (Zone.FOOTER, Zone.ASIDE):
+        section = layout.page_named(page.blocks[at].text.casefold())
+        if section > 0 and (page.blocks[at].heading or all(link.block != at for link in group.node.links)):
+            for member in group.members:
+                votes.add(section, member, Evidence.SUBMENU, 0.4)
 
 
 def _vote_section_menu(layout: Layout, group: Group, votes: Votes) -> bool:
@@ -141,15 +154,16 @@ def _vote_section_menu(layout: Layout, group: Group, votes: Votes) -> bool:
 
 def _vote_current_items(layout: Layout, votes: Votes) -> None:
     """A menu that marks another page as current says that the reader is somewhere under that page."""
-    marked: dict[int, int] = {}
+    marked: dict[int, set[int]] = {}
     for group in layout.groups:
         if group.first.zone is not Zone.MAIN or len(group.hosts) > 1:
             current = [target for target, link in group.members.items() if link.current]
             if len(current) == 1 and current[0] not in (HOME, group.host) and not group.members[current[0]].fragment:
-                marked[group.host] = current[0]
+                marked.setdefault(group.host, set()).add(current[0])
     # A mark that the home page shows too, or nearly every page, was copied with the menu.
-    counts = Counter(marked.values())
-    for host, section in marked.items():
-        if section != marked.get(HOME) and counts[section] < 0.9 * len(layout.graph.read):
-            is_listed_beside = votes.strength(HOME, host, Evidence.MAIN_MENU) == 1
-            votes.add(section, host, Evidence.CURRENT_ITEM, 0.3 if is_listed_beside else 1.0)
+    counts = Counter([section for sections in marked.values() for section in sections])
+    for host, sections in marked.items():
+        is_listed_beside = votes.strength(HOME, host, Evidence.MAIN_MENU) == 1
+        for section in sorted(sections.difference(marked.get(HOME, ()))):
+            if counts[section] < 0.9 * len(layout.graph.read):
+                votes.add(section, host, Evidence.CURRENT_ITEM, 0.3 if is_listed_beside else 1.0)

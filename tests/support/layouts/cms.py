@@ -96,7 +96,8 @@ def joomla():
             site.signed(item)
             main = (
                 f'<div class="item-page"><div class="page-header"><h2>{item.title}</h2></div><dl class="article-info">'
-                f'<dd class="createdby">Scritto da <span>{item.author}</span></dd><dd class="modified">Ultima modifica: '
+                f'<dd class="createdby">Scritto da <span>{item.author}</span></dd>'
+                '<dd class="modified">Ultima modifica: '
                 f'02 Maggio 2024</dd><dd class="published">Pubblicato: {italian(item.day)}</dd></dl>'
                 f'<div class="body">{item.text}{site.see_also()}</div></div>'
             )
@@ -160,7 +161,8 @@ def drupal():
             story,
             f'<div class="node"><div class="meta submitted">Submitted by <span class="username">{story.author}</span> '
             f'on {story.day:%a, %m/%d/%Y} - 10:15</div><div class="field-image"><img src="a.jpg"></div>'
-            f'<div class="field">{story.text}</div><div class="comment-wrapper"><form><label>Name</label></form></div></div>',
+            f'<div class="field">{story.text}</div><div class="comment-wrapper"><form>'
+            "<label>Name</label></form></div></div>",
         )
     return site
 
@@ -245,7 +247,8 @@ def town_hall():
         put(
             sheet.url,
             sheet.title,
-            f'<a class="chip" href="/argomento/{index % 3}.html">Tema</a><aside class="index"><a href="#a">Cos’è</a></aside>'
+            f'<a class="chip" href="/argomento/{index % 3}.html">Tema</a><aside class="index">'
+            '<a href="#a">Cos’è</a></aside>'
             f'<section class="it-page-section"><div class="richtext">{sheet.text}{site.see_also()}</div></section>',
         )
     return site

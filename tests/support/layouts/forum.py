@@ -49,8 +49,10 @@ def forum(urls=PHPBB, topics=12, members=40):
         number, member, day, text = post
         author = f'<a class="username" href="{urls["member"].format(member)}">{names[member]}</a>'
         return (
-            f'<div class="post"><dl class="postprofile"><dt>{author}</dt><dd class="profile-joined">Joined: Mon Jan 07, '
-            f'2019 9:00 am</dd></dl><div class="postbody"><a class="button" href="{urls["quote"].format(number)}">Quote</a>'
+            f'<div class="post"><dl class="postprofile"><dt>{author}</dt>'
+            '<dd class="profile-joined">Joined: Mon Jan 07, '
+            '2019 9:00 am</dd></dl><div class="postbody">'
+            f'<a class="button" href="{urls["quote"].format(number)}">Quote</a>'
             f'<p class="author"><a href="{urls["post"].format(number)}#p{number}"><i></i></a>by {author} » '
             f'{day:%a %b %d, %Y} 8:15 pm</p><div class="content">{text}</div></div></div>'
         )

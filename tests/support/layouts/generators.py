@@ -46,7 +46,8 @@ def mkdocs():
         site.put(
             item.url,
             f"{item.title} - Manual",
-            f'<header>{link(home)}</header><main><div class="md-sidebar"><nav><ul>{each(home.children, entry)}</ul></nav>'
+            f'<header>{link(home)}</header><main><div class="md-sidebar"><nav><ul>'
+            f"{each(home.children, entry)}</ul></nav>"
             f'</div><article class="md-content"><h1>{item.title}</h1>{item.text}{site.see_also()}</article></main>',
         )
     return site
@@ -79,7 +80,10 @@ def languages():
         item.url = "/en/" if item is english_home else f"{'/en' if index > half else ''}/{item.slug}/"
     for index, item in enumerate(site.items):
         pair = site.items[index % half], site.items[index % half + half]
-        head = f'<link rel="alternate" hreflang="it" href="{pair[0].url}"><link rel="alternate" hreflang="en" href="{pair[1].url}">'
+        head = (
+            f'<link rel="alternate" hreflang="it" href="{pair[0].url}">'
+            f'<link rel="alternate" hreflang="en" href="{pair[1].url}">'
+        )
         # The English menu was never given its submenus.
         top = menu(english) if index >= half else menu(italian, opens=lambda entry: True)
         body = f"<header><nav>{top}</nav>{menu(pair, ul='flags')}</header><main><h1>{item.title}</h1>{item.text}</main>"

@@ -6,13 +6,15 @@ from crawler.site import Site
 from crawler.status import Reason
 from structure.analysis import analyse
 from structure.crawling.sampler import Sampler
-from support.layouts import cms, forum, generators
+from support.layouts import builders, cms, forum, generators, publishing, shops
 from support.pages import page
 
 ORIGIN = "http://example.it"
 LAYOUTS = [
     *(cms.wordpress, cms.joomla, cms.drupal, cms.prestashop, cms.town_hall),
     *(generators.sphinx, generators.mkdocs, generators.tables, generators.languages, forum.forum),
+    *(shops.woocommerce, shops.shopify, builders.elementor, builders.bootstrap, builders.utility_classes),
+    *(publishing.blogger, publishing.typo3, publishing.portal, publishing.docusaurus),
 ]
 
 

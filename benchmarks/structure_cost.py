@@ -1,0 +1,36 @@
+"""What the summary costs a night: python -m benchmarks.structure_cost DATA"""
+
+import json
+import sys
+import time
+from pathlib import Path
+from statistics import fmean
+
+from benchmarks.structure_sites import samples, visited
+from crawler.site import Site
+
+
+def main(data: Path) -> None:
+    start = time.process_time()
+    from structure.summary import summarise
+
+    print(f"Import: {time.process_time() - start:.3f} s of CPU")
+
+    def cost(site: Site) -> float:
+        start = time.process_time()
+        summarise(site)
+        return 1000 * (time.process_time() - start)
+
+    for name in ("sites", "hierarchies"):
+        sites = [site for sample in samples(data / f"{name}.jsonl.gz") if (site := visited(sample)).pages]
+        sizes = [len(json.dumps(summarise(site), ensure_ascii=False, separators=(",", ":")).encode()) for site in sites]
+        print(
+            f"{len(sites)} {name}, with {fmean(len(site.pages) for site in sites):.1f} pages and "
+            f"{fmean(sum(len(page.links) for page in site.pages) for site in sites):.0f} links each: "
+            f"{fmean(min(cost(site) for _ in range(3)) for site in sites):.2f} ms a site; "
+            f"{fmean(sizes):,.0f} bytes, and at most {max(sizes):,}"
+        )
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
