@@ -69,7 +69,9 @@ class WordTable:
         """`kinds` has a row for each entry and a column for each category."""
         self._rule, self.categories, self.kinds = taxonomy.rule, taxonomy.listed, kinds
         # A column for each kind, at its own index: the negative ones count from the end.
-        self._worth = np.array([self._worth_of(Kind(kind)) for kind in (0, 1, 2, 3, -3, -2)]).T
+        self._worth = np.zeros((7, 2 * max(Kind) + 1))
+        for kind in Kind:
+            self._worth[:, kind] = self._worth_of(kind)
         self._offsets = np.arange(len(self._worth))[:, None] * len(self.categories)
 
     def _worth_of(self, kind: Kind) -> list[float]:
