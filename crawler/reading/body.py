@@ -128,7 +128,9 @@ class _Walk:
             elif kind == tags.BLOCK:
                 inner_path, level = path + element.step, element.heading or heading
                 prose.end_block(place.zone, heading, block_path)
-                self.children(node, depth + 1, inner_path, inner_path, level, place)
+                is_panel = 0 <= place.entry < links_before and place.zone is Zone.NAV  # That a menu entry opens.
+                inner = _Place(place.zone, place.in_content, place.entry, -1, False) if is_panel else place
+                self.children(node, depth + 1, inner_path, inner_path, level, inner)
                 prose.end_block(place.zone, level, inner_path)
             else:
                 self._telling(node, element, attributes, siblings, depth, path, block_path, heading, place)

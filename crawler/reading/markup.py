@@ -54,7 +54,7 @@ _CONTENT_WORDS = _words(
     "card modal entry post article section panel table accordion product item block comment box content "
     "blockquote widget title heading hero text tab category"
 )
-_CURRENT_WORDS = _words("active current selected attivo attiva")
+_CURRENT_WORDS = _words("active current selected attivo attiva act cur here aktiv actif")
 _SUBMENU_WORDS = _words("submenu subnav sub dropdown children megamenu sottomenu")
 _AUTHOR_WORDS = _words("author autore autor auteur byline createdby username submitted")
 _DATE_WORDS = _words("date published pubdate postdate datum posted created timestamp")

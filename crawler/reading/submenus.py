@@ -24,14 +24,13 @@ def entry_above(
     if kind == tags.DEFINITION:
         is_list = follows_one_link and next((child.tag for child in node.iter()), "") in ("dl", "ul")
         return first_link if is_list else above
+    if follows_one_link and tags.plain(element_tags[before.start]).heading:
+        return first_link
     if 0 <= item_start < links_so_far:
         return item_start
     if named_submenu and len(siblings) == 1 and has_one_link:
         return first_link
-    if follows_one_link:
-        # A linked heading, or the item before a list that is nested with no item around it.
-        in_list = node.parent is not None and node.parent.tag_id in tags.LIST_IDS
-        if in_list or tags.plain(element_tags[before.start]).heading:
-            return first_link
+    if follows_one_link and node.parent is not None and node.parent.tag_id in tags.LIST_IDS:
+        return first_link  # The item before a list that is nested with no item around it.
     follows_button = len(element_tags) > 1 and element_tags[-2] == tags.BUTTON_ID
     return UNDER_LABEL if above == -1 and (item_start >= 0 or follows_button) else above
