@@ -63,7 +63,11 @@ class Ledger:
         batch, self._outcomes = self._outcomes, []
         if batch:
             # Shielded, so that stopping the night cannot drop a batch that waits for the thread.
-            await asyncio.shield(self.write(lambda c: save_outcomes(c, batch, self.night, self.settings, self.clock())))
+            saving = asyncio.create_task(
+                self.write(lambda c: save_outcomes(c, batch, self.night, self.settings, self.clock()))
+            )
+            saving.add_done_callback(lambda done: done.cancelled() or done.exception())  # Reported once, not twice.
+            await asyncio.shield(saving)
 
     async def keep_flushing(self) -> None:
         while True:

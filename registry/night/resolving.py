@@ -34,6 +34,7 @@ class Resolving:
         self._in_flight = 0
         self._exhausted = False
         self._resolver_is_sound = True
+        self._filter: str | None = None  # The address to which the resolver diverts names.
 
     def wake(self) -> None:
         """More names are to be resolved."""
@@ -72,7 +73,9 @@ class Resolving:
 
     async def _resolve(self, job: Job) -> None:
         resolution = await self._crawler.resolve(job.domain)
-        if resolution.reason is None and resolution.address:
+        if self._filter and resolution.address == self._filter:
+            await self._ledger.add(unvisited(job, Reason.DNS_FAILURE))
+        elif resolution.reason is None and resolution.address:
             self._resolved.append(Job(job.domain, job.tries, resolution.address, msgspec.msgpack.encode(resolution)))
         elif resolution.reason is None or resolution.reason.status is Status.UNSEEN or self._resolver_is_sound:
             site = Site(job.domain, resolution.reason or Reason.NO_ADDRESS, name_servers=resolution.name_servers)
@@ -98,6 +101,7 @@ class Resolving:
         if len(set(known.values())) < FEWEST_WATCHED:
             diverted = 0
         self._resolver_is_sound = 2 * (failed + diverted) <= len(known)
+        self._filter = max(filter(None, moved), key=moved.__getitem__) if 2 * diverted > len(known) else None
         if not self._resolver_is_sound:
             message = f"the resolver failed or diverted {failed + diverted} of {len(known)} names known to exist"
             await self._ledger.write(
