@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from dictionaries.errors import InputError
+from registry.commands.serve import port_option
 from registry.terminal import plain
 
 if TYPE_CHECKING:
@@ -14,13 +15,16 @@ if TYPE_CHECKING:
 
 @click.command("demo")
 @click.option("--keep", type=click.Path(dir_okay=False, path_type=Path), help="Keep its store in this new file.")
-def command(keep: Path | None) -> None:
+@click.option("--serve", is_flag=True, help="Then open the review app on it, with a ready sign-in, until Ctrl-C.")
+@port_option
+def command(keep: Path | None, serve: bool, port: int) -> None:
     """Run a night on a small built-in TLD, offline, and print its report.
 
     \b
     Examples:
       tld-census demo
-      tld-census demo --keep demo.db
+      tld-census demo --serve
+      tld-census demo --keep census.db
     """
     if keep and keep.exists():
         raise InputError(f"{keep}: exists already")
@@ -34,6 +38,8 @@ def command(keep: Path | None) -> None:
         run_demo_night(store, Path(folder))
         click.echo(render(build_report(store, Request(), now=time.time()), "text"))
         _print_disagreements(store)
+        if serve:
+            _serve(store, port)
 
 
 def _print_disagreements(store: "Store") -> None:
@@ -49,3 +55,20 @@ def _print_disagreements(store: "Store") -> None:
         rows.append((record.domain, verdicts["dictionary"]["category"], verdicts["svm"]["category"], final))
     for domain, dictionary, svm, final in rows:
         click.echo(plain(f"  {domain:<32}{dictionary:<16}{svm:<16}{final}"))
+
+
+def _serve(store: "Store", port: int) -> None:
+    from registry.app.server import make_app, serve
+    from registry.demo.reviewing import prepare_review
+
+    passwords, token = prepare_review(store, time.time())
+
+    def ready(url: str) -> None:
+        name, password = next(iter(passwords.items()))
+        click.echo(f"\nThe review app is ready. Open this link and press Enter:\n\n  {url}/sign-in#{name}:{password}\n")
+        click.echo("Double labelling takes two reviewers, and a third to settle their conflicts:\n")
+        for name, password in passwords.items():
+            click.echo(f"  {name:<8}password {password}")
+        click.echo(f"\nThe API:\n\n  curl -H 'Authorization: Bearer {token}' {url}/api/domains\n\nCtrl-C stops it.")
+
+    serve(make_app(store), "127.0.0.1", port, ready)

@@ -6,8 +6,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, select
 
 from crawler.status import Status
-from registry.reports.merging import MIRROR_WORDS
-from registry.reports.merging import _keys as keys_of
+from registry.reports.merging import MIRROR_WORDS, keys_of
 from registry.reports.request import SITES
 from registry.store.tables.records import records
 

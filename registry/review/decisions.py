@@ -3,7 +3,7 @@
 from collections.abc import Container, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Row, delete, insert, select, update
+from sqlalchemy import Connection, Row, Select, delete, func, insert, select, update
 
 from registry.clock import stamp
 from registry.reports.audit.items import record_answer, reopen
@@ -11,7 +11,7 @@ from registry.review import turns
 from registry.review.aliases import same_site
 from registry.review.answers import Answer, Choices
 from registry.review.batches import CONFLICT, OPEN, OVERTAKEN, SETTLED, read_batch
-from registry.review.labels import ConflictError, Label, covered_by, settle, withdraw
+from registry.review.labels import ConflictError, Label, covered_by, read_label, settle, withdraw
 from registry.store.records import CANNOT_TELL
 from registry.store.tables.reports import audit_items
 from registry.store.tables.review import batches, decisions, items
@@ -97,16 +97,25 @@ def take_back(connection: Connection, choices: Choices, settlement: int) -> None
             _advance(connection, choices, item)
 
 
+def _by(reviewer: str, batch: int, *columns: Any) -> Select[Any]:
+    query = select(*columns).join_from(decisions, items, items.c.id == decisions.c.item)
+    return query.where(decisions.c.reviewer == reviewer, items.c.batch == batch)
+
+
+def count_decisions(connection: Connection, batch: int, reviewer: str) -> int:
+    return connection.scalar(_by(reviewer, batch, func.count())) or 0
+
+
 def last_decision(connection: Connection, batch: int, reviewer: str) -> Row[Any] | None:
-    query = select(decisions).join(items, items.c.id == decisions.c.item)
-    query = query.where(decisions.c.reviewer == reviewer, items.c.batch == batch)
-    return connection.execute(query.order_by(decisions.c.id.desc()).limit(1)).first()
+    return connection.execute(_by(reviewer, batch, decisions).order_by(decisions.c.id.desc()).limit(1)).first()
 
 
 def undo(connection: Connection, choices: Choices, batch: Row[Any], reviewer: str, now: float) -> Row[Any]:
     """Take back the reviewer's last answer or skip in this batch. Returns its item, which they hold again."""
     last, skipped = last_decision(connection, batch.id, reviewer), turns.last_skip(connection, batch.id, reviewer)
     if skipped and (last is None or skipped.until >= last.at):
+        if not turns.is_free(connection, batch, skipped, reviewer, now):
+            raise ConflictError(f"someone else is looking at {skipped.domain}, which you skipped")
         turns.hold(connection, skipped, reviewer, now, skipped.note)
         return skipped
     if last is None:
@@ -114,6 +123,9 @@ def undo(connection: Connection, choices: Choices, batch: Row[Any], reviewer: st
     item, given = turns.read_item(connection, batch.id, last.item), decisions_on(connection, last.item)
     if last.blind and (third := next((one for one in given if not one.blind), None)):
         raise ConflictError(f"{third.reviewer} has settled {item.domain} since; you can relabel it on its own page")
+    label = read_label(connection, item.domain)
+    if item.state == SETTLED and not batch.audit and label and label.settlement != item.settlement:
+        raise ConflictError(f"{label.labelled_by} has labelled {item.domain} since; you can relabel it on its own page")
     connection.execute(delete(decisions).where(decisions.c.id == last.id))
     counted = [*given[: batch.readers], *_deciding(given, batch.readers)]
     if item.state != OVERTAKEN and last in counted:
@@ -127,7 +139,7 @@ def undo(connection: Connection, choices: Choices, batch: Row[Any], reviewer: st
 
 
 def settled_decisions(connection: Connection, domain: str) -> Sequence[Row[Any]]:
-    """Every answer given on this name, but for those that a second reviewer must not see yet."""
+    """The answers given on this name, but for those that another reviewer may yet have to give blind."""
     query = select(decisions, batches.c.title).join(items, items.c.id == decisions.c.item)
     query = query.join(batches, batches.c.id == items.c.batch)
-    return connection.execute(query.where(decisions.c.domain == domain, items.c.state != OPEN)).all()
+    return connection.execute(query.where(decisions.c.domain == domain, items.c.state.in_([SETTLED, OVERTAKEN]))).all()

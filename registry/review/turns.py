@@ -25,6 +25,20 @@ def _needs(reviewer: str, batch: Row[Any], state: str) -> ColumnElement[bool]:
     return and_(items.c.batch == batch.id, items.c.state == state, ~answered.exists())
 
 
+def _has_room(reviewer: str, batch: Row[Any], state: str, now: float) -> ColumnElement[bool]:
+    """It needs more answers than there are other people looking at it."""
+    looking = select(func.count()).where(
+        _theirs.c.item == items.c.id, _theirs.c.reviewer != reviewer, ~_theirs.c.skipped, _theirs.c.until > now
+    )
+    given = select(func.count()).where(decisions.c.item == items.c.id).scalar_subquery()
+    return looking.scalar_subquery() < (1 if state == CONFLICT else batch.readers - given)
+
+
+def is_free(connection: Connection, batch: Row[Any], item: Row[Any], reviewer: str, now: float) -> bool:
+    has_room = _has_room(reviewer, batch, item.state, now)
+    return connection.scalar(select(items.c.id).where(items.c.id == item.id, has_room)) is not None
+
+
 def left_for(connection: Connection, batch: Row[Any], reviewer: str, state: str = OPEN) -> int:
     return connection.scalar(select(func.count()).where(_needs(reviewer, batch, state))) or 0
 
@@ -34,15 +48,10 @@ def take_item(connection: Connection, batch: Row[Any], reviewer: str, now: float
 
     The row also has their `note`, and whether they `skipped` it.
     """
-    held = select(func.count()).where(
-        _theirs.c.item == items.c.id, _theirs.c.reviewer != reviewer, ~_theirs.c.skipped, _theirs.c.until > now
-    )
-    given = select(func.count()).where(decisions.c.item == items.c.id).scalar_subquery()
-    is_free = held.scalar_subquery() < (1 if state == CONFLICT else batch.readers - given)
     query = (
         select(items, _mine.c["note", "skipped"])
         .outerjoin(_mine, and_(_mine.c.item == items.c.id, _mine.c.reviewer == reviewer))
-        .where(_needs(reviewer, batch, state), is_free)
+        .where(_needs(reviewer, batch, state), _has_room(reviewer, batch, state, now))
         .limit(1)
     )
     for choice in (

@@ -1,0 +1,1 @@
+"""The review app and the HTTP API: aiohttp, with pages rendered on the server."""

@@ -1,0 +1,64 @@
+"""The store, as handlers use it: in threads, so that no query holds up the event loop."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from sqlalchemy import Connection, event
+
+from registry.review.locking import reviewing
+from registry.store import Store
+
+T = TypeVar("T")
+
+
+class Database:
+    """Each kind of work has threads of its own. A review never waits behind a search, nor a page behind a lock."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        sizes = {"read": 3, "write": 1, "scan": 2, "report": 1}
+        self._threads = {kind: ThreadPoolExecutor(size, kind) for kind, size in sizes.items()}
+        self._in_use: set[Any] = set()
+        self._listeners: dict[str, Callable[..., None]] = {
+            "checkout": lambda connection, *_: self._in_use.add(connection),
+            "checkin": lambda connection, *_: self._in_use.discard(connection),
+        }
+        for name, listener in self._listeners.items():
+            event.listen(store.engine, name, listener)
+
+    async def run(self, kind: str, work: Callable[[], T]) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._threads[kind], work)
+
+    async def read(self, work: Callable[[Connection], T], kind: str = "read") -> T:
+        def reading() -> T:
+            with self.store.read() as connection:
+                return work(connection)
+
+        return await self.run(kind, reading)
+
+    async def scan(self, work: Callable[[Connection], T]) -> T:
+        """A read that may take seconds."""
+        return await self.read(work, "scan")
+
+    async def write(self, work: Callable[[Connection], T]) -> T:
+        def writing() -> T:
+            with reviewing(self.store) as connection:
+                return work(connection)
+
+        return await self.run("write", writing)
+
+    def close(self) -> None:
+        """Lets a write finish, and cuts a long read short."""
+        self._threads["write"].shutdown(cancel_futures=True)
+        for threads in self._threads.values():
+            threads.shutdown(wait=False, cancel_futures=True)
+        for connection in list(self._in_use):
+            with suppress(Exception):  # It may have closed meanwhile.
+                connection.interrupt() if self.store.path else connection.cancel()
+        for threads in self._threads.values():
+            threads.shutdown()
+        for name, listener in self._listeners.items():
+            event.remove(self.store.engine, name, listener)

@@ -1,0 +1,69 @@
+"""The dashboard, and the reports that it leads to."""
+
+import io
+
+from aiohttp import web
+from sqlalchemy import Connection
+
+from dictionaries.errors import InputError
+from registry.app import forms
+from registry.app.rendering import page
+from registry.app.reporting import asked_format, asked_report, frozen_report, printed_response
+from registry.app.services import SERVICES
+from registry.reports.frozen import list_frozen
+from registry.reports.render import charts, render
+from registry.reports.render.html import headlines
+from registry.reports.request import BREAKDOWNS, NAMES, UNITS, Request
+from registry.review.batches import count_disagreements
+from registry.review.transfer import export_labels
+
+routes = web.RouteTableDef()
+PATIENCE_SECONDS = 2  # After this, the dashboard shows its last figures while new ones are counted.
+_BREAKDOWNS = [by for by in BREAKDOWNS if by != "registrant"]
+
+
+@routes.get("/")
+async def dashboard(request: web.Request) -> web.Response:
+    services, count = request.app[SERVICES], forms.one_of(request.query, "count", UNITS) or NAMES
+    asked = Request(count=count, dictionaries=services.dictionaries)
+    built, is_current = await services.reports.soon(asked, PATIENCE_SECONDS)
+    waiting, frozen = await services.database.read(lambda c: (count_disagreements(c), list_frozen(c)))
+    return await page(
+        request,
+        "dashboard",
+        built=built,
+        is_current=is_current,
+        count=count,
+        units=UNITS,
+        breakdowns=_BREAKDOWNS,
+        waiting=waiting,
+        frozen=frozen,
+        charts=charts,
+        headlines=headlines,
+    )
+
+
+@routes.get("/report")
+async def report(request: web.Request) -> web.Response:
+    services = request.app[SERVICES]
+    asked, file_format = asked_report(request, services.dictionaries), asked_format(request.query, "html")
+    if "registrant" in asked.by:
+        raise InputError("registrants stay out of these pages: use `tld-census report --by registrant`")
+    built = await services.reports.current(asked)
+    return printed_response(await services.database.run("read", lambda: render(built.report, file_format)), file_format)
+
+
+@routes.get("/reports/{name}")
+async def frozen(request: web.Request) -> web.Response:
+    name, file_format = request.match_info["name"], asked_format(request.query, "html")
+    printed = await request.app[SERVICES].database.read(lambda c: frozen_report(c, name, file_format))
+    return printed_response(printed, file_format)
+
+
+@routes.get("/labels.csv")
+async def labels(request: web.Request) -> web.Response:
+    def written(connection: Connection) -> str:
+        export_labels(connection, file := io.StringIO())
+        return file.getvalue()
+
+    return web.Response(text=await request.app[SERVICES].database.scan(written), content_type="text/csv")

@@ -1,0 +1,61 @@
+"""The queues, their batches, and how far reviewers agree."""
+
+from typing import Any
+
+from aiohttp import web
+from sqlalchemy import Connection
+
+from registry.app import forms
+from registry.app.rendering import go, page
+from registry.app.services import SERVICES, reviewer_of
+from registry.clock import stamp
+from registry.reports.audit.items import list_audits
+from registry.review import batches
+from registry.review.agreement import agreements
+from registry.review.turns import left_for
+
+routes = web.RouteTableDef()
+
+
+@routes.get("/queues")
+async def queues(request: web.Request) -> web.Response:
+    reviewer = reviewer_of(request)
+
+    def read(connection: Connection) -> dict[str, Any]:
+        every = batches.list_batches(connection)
+        running = [batch for batch in every if not batch.closed and batch.open + batch.conflict]
+        states = (batches.OPEN, batches.CONFLICT)
+        return {
+            "running": running,
+            "over": [batch for batch in every if batch not in running],
+            "mine": {batch.id: {s: left_for(connection, batch, reviewer, s) for s in states} for batch in running},
+            "waiting": batches.count_disagreements(connection),
+            "audits": list_audits(connection),
+            "agreed": agreements(connection),
+        }
+
+    return await page(request, "queues", max_size=batches.MAX_SIZE, **await request.app[SERVICES].database.read(read))
+
+
+@routes.post("/batches")
+async def make(request: web.Request) -> web.Response:
+    services, form = request.app[SERVICES], await request.post()
+    order = batches.Order(
+        size=forms.number(form, "size", 1, batches.MAX_SIZE) or batches.Order.size,
+        readers=forms.number(form, "readers", 1, 2) or 1,
+        audit=forms.number(form, "audit", 1),
+        asks_sector=forms.flag(form, "asks_sector"),
+        category=forms.one_of(form, "category", services.choices.categories),
+        language=forms.text(form, "language"),
+        region=forms.text(form, "region"),
+    )
+    store, by, at = services.database.store, reviewer_of(request), stamp(services.clock())
+    batch = await services.database.run("scan", lambda: batches.make_batch(store, order, by=by, at=at))
+    go(request, f"/batches/{batch}/review")
+
+
+@routes.post(r"/batches/{batch:[0-9]{1,9}}/close")
+async def close(request: web.Request) -> web.Response:
+    batch = int(request.match_info["batch"])
+    await request.app[SERVICES].database.write(lambda c: batches.close_batch(c, batches.read_batch(c, batch).id))
+    go(request, "/queues", f"Batch {batch} is closed. Its answers are kept, and its other sites are back in the queue.")

@@ -1,0 +1,106 @@
+"""The review screen: one site, one decision. The same screen settles the conflicts between two reviewers."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from aiohttp import web
+from sqlalchemy import Connection, Row
+
+from registry.app import forms
+from registry.app.dossier import read_dossier, text_digest
+from registry.app.rendering import go, page
+from registry.app.services import SERVICES, reviewer_of
+from registry.review import decisions, turns
+from registry.review.answers import Answer, Choices, clean_note
+from registry.review.batches import CONFLICT, OPEN, read_batch
+from registry.review.labels import ConflictError, MissingError, read_label
+
+routes = web.RouteTableDef()
+_SCREEN = r"/batches/{batch:[0-9]{1,9}}/{work:review|conflicts}"
+_STATES = {"review": OPEN, "conflicts": CONFLICT}
+
+
+@dataclass(frozen=True)
+class Turn:
+    """Who is working on which part of which batch, and when."""
+
+    batch: int
+    state: str
+    reviewer: str
+    now: float
+    choices: Choices
+
+
+def _turn(request: web.Request) -> Turn:
+    services, asked = request.app[SERVICES], request.match_info
+    return Turn(int(asked["batch"]), _STATES[asked["work"]], reviewer_of(request), services.clock(), services.choices)
+
+
+@routes.get(_SCREEN, allow_head=False)
+async def show(request: web.Request) -> web.Response:
+    turn = _turn(request)
+    item = await request.app[SERVICES].database.write(
+        lambda c: turns.take_item(c, read_batch(c, turn.batch), turn.reviewer, turn.now, turn.state)
+    )
+    return await _screen(request, turn, item, note=item and item.note, was_skipped=item and item.skipped)
+
+
+async def _screen(request: web.Request, turn: Turn, item: Row[Any] | None, **values: Any) -> web.Response:
+    def read(connection: Connection) -> dict[str, Any]:
+        batch = read_batch(connection, turn.batch)
+        left = {state: turns.left_for(connection, batch, turn.reviewer, state) for state in _STATES.values()}
+        given = decisions.decisions_on(connection, item.id) if item and turn.state == CONFLICT else []
+        return {
+            "batch": batch,
+            "left": left,
+            "done": decisions.count_decisions(connection, batch.id, turn.reviewer),
+            "last": decisions.last_decision(connection, batch.id, turn.reviewer),
+            "site": item and read_dossier(connection, item.domain, blind=bool(batch.audit)),
+            "given": given[: batch.readers],
+        }
+
+    values = {"chosen": None, "was_skipped": False, **values, **await request.app[SERVICES].database.read(read)}
+    return await page(request, "review" if item else "finished", item=item, state=turn.state, **values)
+
+
+@routes.post(_SCREEN)
+async def act(request: web.Request) -> web.Response:
+    database, turn, form = request.app[SERVICES].database, _turn(request), await request.post()
+    action, note = forms.one_of(form, "action", ("skip", "undo", "back")), clean_note(forms.text(form, "note"))
+    try:
+        if action == "undo":
+            item = await database.write(
+                lambda c: decisions.undo(c, turn.choices, read_batch(c, turn.batch), turn.reviewer, turn.now)
+            )
+            work = "conflicts" if item.state == CONFLICT else "review"
+            go(request, f"/batches/{turn.batch}/{work}", f"Undone: {item.domain}")
+        number = forms.number(form, "item") or 0
+        batch, item = await database.read(lambda c: (read_batch(c, turn.batch), turns.read_item(c, turn.batch, number)))
+        if action == "back":
+            return await _screen(request, turn, item, note=note)
+        if action == "skip":
+            await database.write(lambda c: turns.skip(c, item, turn.reviewer, turn.now, note))
+            go(request, request.path, f"Skipped {item.domain}. It comes back at the end, unless someone else takes it.")
+        answer = turn.choices.answer(forms.text(form, "answer") or "", forms.text(form, "sector"), note)
+        seen = forms.text(form, "digest") or ""
+        if batch.asks_sector and answer.label in turn.choices.categories and "sector" not in form:
+            return await _screen(request, turn, item, note=note, chosen=turn.choices.labels[answer.label])
+        go(request, request.path, await database.write(lambda c: _decide(c, turn, item.id, answer, seen)))
+    except (ConflictError, MissingError) as error:
+        go(request, request.path, str(error))
+
+
+def _decide(connection: Connection, turn: Turn, number: int, answer: Answer, seen: str) -> str | None:
+    """Whatever the reviewer should be told."""
+    item = turns.read_item(connection, turn.batch, number)
+    if seen != text_digest(connection, item.domain):
+        turns.hold(connection, item, turn.reviewer, turn.now, answer.note)
+        return f"{item.domain} was read again while you looked at it. Here is its new text: please answer once more."
+    blind = turn.state == OPEN
+    if decisions.decide(connection, turn.choices, item, answer, by=turn.reviewer, now=turn.now, blind=blind):
+        return None
+    label = read_label(connection, item.domain)
+    if label is None:
+        return f"{item.domain} was settled while you looked at it. Your answer is kept on its page."
+    said = f"{label.labelled_by} labelled {item.domain} “{turn.choices.name(label.label)}” while you looked at it."
+    return f"{said} That label stands; your answer is kept on its page."

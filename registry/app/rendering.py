@@ -1,0 +1,101 @@
+"""Make responses: pages from templates, JSON, redirects with a message, and the few static files."""
+
+import hashlib
+import hmac
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NoReturn
+from urllib.parse import quote, unquote
+
+import idna
+import jinja2
+from aiohttp import web
+
+from registry.app.guards import form_token, set_cookie
+from registry.app.services import SERVICES, VISITOR
+from registry.clock import stamp
+from registry.json_text import json_line
+from registry.review.answers import MAX_NOTE, Choices
+from registry.terminal import plain
+
+_FOLDER = Path(__file__).parent
+_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+_STATIC = {path.name: path.read_bytes() for path in sorted((_FOLDER / "static").iterdir()) if path.suffix in _TYPES}
+_VERSION = hashlib.sha256(b"".join(_STATIC.values())).hexdigest()[:10]
+_MESSAGE = "tld_census_message"
+
+
+def make_templates(choices: Choices) -> jinja2.Environment:
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_FOLDER / "templates"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+        finalize=lambda value: "" if value is None else plain(value) if type(value) is str else value,
+    )
+    templates.globals.update(choices=choices, max_note=MAX_NOTE, static=lambda name: f"/static/{name}?v={_VERSION}")
+    templates.filters.update(
+        named=choices.name,
+        number="{:,}".format,
+        percent=lambda share: f"{min(share, 0.99) if share < 1 else 1:.0%}",
+        when=lambda time: (time if isinstance(time, str) else stamp(time))[:16].replace("T", " ") + " UTC",
+        spelt=_spelt,
+        sentence=lambda text: text[:1].upper() + text[1:] if "." not in text.partition(" ")[0] else text,
+    )
+    templates.tests["web_url"] = lambda url: isinstance(url, str) and url.startswith(("http://", "https://"))
+    return templates
+
+
+def _spelt(domain: str) -> str:
+    """As its owner writes it."""
+    if "xn--" in domain:
+        with suppress(UnicodeError):
+            return idna.decode(domain)
+    return domain
+
+
+async def page(request: web.Request, template: str, *, status: int = 200, **values: Any) -> web.Response:
+    services, visitor = request.app[SERVICES], request.get(VISITOR)
+    values |= {
+        "path": request.path,
+        "reviewer": visitor and visitor.reviewer,
+        "csrf": visitor and form_token(visitor.secret),
+        "told": _message(request),
+    }
+    html = await services.database.run("read", lambda: services.templates.get_template(f"{template}.j2").render(values))
+    response = web.Response(text=html, content_type="text/html", status=status)
+    if _MESSAGE in request.cookies:
+        response.del_cookie(_MESSAGE)
+    return response
+
+
+def go(request: web.Request, location: str, message: str | None = None) -> NoReturn:
+    """Redirect. The next page shows the message."""
+    redirect = web.HTTPSeeOther(location)
+    if message:
+        quoted = quote(message[:400], safe="")
+        set_cookie(request, redirect, _MESSAGE, f"{_signature(request, quoted)}:{quoted}")
+    raise redirect
+
+
+def _signature(request: web.Request, quoted: str) -> str:
+    return form_token(request[VISITOR].secret + quoted)
+
+
+def _message(request: web.Request) -> str | None:
+    signature, _, quoted = request.cookies.get(_MESSAGE, "").partition(":")
+    is_readable = quoted and VISITOR in request and (signature + quoted).isascii()
+    return unquote(quoted) if is_readable and hmac.compare_digest(signature, _signature(request, quoted)) else None
+
+
+def json_response(value: object, status: int = 200) -> web.Response:
+    return web.Response(text=json_line(value), content_type="application/json", status=status)
+
+
+async def static_file(request: web.Request) -> web.Response:
+    if (name := request.match_info["name"]) not in _STATIC:
+        raise web.HTTPNotFound
+    forever = {"Cache-Control": "max-age=31536000, immutable"}  # Its address changes with its content.
+    return web.Response(body=_STATIC[name], content_type=_TYPES[Path(name).suffix], charset="utf-8", headers=forever)

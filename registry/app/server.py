@@ -1,0 +1,74 @@
+"""Put the app together, and serve it."""
+
+import asyncio
+import errno
+import ipaddress
+import os
+import signal
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from aiohttp import web
+
+from dictionaries.errors import CensusError
+from registry.app import api
+from registry.app.database import Database
+from registry.app.failures import explain_failures
+from registry.app.guards import add_headers, guard
+from registry.app.pages import dashboard, domains, queues, review, signing_in
+from registry.app.rendering import make_templates, static_file
+from registry.app.reporting import Reports
+from registry.app.services import SERVICES, Services
+from registry.clock import Clock
+from registry.review.answers import Choices
+from registry.store import Store
+from registry.terminal import warn
+
+MAX_BODY_BYTES = 64 * 1024
+
+
+def make_app(store: Store, dictionaries: Path | None = None, clock: Clock = time.time) -> web.Application:
+    choices, database = Choices(dictionaries), Database(store)
+    app = web.Application(middlewares=[explain_failures, guard], client_max_size=MAX_BODY_BYTES)
+    app[SERVICES] = Services(database, Reports(database, clock), choices, make_templates(choices), dictionaries, clock)
+    for module in (signing_in, dashboard, queues, review, domains, api):
+        app.add_routes(module.routes)
+    app.router.add_get("/static/{name}", static_file, name="static")
+    app.on_response_prepare.append(add_headers)
+    app.on_cleanup.append(lambda _: asyncio.to_thread(database.close))
+    return app
+
+
+@asynccontextmanager
+async def listening(app: web.Application, host: str, port: int) -> AsyncIterator[str]:
+    """Its URL. With port 0 the system picks one."""
+    runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
+    await runner.setup()
+    try:
+        try:
+            await web.TCPSite(runner, host, port).start()
+        except OSError as error:
+            cause = os.strerror(error.errno) if error.errno in errno.errorcode else error.strerror or error
+            raise CensusError(f"cannot listen on {host} port {port}: {cause}; see --host and --port") from error
+        address, port = runner.addresses[0][:2]
+        if not ipaddress.ip_address(address).is_loopback:
+            warn("other machines can reach this over plain HTTP: put a proxy with TLS in front of it")
+        yield f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
+    finally:
+        await runner.cleanup()
+
+
+def serve(app: web.Application, host: str, port: int, ready: Callable[[str], None]) -> None:
+    """Until Ctrl-C or SIGTERM. `ready` is told the URL."""
+
+    async def run() -> None:
+        stop = asyncio.Event()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(number, stop.set)
+        async with listening(app, host, port) as url:
+            ready(url)
+            await stop.wait()
+
+    asyncio.run(run())
