@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from registry.options import FOLDER, db_option, output_option
+from registry.options import EXISTING_FOLDER, db_option, output_option
 from registry.output import text_output
 from registry.terminal import warn
 
@@ -14,7 +14,7 @@ from registry.terminal import warn
 @click.option("--registrant", "registrants", multiple=True, help="A registrant, as the list names it; repeatable.")
 @click.option("--erase", is_flag=True, help="Erase it all, and keep later nights from restoring it.")
 @click.option("--lift", is_flag=True, help="Let later nights list what was erased again.")
-@click.option("--request-log", type=FOLDER, help="The request log's folder. Default: beside a SQLite store.")
+@click.option("--request-log", type=EXISTING_FOLDER, help="The request log's folder. Default: beside a SQLite store.")
 @output_option
 def command(
     db: str,
@@ -34,7 +34,7 @@ def command(
       tld-census held --db census.db --domain example.it
       tld-census held --db census.db --registrant R-1234 --erase
     """
-    if not (domains or registrants) or (erase and lift):
+    if not (domains or any(map(str.strip, registrants))) or (erase and lift):
         raise click.UsageError("give --domain or --registrant, and at most one of --erase and --lift")
     from registry.clock import stamp
     from registry.json_text import json_line
@@ -52,11 +52,13 @@ def command(
         if request_log is None:
             warn("no --request-log: request logs are left out")
         if erase:
-            found, count = erasure.erase(store, subject, request_log, stamp(time.time()))
-            file.write(f"Erased {count:,} rows and logged requests of {len(found):,} domain(s).\n")
+            gone = erasure.erase(store, subject, request_log, stamp(time.time()))
+            file.write(f"Erased {gone.items:,} rows and logged requests of {gone.domains:,} domain(s).\n")
+            if gone.forwarders:
+                file.write(f"Its pages went from the names that forward there too: {' '.join(gone.forwarders)}\n")
+            return
         with store.read() as connection:
-            if not erase:
-                found = erasure.domains_of(connection, subject)
-                file.writelines(map(json_line, erasure.held(connection, found, request_log)))
+            found = list(erasure.domains_of(connection, subject))
+            file.writelines(map(json_line, erasure.held(connection, found, request_log)))
             if others := erasure.forwarders(connection, found):
                 warn(f"these names forward there, so their records hold its pages too: {' '.join(others)}")

@@ -1,28 +1,33 @@
-"""End a night: settle what still waits for a retry, judge it, expire old text, and note what it could not finish."""
+"""End a night: settle what still waits, judge it, expire old text, and note what it could not finish."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, and_, case, delete, func, select, update
+import msgspec
+from sqlalchemy import ColumnElement, Connection, Row, case, delete, func, select, update
 
 from crawler.status import Reason, Status
 from registry.clock import DAY, stamp
+from registry.finding import Finding
 from registry.night.health import judge
 from registry.night.ledger import BATCH, Ledger
-from registry.night.outcomes import add_counts, save_outcomes, unvisited
+from registry.night.outcomes import ANSWERED, DENIALS, Outcome, add_counts, save_outcomes, save_records, unvisited
 from registry.night.work import UNRESOLVED, Job, State
+from registry.review.recheck import recheck_labels
 from registry.store.tables.nights import nights, work
-from registry.store.tables.records import history, records, sites
+from registry.store.tables.records import sites
 
-_UNFINISHED = [state for state in State if state is not State.DONE]
 _LEFT_BY_CHANCE = 3  # An address with so few left was only being visited when the night ended.
 
 
 def finish_night(connection: Connection, ledger: Ledger, ending: str, counters: Mapping[str, int]) -> None:
     _settle_retries(connection, ledger)
-    _doubt_refusals(connection, ledger.night)
-    judge(connection, ledger.night)
+    _doubt_refusals(connection)
+    troubles = judge(connection, ledger.night)
+    _settle_deferred(connection, ledger, troubles)
+    if "resolver" not in troubles:  # A filter's own page in place of a site must not cost that site its label.
+        recheck_labels(connection)
     expired = sites.c.stored_at < stamp(max(0, ledger.clock() - ledger.settings.keep_text_days * DAY))
     connection.execute(delete(sites).where(expired))
     connection.execute(
@@ -37,27 +42,46 @@ def finish_night(connection: Connection, ledger: Ledger, ending: str, counters: 
     )
 
 
+def _batches(connection: Connection, *conditions: ColumnElement[bool]) -> Iterator[Sequence[Row[Any]]]:
+    """One pass over the work, whatever is done to its rows meanwhile."""
+    query, last = select(work).where(*conditions).order_by(work.c.domain).limit(BATCH), ""
+    while rows := connection.execute(query.where(work.c.domain > last)).all():
+        yield rows
+        last = rows[-1].domain
+
+
 def _settle_retries(connection: Connection, ledger: Ledger) -> None:
-    query = select(work.c.domain, work.c.tries, work.c.address, work.c.reason)
-    query = query.where(work.c.state.in_(_UNFINISHED), work.c.tries > 0).limit(BATCH)
-    while rows := connection.execute(query).all():
+    for rows in _batches(connection, work.c.state != State.DONE, work.c.tries > 0):
         outcomes = [unvisited(Job(row.domain, row.tries, row.address), Reason(row.reason), final=True) for row in rows]
         save_outcomes(connection, outcomes, ledger.night, ledger.settings, ledger.clock())
 
 
-def _doubt_refusals(connection: Connection, night: int) -> None:
+def _doubt_refusals(connection: Connection) -> None:
     """A refusal proves nothing if the address answered later in the night, which its visit could not know."""
-    served = [reason.value for reason in Reason if reason.status in (Status.ACTIVE, Status.PARKED)]
-    answered = select(work.c.address).where(work.c.reason.in_(served)).correlate(None)
-    doubtful = and_(work.c.reason == Reason.REFUSED.value, work.c.address.in_(answered))
-    domains = select(work.c.domain).where(doubtful)
-    blocked = {"status": Status.UNSEEN.value, "reason": Reason.BLOCKED.value}
-    unseen = update(records).where(records.c.domain.in_(domains))
-    if count := connection.execute(unseen.values(unseen_nights=1, unseen_reason=blocked["reason"], **blocked)).rowcount:
-        tonight = and_(history.c.night == night, history.c.reason == Reason.REFUSED.value)
-        connection.execute(update(history).where(tonight, history.c.domain.in_(domains)).values(blocked))
-        connection.execute(update(work).where(doubtful).values(reason=blocked["reason"]))
-        add_counts(connection, night, {"no_site": -count, "unseen": count})
+    served = [reason.value for reason in Reason if reason.status in ANSWERED]
+    answered = select(work.c.address).where(work.c.reason.in_(served), work.c.address != UNRESOLVED).correlate(None)
+    doubtful = update(work).where(work.c.reason == Reason.REFUSED.value, work.c.address.in_(answered))
+    connection.execute(doubtful.values(reason=Reason.BLOCKED.value))
+
+
+def _settle_deferred(connection: Connection, ledger: Ledger, troubles: set[str]) -> None:
+    """Store each "nothing there" that waited: as it is, or as `unseen` if the trouble was ours."""
+    doubts: dict[str, Reason] = {}
+    if "resolver" in troubles:
+        doubts |= dict.fromkeys(DENIALS, Reason.DNS_FAILURE)
+    if "network" in troubles:
+        doubts[Reason.REFUSED] = Reason.CONNECTION_FAILED
+    for rows in _batches(connection, work.c.deferred.is_not(None)):
+        outcomes = []
+        for row in rows:
+            reason = doubts.get(row.reason) or Reason(row.reason)
+            found = msgspec.msgpack.decode(row.deferred, type=Finding)
+            found.row.update(status=reason.status.value, reason=reason.value)
+            outcomes.append(Outcome(Job(row.domain, row.tries, row.address), found))
+        save_records(connection, outcomes, ledger.night, ledger.settings.unseen_nights, stamp(ledger.clock()))
+        connection.execute(update(work).where(work.c.domain.in_([row.domain for row in rows])).values(deferred=None))
+        doubted = sum(outcome.reason.status is Status.UNSEEN for outcome in outcomes)
+        add_counts(connection, ledger.night, {"no_site": -doubted, "unseen": doubted})
 
 
 def unfinished_addresses(connection: Connection) -> list[dict[str, Any]]:

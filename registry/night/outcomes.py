@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import msgspec
 from sqlalchemy import Connection, bindparam, select, update
 
 from crawler.site import Site
@@ -19,6 +20,8 @@ from registry.store import saving
 from registry.store.tables.nights import nights, work
 
 MAX_TRIES = 3
+DENIALS = (Reason.NO_SUCH_NAME, Reason.NO_ADDRESS)
+ANSWERED = (Status.ACTIVE, Status.PARKED)
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,14 +52,21 @@ def save_outcomes(
     connection: Connection, outcomes: Sequence[Outcome], night: int, settings: NightSettings, now: float
 ) -> None:
     """Store the records and mark them done, together. A try that was stored before is ignored."""
-    outcomes = _not_yet_stored(connection, outcomes)
+    outcomes, had_site = _not_yet_stored(connection, outcomes)
     if not outcomes:
         return
+    outcomes = _without_erased_targets(connection, outcomes)
     at = stamp(now)
     if reclassified := [outcome.reclassified for outcome in outcomes if outcome.reclassified]:
         saving.save_reclassified(connection, reclassified, night=night, at=at)
     settled = [outcome for outcome in outcomes if _is_settled(outcome)]
-    _save_records(connection, settled, night, settings.unseen_nights, at)
+    # The rest of the night may yet show that these are our trouble, so their records wait for its verdict.
+    deferred = {
+        outcome.job.domain: msgspec.msgpack.encode(outcome.finding)
+        for outcome in settled
+        if outcome.reason is Reason.REFUSED or (outcome.reason in DENIALS and outcome.job.domain in had_site)
+    }
+    save_records(connection, [o for o in settled if o.job.domain not in deferred], night, settings.unseen_nights, at)
     rows = [
         {
             "key": outcome.job.domain,
@@ -64,6 +74,7 @@ def save_outcomes(
             "tries": outcome.job.tries + 1,
             "reason": outcome.reason.value,
             "not_before": now + settings.retry_after * (outcome.job.tries + 1),
+            "deferred": deferred.get(outcome.job.domain),
         }
         for outcome in outcomes
     ]
@@ -86,14 +97,27 @@ def _is_settled(outcome: Outcome) -> bool:
     return outcome.final or not outcome.reason.may_pass or outcome.job.tries + 1 >= MAX_TRIES
 
 
-def _not_yet_stored(connection: Connection, outcomes: Sequence[Outcome]) -> list[Outcome]:
+def _not_yet_stored(connection: Connection, outcomes: Sequence[Outcome]) -> tuple[list[Outcome], set[str]]:
+    """Those outcomes, and which of their domains had a site before tonight."""
     by_try = {(outcome.job.domain, outcome.job.tries): outcome for outcome in outcomes}
-    query = select(work.c.domain, work.c.tries, work.c.state).where(work.c.domain.in_([key[0] for key in by_try]))
-    rows = connection.execute(query.order_by(work.c.domain).with_for_update())
-    return [by_try[domain, tries] for domain, tries, state in rows if state != State.DONE and (domain, tries) in by_try]
+    query = select(work.c["domain", "tries", "state", "was"]).where(work.c.domain.in_([key[0] for key in by_try]))
+    rows = connection.execute(query.order_by(work.c.domain).with_for_update()).all()
+    new = [by_try[key] for row in rows if row.state != State.DONE and (key := (row.domain, row.tries)) in by_try]
+    return new, {row.domain for row in rows if row.was in ANSWERED}
 
 
-def _save_records(connection: Connection, outcomes: Sequence[Outcome], night: int, patience: int, at: str) -> None:
+def _without_erased_targets(connection: Connection, outcomes: Sequence[Outcome]) -> list[Outcome]:
+    """A name that forwards to an erased domain would bring that domain's pages back."""
+    targets = [outcome.finding.row.get("redirects_to") for outcome in outcomes]
+    gone = saving.erased_among(connection, targets)
+    return [
+        unvisited(outcome.job, Reason.OPTED_OUT) if target in gone else outcome
+        for outcome, target in zip(outcomes, targets, strict=True)
+    ]
+
+
+def save_records(connection: Connection, outcomes: Sequence[Outcome], night: int, patience: int, at: str) -> None:
+    """An `unseen` leaves a known record standing until it has lasted `patience` nights."""
     before = saving.read_before(connection, [outcome.job.domain for outcome in outcomes])
     seen = {"night": night, "seen_at": at, "unseen_nights": 0, "unseen_reason": None}
     unchanged, standing, replaced = [], [], []

@@ -22,7 +22,7 @@ from sqlalchemy import (
 )
 
 from dictionaries.errors import InputError
-from registry.lists import read_list
+from registry.lists import Entry, read_list
 from registry.store.saving import SHUFFLE_PRIME, erased_digests, erasure_digest, shuffle_of
 from registry.store.tables import Name
 
@@ -127,7 +127,7 @@ def _rows(selection: Selection, bad: _BadLines, erased: set[str]) -> Iterator[Ro
         bad_choices = _BadLines(selection.only)
         wanted = {entry.domain for entry in read_list(selection.only, bad_choices.add)}
         bad_choices.report()
-        entries = (entry for entry in entries if entry.domain in wanted)
+        entries = _chosen(entries, wanted, selection)
     for domain, registrant, region, registered_on in entries:
         if erased and (
             erasure_digest("domain", domain) in erased
@@ -135,6 +135,16 @@ def _rows(selection: Selection, bad: _BadLines, erased: set[str]) -> Iterator[Ro
         ):
             continue
         yield domain, registrant, region, registered_on, shuffle_of(domain)
+
+
+def _chosen(entries: Iterable[Entry], wanted: set[str], selection: Selection) -> Iterator[Entry]:
+    missing = set(wanted)
+    for entry in entries:
+        if entry.domain in wanted:
+            missing.discard(entry.domain)
+            yield entry
+    if missing and missing != wanted:
+        log.warning("%s: %d name(s) are not in the list, such as %s", selection.only, len(missing), min(missing))
 
 
 def _copy(connection: Connection, rows: Iterable[Row]) -> None:

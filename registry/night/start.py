@@ -35,6 +35,7 @@ from registry.store.tables.records import history, records
 log = logging.getLogger(__name__)
 
 FEW_LEAVING = 3  # So few may always leave, however short the list.
+FEW_ANEW = 100  # Likewise for names whose registration date moves on.
 _FROM_LIST = ("registrant", "list_region", "registered_on")
 
 
@@ -49,7 +50,7 @@ class Night:
 class Guards:
     """What stops a night that is probably a mistake."""
 
-    max_shrink: float = 0.1  # The share of the listed names that may leave at once.
+    max_shrink: float = 0.1  # The share of the listed names that may leave, or be registered anew, at once.
     max_names: int | None = None  # Set where the crawler would be anonymous on the public web.
 
 
@@ -69,7 +70,7 @@ def start_night(store: Store, selection: Selection, guards: Guards, *, version: 
         if last:
             if not selection.part:
                 _drop_unlisted(connection, guards.max_shrink, night, at)
-            _forget_earlier_registrations(connection, night, at)
+            _forget_earlier_registrations(connection, max(FEW_ANEW, guards.max_shrink * staged.names), night, at)
             _note_returns(connection, night, at)
         _list_names(connection, night)
         _fill_work(connection, selection.seed + night)
@@ -113,12 +114,18 @@ def _drop_unlisted(connection: Connection, max_shrink: float, night: int, at: st
     connection.execute(update(records).where(records.c.domain.in_(left)).values(listed=False))
 
 
-def _forget_earlier_registrations(connection: Connection, night: int, at: str) -> None:
+def _forget_earlier_registrations(connection: Connection, most: float, night: int, at: str) -> None:
     """A name is registered anew when its date moves on or, with no dates to go by, when it left and is back."""
     dated = and_(names.c.registered_on.is_not(None), records.c.registered_on.is_not(None))
-    renewed = case((dated, names.c.registered_on > records.c.registered_on), else_=~records.c.listed)
-    anew = and_(names.c.domain == records.c.domain, records.c.listed_since.is_not(None), renewed)
-    if _note(connection, anew, "anew", night, at):
+    later = names.c.registered_on > records.c.registered_on
+    known = and_(names.c.domain == records.c.domain, records.c.listed_since.is_not(None))
+    if count := _note(connection, and_(known, case((dated, later), else_=~records.c.listed)), "anew", night, at):
+        # A list that gave renewal dates by mistake would wipe out every record and label.
+        if count > most and (moved := connection.execute(select(func.count()).where(known, later)).scalar_one()) > most:
+            raise InputError(
+                f"{moved:,} names have a later registration date than before, and would lose their records and labels. "
+                "Give --confirm-shrink if that is right"
+            )
         noted = select(history.c.domain).where(history.c.night == night, history.c.cause == "anew")
         for table in (*(table for table in reversed(all_tables()) if table.info == OF_REGISTRATION), records):
             connection.execute(delete(table).where(table.c.domain.in_(noted)))
@@ -145,7 +152,7 @@ def _list_names(connection: Connection, night: int) -> None:
 def _fill_work(connection: Connection, seed: int) -> None:
     connection.execute(delete(work))
     rank = func.coalesce(records.c.night, 0).cast(BigInteger) * 2**31 + shuffled(records.c.shuffle, seed)
-    was = case((and_(records.c.night.is_not(None), records.c.unseen_nights == 0), records.c.status))
+    was = case((records.c.night.is_not(None), records.c.status))
     rows = select(names.c.domain, literal(int(State.NEW)), literal(UNRESOLVED), rank, was).join(
         records, records.c.domain == names.c.domain
     )

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, and_, case, null, or_, select
+from sqlalchemy import ColumnElement, Connection, and_, case, func, null, or_, select
 
 from crawler.site import Site
 from crawler.status import Reason, Status
@@ -32,7 +32,7 @@ _overridden: dict[str, ColumnElement[Any]] = {
     ),
     "category": case((_unlabelled, _machine.category), (_parked, null()), else_=_label),
     "secondary": case((_confirmed, _machine.secondary), else_=null()),
-    "sector": case((_confirmed, _machine.sector), else_=labels.c.sector),
+    "sector": case((_confirmed, func.coalesce(labels.c.sector, _machine.sector)), else_=labels.c.sector),
     "confidence": case((_unlabelled, _machine.confidence), (_parked, null()), else_=1.0),
     "caveat": case((_unlabelled, _machine.caveat), else_=null()),
 }

@@ -11,6 +11,7 @@ from crawler.status import Reason
 from registry.finding import Finding
 from registry.record import ARCHIVE
 from registry.store.database import insert_into, upsert
+from registry.store.tables.nights import nights
 from registry.store.tables.records import details, erased, history, records, sites
 
 SHUFFLE_PRIME = 2**31 - 1
@@ -28,6 +29,12 @@ def erasure_digest(kind: str, value: str) -> str:
 
 def erased_digests(connection: Connection) -> set[str]:
     return set(connection.scalars(select(erased.c.digest)))
+
+
+def erased_among(connection: Connection, domains: Iterable[str | None]) -> set[str]:
+    by_digest = {erasure_digest("domain", domain): domain for domain in domains if domain}
+    query = select(erased.c.digest).where(erased.c.digest.in_(by_digest))
+    return {by_digest[digest] for digest in connection.scalars(query)} if by_digest else set()
 
 
 def update_records(connection: Connection, rows: Sequence[Mapping[str, Any]]) -> None:
@@ -48,6 +55,12 @@ def save_sites(connection: Connection, findings: Sequence[Finding], at: str) -> 
     upsert(connection, sites, rows)
     if bare := [f.row["domain"] for f in findings if not f.site]:
         connection.execute(delete(sites).where(sites.c.domain.in_(bare)))
+
+
+def night_of_a_change(connection: Connection) -> int:
+    """For a change that no night makes: the unfinished night, or else the next."""
+    last = connection.execute(select(nights.c.id, nights.c.finished_at).order_by(nights.c.id.desc())).first()
+    return int(last.id + bool(last.finished_at)) if last else 1
 
 
 def save_changes(
@@ -93,8 +106,8 @@ def save_archived(connection: Connection, captures: Sequence[tuple[Finding, str]
     A capture never replaces what a night saw, nor a later capture. One that could not tell never replaces one that
     could.
     """
-    if gone := erased_digests(connection):
-        captures = [c for c in captures if erasure_digest("domain", c[0].row["domain"]) not in gone]
+    gone = erased_among(connection, (f.row[name] for f, _ in captures for name in ("domain", "redirects_to")))
+    captures = [(f, when) for f, when in captures if gone.isdisjoint((f.row["domain"], f.row["redirects_to"]))]
     if not captures:
         return 0
     domains = [finding.row["domain"] for finding, _ in captures]

@@ -1,10 +1,9 @@
 import json
 import subprocess
 import time
-from pathlib import Path
 
 import pytest
-from sqlalchemy import select, update
+from sqlalchemy import insert, select, update
 
 from crawler.dns import Resolution
 from crawler.manners.requestlog import logged_days
@@ -12,6 +11,7 @@ from crawler.status import Reason
 from registry.clock import DAY
 from registry.settings import Settings
 from registry.store import Store
+from registry.store.tables import all_tables
 from registry.store.tables.nights import nights
 from registry.store.tables.records import sites
 from registry.upkeep.planning import project
@@ -20,7 +20,7 @@ from support.commands import export, invoke, run
 from support.nights import FOR_SALE, LAW, night, small_site, write_list
 from support.programs import require
 from support.servers import free_port
-from support.web import LocalWeb
+from support.web import LocalWeb, redirect
 
 
 @pytest.fixture
@@ -51,7 +51,8 @@ def test_status_tells_a_running_night_from_a_stopped_one_and_names_full_addresse
 def test_all_that_is_held_on_a_registrant_is_shown_erased_and_not_restored(db, web, tmp_path):
     web.add("segreto.it", small_site(LAW, "Studio Riservatissimo"))
     web.add("altro.it", small_site())
-    names = write_list(tmp_path, ["domain,registrant", "segreto.it,Società Rossi", "altro.it,R2"], "names.csv")
+    web.add("alias.it", {"/": redirect("http://segreto.it/")})
+    names = write_list(tmp_path, ["domain,registrant", "segreto.it,Società Rossi", "altro.it,R2", "alias.it,R2"])
     log = tmp_path / "log"
     night(db, web, names, crawling={"request_log": log})
     asking = ("held", "--db", db, "--request-log", log, "--registrant", "SOCIETÀ  rossi")
@@ -62,16 +63,40 @@ def test_all_that_is_held_on_a_registrant_is_shown_erased_and_not_restored(db, w
     assert "consulenza iniziale" in shown
     assert "altro.it" not in shown
 
-    invoke(*asking, "--erase")
+    assert "alias.it" in invoke(*asking, "--erase")
     assert invoke("held", "--db", db, "--request-log", log, "--domain", "segreto.it") == ""
     files = b"".join(path.read_bytes() for path in (*tmp_path.glob("census.db*"), *log.iterdir()))
     assert b"altro.it" in files
     assert not [word for word in (b"segreto", b"Riservatissimo", b"Rossi") if word in files]
 
-    web.requests.clear()
-    night(db, web, write_list(tmp_path, ["segreto.it", "altro.it"]))
-    assert (list(export(db)), web.paths("segreto.it")) == (["altro.it"], [])
-    assert "1 erasure" in invoke("held", "--db", db, "--domain", "segreto.it", "--lift")
+    bare = write_list(tmp_path, ["segreto.it", "altro.it", "alias.it"])
+    night(db, web, bare)
+    assert {name: r["reason"] for name, r in export(db).items()} == {"alias.it": "opted-out", "altro.it": "read"}
+    assert "segreto" not in invoke("held", "--db", db, "--domain", "alias.it")
+
+    assert "2 erasure" in invoke(*asking, "--lift")
+    night(db, web, bare)
+    assert export(db)["segreto.it"]["title"] == export(db)["alias.it"]["title"] == "Studio Riservatissimo"
+
+
+def test_erasure_reaches_every_table_that_names_a_domain(db):
+    def sample(column, domain, number):
+        plain = {bytes: b"\0\0\0\1", str: str(number), int: number, float: 0.5, bool: True}
+        return domain if column.name == "domain" else plain[column.type.python_type]
+
+    tables = [table for table in all_tables() if "domain" in table.c]
+    assert {"review_decisions", "audit_items", "archive_urls"} <= {table.name for table in tables}
+    with Store.open(db, create=True) as store, store.write() as connection:
+        for table in tables:
+            for number, domain in enumerate(("a.it", "b.it")):
+                connection.execute(insert(table).values({c.name: sample(c, domain, number) for c in table.c}))
+
+    def places(domain):
+        return {json.loads(line)["held_in"] for line in invoke("held", "--db", db, "--domain", domain).splitlines()}
+
+    assert places("a.it") == {table.name for table in tables}
+    invoke("held", "--db", db, "--domain", "https://www.A.it/", "--erase")
+    assert (places("a.it"), places("b.it")) == (set(), {table.name for table in tables})
 
 
 def test_text_and_logs_expire_and_records_stay(web, tmp_path):
@@ -108,9 +133,8 @@ def test_a_sqlite_backup_taken_during_a_write_is_a_whole_store(tmp_path):
 def test_a_postgresql_store_is_restored_from_its_dump(postgres, tmp_path):
     db, restored = postgres.new_database(), postgres.new_database()
     fill(db)
-    tools = Path(require("pg_ctl")).parent
-    subprocess.run([tools / "pg_dump", "--format", "custom", "--file", tmp_path / "dump", db], check=True)
-    subprocess.run([tools / "pg_restore", "--dbname", restored, tmp_path / "dump"], check=True)
+    subprocess.run([require("pg_dump"), "--format", "custom", "--file", tmp_path / "dump", db], check=True)
+    subprocess.run([require("pg_restore"), "--dbname", restored, tmp_path / "dump"], check=True)
     assert export(restored) == export(db)
 
 

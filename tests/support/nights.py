@@ -1,12 +1,15 @@
 """Small sites, and nights on them in the test's own process."""
 
+import atexit
 import time
 from contextlib import closing
+from functools import cache
 
 from registry.night.crawl import crawl
 from registry.night.staging import Selection
 from registry.night.start import Guards
 from registry.pipeline import start_workers
+from registry.pool import Workers
 from registry.settings import NightSettings, Settings
 from registry.store import Store
 
@@ -39,10 +42,30 @@ def write_list(folder, names, name="names.txt"):
     return path
 
 
+class _LastingWorkers(Workers):
+    """Keeps the process that holds the models from night to night, since loading them is most of a small night."""
+
+    async def __aenter__(self):
+        self._failure = None
+        self.counters.clear()
+        return await super().__aenter__()
+
+    def close(self):
+        pass
+
+
+@cache
+def _lasting_workers():
+    workers = _LastingWorkers(1)
+    atexit.register(Workers.close, workers)
+    return workers
+
+
 def night(db, web, names, *, clock=time.time, guards=None, crawling=None, selecting=None, **night_settings):
     """Run a night on a list file, and return its row."""
     settings = Settings(web.settings(**crawling or {}), workers=1)
-    with closing(start_workers(settings)) as workers, Store.open(db, create=True) as store:
+    workers = start_workers(settings) if settings.crawl.dictionaries else _lasting_workers()
+    with closing(workers), Store.open(db, create=True) as store:
         return crawl(
             store,
             Selection(names, **selecting or {}),

@@ -33,13 +33,14 @@ work = Table(
     Column("domain", Name, primary_key=True),
     Column("state", Integer, nullable=False),  # A registry.night.work.State.
     Column("rank", BigInteger, nullable=False),  # Oldest record first, and otherwise in seeded random order.
-    Column("was", Text),  # The status that the last try before tonight gave.
+    Column("was", Text),  # The record's status before tonight. Null if no night has tried it.
     Column("address", Name, nullable=False),  # Empty until it is resolved.
     Column("resolution", LargeBinary),
     Column("not_before", Float),
     Column("tries", Integer, nullable=False, server_default="0"),
     Column("deliveries", Integer, nullable=False, server_default="0"),  # To other machines, without an answer.
     Column("reason", Text),  # Of the last try.
+    Column("deferred", LargeBinary),  # A "nothing there" that waits for the night's verdict: a Finding.
     Index(None, "state", "address", "rank"),
     sqlite_with_rowid=False,
 )

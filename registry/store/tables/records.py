@@ -116,5 +116,6 @@ erased = Table(
     "erased",
     metadata,
     Column("digest", Text, primary_key=True),
+    Column("registrant", Text),  # The digest of the registrant that a domain was erased with.
     Column("erased_at", Text, nullable=False),
 )

@@ -1,8 +1,17 @@
-import pytest
+import time
 
+import pytest
+from sqlalchemy import update
+
+from registry.night.finish import finish_night
+from registry.night.ledger import Ledger
+from registry.settings import NightSettings
+from registry.store import Store
+from registry.store.tables.nights import work
+from support import stores
 from support.commands import export, run
-from support.nights import night, small_site, write_list
-from support.web import Reply
+from support.nights import FOR_SALE, night, small_site, write_list
+from support.web import CLOSED_ADDRESS, Reply
 
 
 def answers(db):
@@ -16,14 +25,65 @@ def names(web, tmp_path):
     return write_list(tmp_path, [*web.domains, "nessuno.it"])
 
 
-@pytest.mark.parametrize("fault", ["servfail", "nxdomain"])
-def test_a_failing_or_filtering_resolver_is_our_trouble_and_changes_nothing(sqlite_db, web, names, fault):
+def test_a_failing_resolver_is_our_trouble_and_changes_nothing(sqlite_db, web, names):
     assert night(sqlite_db, web, names).troubles == []
     before = answers(sqlite_db)
-    web.dns = fault
+    web.dns = "servfail"
     done = run("crawl", names, "--db", sqlite_db, "--retry-after", 0, *web.options, env=web.environment, status=3)
     assert "do not trust night 2: the resolver" in done.stderr
     assert answers(sqlite_db) == before
+
+
+@pytest.mark.parametrize("denied", [24, 10])
+def test_a_filtering_resolver_changes_nothing_on_its_second_night_either(sqlite_db, web, names, denied):
+    night(sqlite_db, web, names)
+    before = answers(sqlite_db)
+    for number in range(denied):
+        web.domains[f"sito{number}.it"].dns = "nxdomain"
+    for _ in range(2):
+        row = night(sqlite_db, web, names)
+        assert row.troubles[0]["kind"] == "resolver"
+        assert row.unseen >= denied
+        assert answers(sqlite_db) == before
+
+
+def test_a_filter_that_answers_with_its_own_page_changes_nothing(sqlite_db, web, names):
+    night(sqlite_db, web, names)
+    before = answers(sqlite_db)
+    for name in list(web.domains):
+        web.add(name, FOR_SALE, address="127.8.0.1")
+    assert night(sqlite_db, web, names).troubles[0]["kind"] == "resolver"
+    assert answers(sqlite_db) == before
+
+
+def test_a_firewall_that_refuses_everything_does_not_empty_the_tld(sqlite_db, web, tmp_path):
+    names = write_list(tmp_path, [web.add(f"sito{n}.it", address=CLOSED_ADDRESS).name for n in range(20)])
+    row = night(sqlite_db, web, names)
+    assert ([trouble["kind"] for trouble in row.troubles], row.no_site, row.unseen) == (["network"], 0, 20)
+    assert {status for status, _, _ in answers(sqlite_db).values()} == {"unseen"}
+
+
+def test_a_host_that_has_always_blocked_is_an_alarm_only_once(sqlite_db, web, names):
+    for number in range(12):
+        web.domains[f"sito{number}.it"].pages = {"/": Reply("Forbidden", 403)}
+    assert [trouble["kind"] for trouble in night(sqlite_db, web, names).troubles] == ["blocking"]
+    assert night(sqlite_db, web, names).troubles == []
+
+
+def test_a_refusal_is_doubted_if_its_address_answers_later_in_the_night(db):
+    there = {"addresses": ("192.0.2.1",)}
+    with Store.open(db, create=True) as store:
+        stores.run_night(store, [stores.active("a.it", "wine"), stores.other("b.it", "refused"), "c.it"])
+        refused = [stores.other(name, "refused", **there) for name in ("a.it", "b.it")]
+        stores.run_night(store, [*refused, stores.active("c.it")], ending=None)
+        with store.write() as connection, Ledger(store, 2, "v", NightSettings(), time.time) as ledger:
+            connection.execute(update(work).values(address="192.0.2.1"))
+            finish_night(connection, ledger, "complete", {})
+    found = export(db)
+    assert [(found[name]["status"], found[name]["unseen_reason"]) for name in ("a.it", "b.it")] == [
+        ("active", "blocked"),
+        ("no-site", "blocked"),
+    ]
 
 
 def test_a_host_that_starts_to_block_is_named(db, web, names):

@@ -111,6 +111,17 @@ def test_a_name_that_is_back_with_its_old_date_is_what_it_was(db, store, tmp_pat
     assert column(store, select(history.c.cause).order_by(history.c.id)) == ["left", "back"]
 
 
+def test_dates_that_all_move_on_are_refused_unless_confirmed(db, store, tmp_path):
+    def dated(year):
+        return write_list(tmp_path, ["domain,created", *(f"sito{n}.it,{year}-02-03" for n in range(120))])
+
+    start(store, dated(2001))
+    with pytest.raises(InputError, match="120 names have a later registration date"):
+        start(store, dated(2002))
+    assert column(store, select(records.c.registered_on).distinct()) == ["2001-02-03"]
+    assert start(store, dated(2002), Guards(max_shrink=1.0)).id == 2
+
+
 def test_an_erased_name_is_not_restored(db, store, tmp_path):
     with store.write() as connection:
         connection.execute(insert(erased).values(digest=erasure_digest("domain", "sito1.it"), erased_at=AT))

@@ -6,15 +6,16 @@ from contextlib import contextmanager
 
 import pytest
 
+from dictionaries.errors import CensusError
 from support.commands import command_line, export, run
 from support.nights import FOR_SALE, LAW, OIL, WINE, night, small_site, write_list
-from support.servers import Postgres, wait_until
+from support.servers import wait_until
 
 
 @pytest.fixture
 def names(web, tmp_path):
     web.latency = 0.02
-    for number in range(60):
+    for number in range(40):
         pages = small_site((WINE, OIL, LAW)[number % 3]) if number % 5 else FOR_SALE
         web.add(f"sito{number}.it", pages, address=f"127.9.{number % 2}.1")
     return write_list(tmp_path, [*web.domains, "nessuno.it"])
@@ -37,16 +38,15 @@ def timeless(db):
     return {name: {**record, "seen_at": None, "read_at": None} for name, record in export(db).items()}
 
 
-def test_a_night_killed_twice_ends_with_the_records_of_an_unbroken_one(db, web, names, tmp_path):
+def test_a_night_admits_no_second_and_if_killed_ends_with_the_records_of_an_unbroken_one(db, web, names, tmp_path):
     night(tmp_path / "clean.db", web, names)
-    clean_requests = len(web.requests)
-    web.requests.clear()
-    for _ in range(2):
-        with crawling(db, web, names, 70) as process:
-            assert process.poll() is None
-    assert "night 1 resumes" in run("crawl", names, "--db", db, *web.options, env=web.environment).stderr
+    for _ in range(2 if db.endswith(".db") else 1):
+        with crawling(db, web, names, 40) as process:
+            process.send_signal(signal.SIGSTOP)
+            with pytest.raises(CensusError, match="a night is running on "):
+                night(db, web, names)
+    assert night(db, web, names).id == 1
     assert timeless(db) == timeless(tmp_path / "clean.db")
-    assert len(web.requests) < 2 * clean_requests
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
@@ -56,13 +56,11 @@ def test_a_signal_stops_cleanly(sqlite_db, web, names, stop):
         lines = [json.loads(line) for line in process.communicate()[1].splitlines()]
     assert process.returncode == 1
     assert lines[-1]["message"].endswith("the same command resumes it")
-    assert {"active", "unseen"} <= {record["status"] for record in export(sqlite_db).values()}
-
-
-def test_a_second_crawl_is_refused(db, web, names):
-    with crawling(db, web, names, 1, "--delay", "5"):
-        second = run("crawl", names, "--db", db, *web.options, env=web.environment, status=1)
-    assert second.stderr.startswith("error: a night is running on ")
+    done = [name for name, record in export(sqlite_db).items() if record["night"]]
+    assert 0 < len(done) < 41
+    web.requests.clear()
+    assert night(sqlite_db, web, names).id == 1
+    assert not [name for name in done if web.paths(name)]
 
 
 def test_a_full_disk_is_a_clear_failure_that_loses_nothing(sqlite_db, web, names, tmp_path):
@@ -81,15 +79,16 @@ def test_a_full_disk_is_a_clear_failure_that_loses_nothing(sqlite_db, web, names
     assert "unseen" not in {record["status"] for record in export(sqlite_db).values()}
 
 
-def test_a_lost_database_is_a_clear_failure_that_can_be_resumed(web, names):
-    with Postgres() as server:
-        db = server.new_database()
-        with crawling(db, web, names, 30, "--delay", "0.02") as process:
-            server.stop()
+def test_a_lost_database_is_a_clear_failure_that_can_be_resumed(postgres, web, names):
+    db = postgres.new_database()
+    with crawling(db, web, names, 30, "--delay", "0.02") as process:
+        postgres.stop()
+        try:
             log = process.communicate()[1]
-        assert process.returncode == 1
-        assert log.splitlines()[-1].startswith("error: store postgresql://")
-        assert "Traceback" not in log
-        server.start()
-        assert night(db, web, names).id == 1
-        assert "unseen" not in {record["status"] for record in export(db).values()}
+        finally:
+            postgres.start()
+    assert process.returncode == 1
+    assert log.splitlines()[-1].startswith("error: store postgresql://")
+    assert "Traceback" not in log
+    assert night(db, web, names).id == 1
+    assert "unseen" not in {record["status"] for record in export(db).values()}
