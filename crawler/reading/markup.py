@@ -1,8 +1,7 @@
 """What an element's tag and attributes say about it."""
 
 import re
-from functools import lru_cache
-from typing import Final
+from typing import Final, final
 
 from crawler.reading import tags
 from crawler.reading.tags import NO_MEANING, Element, Meaning
@@ -10,6 +9,7 @@ from crawler.site import Zone
 
 MAX_CLASSES: Final = 300  # Characters of a class attribute that are read,
 MAX_NAME: Final = 80  # and of an id.
+_NAMES_KEPT: Final = 30_000
 
 # An element with none of these is known by its tag and class alone.
 _TELLING: Final = frozenset(["id", "role", "aria-label", "aria-current", "itemtype", "itemprop", "style", "hidden"])
@@ -69,9 +69,17 @@ def describe(plain: Element, attributes: dict[str, str | None]) -> Element:
     return element if _TELLING.isdisjoint(attributes) else _refined(element, attributes)
 
 
-@lru_cache(maxsize=16384)
 def _with_classes(plain: Element, classes: str) -> Element:
-    suffix, named = _read_names(classes)
+    """The first name that is no state gives the step."""
+    suffix, named = "", NO_MEANING
+    for word in classes.split():
+        name = _name(word)
+        suffix, more = suffix or name.suffix, name.meaning
+        if named is NO_MEANING:
+            named = more
+        elif more is not NO_MEANING:
+            current, submenu = named.current or more.current, named.submenu or more.submenu
+            named = Meaning(named.zone or more.zone, False, current, submenu, named.mark or more.mark)
     meaning = plain.meaning
     if named is not NO_MEANING:
         by_name = _name_decides(named.zone, meaning.zone, plain.kind)
@@ -93,10 +101,10 @@ def _refined(element: Element, attributes: dict[str, str | None]) -> Element:
     if (role := attributes.get("role")) in _ROLE_ZONES and not (by_name and zone in _STRONG_ZONES):
         zone, by_name = _ROLE_ZONES[role], False
     if kind >= tags.BLOCK and (identifier := attributes.get("id")):
-        suffix, named = _read_name(identifier[:MAX_NAME])
-        step += suffix if step in _LAYOUT_STEPS else ""
-        if not by_name and _name_decides(named.zone, zone, kind):
-            zone, by_name = named.zone, True
+        name = _name(identifier[:MAX_NAME])
+        step += name.suffix if step in _LAYOUT_STEPS else ""
+        if not by_name and _name_decides(name.meaning.zone, zone, kind):
+            zone, by_name = name.meaning.zone, True
     label = attributes.get("itemtype") or (attributes.get("aria-label") if kind >= tags.BLOCK else None)
     if label and "breadcrumb" in label.lower():
         zone, by_name = Zone.BREADCRUMB, True
@@ -115,33 +123,35 @@ def _name_decides(named: Zone | None, by_tag: Zone | None, kind: int) -> bool:
     return named is not None and (named in _STRONG_ZONES or (by_tag is None and kind >= tags.BLOCK))
 
 
-def _read_names(classes: str) -> tuple[str, Meaning]:
-    """The first name that is no state gives the step."""
-    step, meaning = "", NO_MEANING
-    for name in classes.split():
-        suffix, more = _read_name(name)
-        step = step or suffix
-        if more is not NO_MEANING:
-            meaning = Meaning(
-                meaning.zone or more.zone,
-                current=meaning.current or more.current,
-                submenu=meaning.submenu or more.submenu,
-                mark=meaning.mark or more.mark,
-            )
-    return step, meaning
+@final
+class _Name:
+    """A class name or an id."""
+
+    def __init__(self, name: str) -> None:
+        words = set(_WORD.findall(name) if name.islower() else " ".join(_WORD.findall(name)).lower().split())
+        self.suffix = "" if words & _STATE_WORDS else "." + _DIGITS.sub("", name)[:24]  # Of its step in a DOM path.
+        self.meaning = NO_MEANING if words.isdisjoint(_ANY_SIGN) else _meaning(words)
 
 
-@lru_cache(maxsize=16384)
-def _read_name(name: str) -> tuple[str, Meaning]:
-    words = set(_WORD.findall(name) if name.islower() else " ".join(_WORD.findall(name)).lower().split())
-    step = "." + _DIGITS.sub("", name)[:24]
-    if words.isdisjoint(_ANY_SIGN):
-        return step, NO_MEANING
+_names: Final[dict[str, _Name]] = {}
+
+
+def _name(text: str) -> _Name:
+    """Compiled, a plain dictionary is several times faster than `lru_cache`."""
+    name = _names.get(text)
+    if name is None:
+        if len(_names) >= _NAMES_KEPT:
+            _names.clear()
+        name = _names[text] = _Name(text)
+    return name
+
+
+def _meaning(words: set[str]) -> Meaning:
     current = bool(words & _CURRENT_WORDS and "not" not in words)
     if words & _STATE_WORDS:
-        return "", Meaning(current=True) if current else NO_MEANING
+        return Meaning(current=True) if current else NO_MEANING
     mark = "date" if words & _DATE_WORDS else "author" if words & _AUTHOR_WORDS else ""
-    return step, Meaning(_zone(words), current=current, submenu=bool(words & _SUBMENU_WORDS), mark=mark)
+    return Meaning(_zone(words), current=current, submenu=bool(words & _SUBMENU_WORDS), mark=mark)
 
 
 def _zone(words: set[str]) -> Zone | None:

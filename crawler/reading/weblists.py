@@ -36,17 +36,19 @@ class WebLists:
         self._count = 0
 
     def add_siblings(self, siblings: list[Sibling]) -> None:
+        records = [record for record in siblings if record.end - record.start <= MAX_RECORD]
+        if len(records) < 2:
+            return
+        sequences = [bytes(self.tags[record.start : record.end]) for record in records]
         groups: dict[bytes, list[Sibling]] = {}
-        known: dict[bytes, list[Sibling]] = {}
-        for record in siblings:
-            start, end = record.start, record.end
-            if end - start > MAX_RECORD:
-                continue
-            tags = bytes(self.tags[start:end])
-            group = known.get(tags)
-            if group is None:
-                group = known[tags] = self._group_for(tags, start, groups)
-            group.append(record)
+        if sequences.count(sequences[0]) == len(records):
+            groups[sequences[0]] = records
+        elif len({tags[0] for tags in sequences}) < len(records):
+            known: dict[bytes, list[Sibling]] = {}
+            for record, tags in zip(records, sequences, strict=True):
+                if tags not in known:
+                    known[tags] = self._group_for(tags, record.start, groups)
+                known[tags].append(record)
         for group in groups.values():
             if len(group) > 1:
                 for run in _aligned_runs(group) if group[0].box else [group]:
@@ -60,8 +62,7 @@ class WebLists:
                 shape = shape[:cut]
         if len(shape) > 3:
             depths = self.depths[start : start + len(shape)]
-            breadth_first = sorted(range(len(shape)), key=depths.__getitem__)[:SMALL_RECORD]
-            shape = bytes([shape[index] for index in breadth_first])
+            shape = _breadth_first(shape, bytes(depths))
         for other, group in groups.items():
             if other[0] == shape[0] and Levenshtein.normalized_distance(other, shape) <= MAX_DISTANCE:
                 return group
@@ -79,6 +80,17 @@ class WebLists:
             for index in range(first, last):
                 if whole or of_link[index] < 0:
                     of_link[index] = number
+
+
+def _breadth_first(tags: bytes, depths: bytes) -> bytes:
+    ordered: list[int] = []
+    depth = depths[0]
+    while len(ordered) < min(len(tags), SMALL_RECORD):
+        for index in range(len(tags)):
+            if depths[index] == depth:
+                ordered.append(tags[index])
+        depth += 1
+    return bytes(ordered[:SMALL_RECORD])
 
 
 def _aligned_runs(records: list[Sibling]) -> list[list[Sibling]]:
