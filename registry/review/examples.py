@@ -34,7 +34,7 @@ def training_sites(connection: Connection) -> Iterator[LabelledSite]:
     text = func.coalesce(settlements.c.packed, case((~labels.c.outdated, sites.c.packed)))
     query = (
         select(labels.c.domain, labels.c.label, text)
-        .outerjoin(label_log, and_(label_log.c.domain == labels.c.domain, IS_LATEST))
+        .outerjoin_from(labels, label_log, and_(label_log.c.domain == labels.c.domain, IS_LATEST))
         .outerjoin(settlements, settlements.c.id == label_log.c.settlement)
         .outerjoin(sites, sites.c.domain == labels.c.domain)
         .where(

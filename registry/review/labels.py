@@ -92,7 +92,7 @@ def labels_query() -> Select[Any]:
     """Each name's label, by name, with its note, source and settlement."""
     return (
         select(labels, label_log.c["sector_chosen", "note", "source", "settlement"])
-        .outerjoin(label_log, and_(label_log.c.domain == labels.c.domain, IS_LATEST))
+        .outerjoin_from(labels, label_log, and_(label_log.c.domain == labels.c.domain, IS_LATEST))
         .order_by(labels.c.domain)
     )
 
