@@ -1,4 +1,5 @@
 import sys
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -57,9 +58,8 @@ def command(
     selection = Selection(chosen=tuple(fields.replace(",", " ").split()), **asked)
     names = selection.fields(flat=file_format != "jsonl")
     _check_categories(selection.categories, dictionaries)
-    with Store.open(db) as store, store.read() as connection:
+    with Store.open(db) as store, store.read() as connection, closing(read(connection, selection, names)) as rows:
         check_night(connection, selection.night or selection.as_of)
-        rows = read(connection, selection, names)
         if file_format == "parquet":
             with binary_output(output) as stream:
                 count = writers.write_parquet(stream, rows, names)

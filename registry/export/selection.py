@@ -1,6 +1,6 @@
 """Which records to export, and which of their fields."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -53,7 +53,9 @@ def check_night(connection: Connection, night: int | None) -> None:
         raise InputError(f"there is no night {night}")
 
 
-def read(connection: Connection, selection: Selection, fields: tuple[str, ...]) -> Iterator[dict[str, Any]]:
+def read(
+    connection: Connection, selection: Selection, fields: tuple[str, ...]
+) -> Generator[dict[str, Any], None, None]:
     """In order of domain, as a stream."""
     if selection.as_of is not None:
         last = select(func.max(history.c.id)).where(history.c.night <= selection.as_of).group_by(history.c.domain)

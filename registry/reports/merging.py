@@ -6,7 +6,6 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, Select, func, or_, select
 
-from crawler.status import Status
 from registry.reports.request import BUSINESSES, NAMES
 from registry.reports.tally import ACTIVE
 from registry.store.records import current
@@ -42,8 +41,8 @@ def merged_names(connection: Connection, unit: str) -> set[str]:
 
 
 def _repeated(column: ColumnElement[Any]) -> Select[Any]:
-    with_site = _stored.status == Status.ACTIVE.value
-    return select(column).where(with_site, column.is_not(None)).group_by(column).having(func.count() > 1)
+    """Among names of any status, so that an index on the column is enough to answer."""
+    return select(column).where(column.is_not(None)).group_by(column).having(func.count() > 1)
 
 
 def keys_of(row: Row[Any], unit: str) -> Iterator[Hashable]:

@@ -20,6 +20,11 @@ from registry.night.staging import Selection
 from registry.night.start import Guards, start_night
 from registry.night.work import Job
 from registry.record import Record
+from registry.reports.audit.drawing import draw_audit
+from registry.reports.audit.items import open_items, record_answer
+from registry.reports.audit.planning import Goal
+from registry.reports.build import build_report
+from registry.reports.request import Request
 from registry.settings import NightSettings
 from registry.store import saving
 from registry.store.database import upsert
@@ -123,3 +128,24 @@ def label(store, answers, by="anna"):
     rows = [{"domain": name, "label": said, "sector": SECTORS.get(said), **given} for name, said in answers.items()]
     with store.write() as connection:
         upsert(connection, labels, rows)
+
+
+def audit(store, truth, *, size=100_000, sectors=None, seed=1):
+    """Draw an audit, by default of every name, and answer it. `truth` gives a domain's answer, or None to leave it."""
+    number = draw_audit(store, Goal(size=size), seed=seed, at=stamp(FIRST_NIGHT + DAY / 4))
+    given = {"by": "anna", "at": stamp(FIRST_NIGHT + DAY / 2)}
+    with store.write() as connection:
+        for domain in open_items(connection, number):
+            if answer := truth(domain):
+                record_answer(connection, number, domain, answer, sector=(sectors or {}).get(answer), **given)
+    return number
+
+
+def report(store, **asked):
+    """The report's figures, an hour after the first night began, so that no night is stale."""
+    return build_report(store, Request(**asked), now=FIRST_NIGHT + 3600)
+
+
+def many(count, name, category="non-agrifood", **fields):
+    """Working sites called name0.it, name1.it and so on."""
+    return [active(f"{name}{number}.it", category, **fields) for number in range(count)]

@@ -59,7 +59,9 @@ def _draw(
     """The population's totals in each draw, with one `extra` answer imagined."""
     sampled = answers.sum(axis=1)
     unsampled = sizes - sampled
-    heaviest = np.argmax(unsampled * (1 - answers[:, extra] / sampled) / (sampled + 1))
+    # A miss takes nothing from a stratum with no hit, such as the parked names.
+    rates = answers[:, _HIT] / sampled
+    heaviest = np.argmax(unsampled * (1 - rates if extra == _HIT else rates) / (sampled + 1))
     # The plain bootstrap's variance has n + 1 where the unbiased one has n - 1.
     weights = answers * np.maximum(1 - 2 / sampled, 0.1)[:, None]
     weights[heaviest] = answers[heaviest]

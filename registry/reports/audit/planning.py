@@ -69,7 +69,10 @@ def _plan(fine: Sequence[Stratum], size: int, category: str | None) -> Plan:
     strata = coarser(fine, category) if few else list(fine)
     agrifood = sum(s.size for s in fine if s.is_agrifood)
     part = (1 + sum(s.size for s in fine if s.category == category)) / (1 + agrifood) if category else 1.0
-    rates = [_expected_rate(stratum, category, part) for stratum in strata]
+    # A category that is counted as small may be one that is much missed: the paper's SVM found half the oil makers.
+    missed = sum(s.size * max(s.score, LEAST_MISSED) for s in fine if not s.is_agrifood)
+    part_of_missed = max(part, min(part * agrifood / (1 + missed), 0.5))
+    rates = [_expected_rate(s, category, part if s.is_agrifood else part_of_missed) for s in strata]
     # With no category in mind, mistakes between two agrifood categories matter too.
     spreads = [
         max(rate * (1 - rate), 1 - stratum.confidence if stratum.is_agrifood and not category else 0)
@@ -80,7 +83,7 @@ def _plan(fine: Sequence[Stratum], size: int, category: str | None) -> Plan:
 
 
 def _expected_rate(stratum: Stratum, category: str | None, part: float) -> float:
-    """The share of the stratum that is truly of the category, which makes up this `part` of agrifood."""
+    """The share of the stratum that is truly of the category, which makes up this `part` of its agrifood sites."""
     if not stratum.is_agrifood:
         return max(stratum.score, LEAST_MISSED) * part
     if category is None:

@@ -1,11 +1,22 @@
 """The section on web archives."""
 
+from dataclasses import replace
 from typing import Any
 
+from registry.archive.figures import UNKNOWN
 from registry.reports.render.classes import class_table, is_empty
 from registry.reports.render.tables import Section, Table, number, percent
 
 NAMED = 3
+_LANGUAGES = {"it": "Italian", "en": "English", "de": "German", "fr": "French", "es": "Spanish"}
+
+
+def language_name(code: str) -> str:
+    return _LANGUAGES.get(code, code)
+
+
+def category_names(archive: dict[str, Any]) -> dict[str, str]:
+    return {row["id"]: row["name"] for row in archive["categories"]["rows"]} | {UNKNOWN: "Unknown"}
 
 
 def archive_section(archive: dict[str, Any]) -> Section:
@@ -14,17 +25,18 @@ def archive_section(archive: dict[str, Any]) -> Section:
     tables = []
     if (categories := archive["categories"])["of"]:
         found = categories | {"rows": [row for row in categories["rows"] if not is_empty(row)]}
-        tables.append(class_table(found, "Category of archived site"))
+        tables.append(replace(class_table(found, "Category"), title="Archived sites whose pages were read"))
     if index := archive["index"]:
         origin = index["category_from"]
         lead += (
             f" The archives hold {index['captures']:,} captures of {index['urls']:,} URLs on {index['domains']:,} "
             f"domains. A domain's category is its latest, applied to every year: {origin['pages']:,} were read from "
-            f"pages, {origin['urls']:,} are guesses from URLs, and {origin['none']:,} are unknown."
+            f"pages, {origin['urls']:,} are guesses from URLs, and {origin['none']:,} are unknown. "
+            "Guesses from URLs undercount agrifood."
         )
         if unfinished := index.get("unfinished_domains"):
             lead += f" Reading was cut short for {unfinished:,} domains: run `archive` again."
-        tables += _index_tables(index["years"], {row["id"]: row["name"] for row in categories["rows"]})
+        tables += _index_tables(index["years"], category_names(archive))
     return Section("archive", "Web archives", lead, tables)
 
 
@@ -33,13 +45,14 @@ def _index_tables(years: list[dict[str, Any]], names: dict[str, str]) -> list[Ta
     by_category = [
         (f"{year['year']} {names.get(group['category'], group['category'])}", group)
         for year in years
-        for group in year["categories"]
+        for group in sorted(year["categories"], key=lambda group: -group["captures"])
     ]
     heads = ["Domains", "Captures", "URLs", "With an entity", "Languages", "Commonest entities"]
     dominant = [
         [name, found["domain"] or "(not named)", number(found["captures"]), percent(found["share"])]
-        for name, group in by_year
+        for name, group in by_year + by_category
         for found in group["dominant"]
+        if group["domains"] > 1
     ]
     words = frozenset({0, 5, 6})
     tables = [
@@ -48,9 +61,9 @@ def _index_tables(years: list[dict[str, Any]], names: dict[str, str]) -> list[Ta
             ["Year and category", *heads], [_line(*pair) for pair in by_category], "By year and category", words=words
         ),
         Table(
-            ["Year", "Domain", "Captures", "Of the year"],
+            ["Year, or year and category", "Domain", "Captures", "Of the row's"],
             dominant,
-            "Domains that distort a year",
+            "Domains that distort a year or a category",
             words=frozenset({0, 1}),
         ),
     ]

@@ -8,7 +8,7 @@ from registry.reports.render.tables import Section, Table, number, percent
 PAIRS_SHOWN = 10
 
 
-def register_section(register: dict[str, Any]) -> Section:
+def register_section(register: dict[str, Any], sectors: dict[str, Any]) -> Section:
     lead = (
         f"{register['name']} has {register['businesses']:,} businesses. "
         f"An active site shows the VAT number of {register['with_site']:,} of them. "
@@ -17,8 +17,12 @@ def register_section(register: dict[str, Any]) -> Section:
         f"Bad lines: {register['bad_lines']:,}. Further lines of one business: {register['repeated']:,}."
     )
     tables = [_coverage(register["by_sector"], "NACE section"), _coverage(register["by_region"], "Region")]
+    names = {row["id"]: sector_name(row) for row in sectors["rows"] + register["by_sector"]}
     for subject, found in register["disagreements"].items():
-        rows = [[pair["register"], pair["site"], number(pair["count"])] for pair in found["pairs"][:PAIRS_SHOWN]]
+        rows = [
+            [*(names.get(pair[side], pair[side]) for side in ("register", "site")), number(pair["count"])]
+            for pair in found["pairs"][:PAIRS_SHOWN]
+        ]
         note = (
             f"They differ for {number(found['count'], 'a few')} of the {found['of']:,} businesses where both give one."
         )

@@ -77,14 +77,15 @@ def breakdown_chart(table: dict[str, Any]) -> Markup:
     names = {column["id"]: column["name"] for column in columns if is_agrifood(column["id"])}
     # Thousands of other groups in one bar would dwarf the rest.
     groups = {row["group"]: {key: row["counts"][key] for key in names} for row in rows if row["group"] != OTHERS}
-    return _stacked(title, groups, names.__getitem__)
+    return stacked_chart(title, groups, names.__getitem__)
 
 
-def _stacked(title: str, groups: Mapping[str, Mapping[str, int | None]], name_of: Callable[[str], str]) -> Markup:
+def stacked_chart(title: str, groups: Mapping[str, Mapping[str, int | None]], name_of: Callable[[str], str]) -> Markup:
     totals = Counter[str]()
     for counts in groups.values():
         totals.update({key: count for key, count in counts.items() if count})
-    colours = dict(zip((key for key, _ in totals.most_common()), SERIES, strict=False))
+    known = [key for key, _ in totals.most_common() if key != UNKNOWN.lower()]
+    colours = dict(zip(known, SERIES, strict=False))
     bars = []
     for label, counts in groups.items():
         rest = sum(count or 0 for key, count in counts.items() if key not in colours)
@@ -92,31 +93,15 @@ def _stacked(title: str, groups: Mapping[str, Mapping[str, int | None]], name_of
         hides = None in counts.values()
         bars.append(Bar(label, parts, "at least " * hides + number(sum(size for size, _ in parts))))
     legend = [(name_of(key), colour) for key, colour in colours.items()]
-    return bar_chart(title, bars, legend + [("The rest", GREY)] * (len(totals) > len(colours)))
+    others = ["the rest"] * (len(known) > len(colours)) + [UNKNOWN.lower()] * (len(totals) > len(known))
+    return bar_chart(title, bars, legend + [(" and ".join(others).capitalize(), GREY)] * bool(others))
 
 
 def register_chart(register: dict[str, Any]) -> Markup:
     rows = [row for row in register["by_sector"] if row["share"] is not None]
     bars = [Bar(row["name"], [(100 * row["share"], BLUE)], percent(row["share"])) for row in rows]
-    return bar_chart("The share of businesses with a site, by sector", bars, tick=lambda value: f"{value:.0f}%")
+    return bar_chart("The share of businesses with a site, by sector", bars, tick=percent_tick)
 
 
-def archive_charts(archive: dict[str, Any]) -> dict[str, Markup]:
-    """By caption."""
-    years = {str(year["year"]): year for year in archive["index"]["years"]} if archive["index"] else {}
-    names = {row["id"]: row["name"] for row in archive["categories"]["rows"]} | {"unknown": UNKNOWN}
-    captures = {
-        label: {group["category"]: group["captures"] for group in year["categories"]} or {"All": year["captures"]}
-        for label, year in years.items()
-    }
-    languages = {label: year["languages"] for label, year in years.items()}
-    entities = [
-        Bar(label, [(100 * year["entity_share"], BLUE)], percent(year["entity_share"])) for label, year in years.items()
-    ]
-    by_category, by_language = "Captures by year and category", "URLs by year and language"
-    with_entity = "The share of URLs that name a place, person or organisation"
-    return {
-        by_category: _stacked(by_category, captures, lambda key: names.get(key, key)),
-        by_language: _stacked(by_language, languages, str),
-        with_entity: bar_chart(with_entity, entities, tick=lambda value: f"{value:.0f}%"),
-    }
+def percent_tick(value: float) -> str:
+    return f"{value:.0f}%"

@@ -37,7 +37,7 @@ def class_table(table: dict[str, Any], head: str, *, with_ids: bool = False, wit
         totals.add(len(parts))
     heads = [head, "Counted", "Share"]
     if table.get("corrected"):
-        heads += ["Counted then"] * with_then + ["Corrected", "95% interval", "Share", "95% interval"]
+        heads += ["Counted then"] * with_then + ["Corrected", "95% interval", "Corrected share", "95% interval"]
 
     def cells(row: dict[str, Any]) -> list[str]:
         name = sector_name(row) if with_ids else row["name"]

@@ -9,6 +9,7 @@ import jinja2
 from markupsafe import Markup
 
 from registry.reports.render import charts
+from registry.reports.render.archive_charts import archive_charts
 from registry.reports.render.sections import sections, title
 from registry.reports.render.tables import number, percent
 from registry.reports.request import NAMES
@@ -48,9 +49,12 @@ def _charts(report: dict[str, Any]) -> dict[str, dict[str, Markup]]:
         "funnel": {"": charts.funnel_chart(report)},
         "categories": {"": charts.category_chart(report)},
         "sectors": {"": charts.sector_chart(report)},
-        **{f"by-{table['by']}": {"": charts.breakdown_chart(table)} for table in report["breakdowns"]},
-        "register": {"": charts.register_chart(report["register"])} if report["register"] else {},
-        "archive": charts.archive_charts(report["archive"]) if report["archive"] else {},
+        **{
+            f"by-{table['by']}": {"Agrifood alone" * (len(table["columns"]) > 1): charts.breakdown_chart(table)}
+            for table in report["breakdowns"]
+        },
+        "register": {"Share with a site": charts.register_chart(report["register"])} if report["register"] else {},
+        "archive": archive_charts(report["archive"]) if report["archive"] else {},
     }
 
 

@@ -52,7 +52,7 @@ def sections(report: Report) -> Iterator[Section]:
     if report["changes"]:
         yield _changes(report["changes"], bool(report["min_group"]))
     if report["register"]:
-        yield register_section(report["register"])
+        yield register_section(report["register"], report["sectors"])
     if report["archive"]:
         yield archive_section(report["archive"])
     if report["audit"]:

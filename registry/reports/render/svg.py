@@ -8,8 +8,8 @@ from markupsafe import Markup
 
 from registry.terminal import plain
 
-WIDTH, LEFT, RIGHT, ROW, LEGEND_ROW = 760, 200, 120, 24, 20
-LABEL_CHARACTERS = 30
+WIDTH, ROW, LEGEND_ROW = 760, 22, 20
+LABEL_CHARACTERS, CHARACTER = 40, 7.2  # A character's width in the widest usual font, on average.
 
 
 class Bar(NamedTuple):
@@ -31,11 +31,13 @@ def bar_chart(
     if not any(ends):
         return Markup()
     most, step = max(ends), _step(max(ends))
-    keys, top = _legend(legend)
+    left = 24 + round(CHARACTER * min(max(len(bar.label) for bar in bars), LABEL_CHARACTERS))
+    right = 30 + round(CHARACTER * max(len(bar.figure) for bar in bars))
+    keys, top = _legend(legend, left)
     bottom = top + ROW * len(bars)
 
     def x(value: float) -> float:
-        return round(LEFT + (WIDTH - LEFT - RIGHT) * value / most, 1)
+        return round(left + (WIDTH - left - right) * value / most, 1)
 
     shapes = list(keys)
     for value in range(0, int(most) + 1, step):
@@ -56,7 +58,7 @@ def _step(most: float) -> int:
 
 def _bar(bar: Bar, y: int, x: Callable[[float], float]) -> Iterator[Markup]:
     label = bar.label if len(bar.label) <= LABEL_CHARACTERS else f"{bar.label[: LABEL_CHARACTERS - 1]}…"
-    yield _text(label, LEFT - 10, y + 4, text_anchor="end")
+    yield _text(label, x(0) - 10, y + 4, text_anchor="end")
     at = bar.start
     for size, colour in bar.parts:
         if size:
@@ -72,13 +74,13 @@ def _whisker(low: float, middle: float, high: float, y: int) -> Iterator[Markup]
     yield _shape("circle", cx=middle, cy=y, r=3.5)
 
 
-def _legend(legend: Sequence[tuple[str, str]]) -> tuple[list[Markup], int]:
+def _legend(legend: Sequence[tuple[str, str]], left: int) -> tuple[list[Markup], int]:
     """Its shapes, and its height. An entry with no colour stands for the intervals."""
     shapes: list[Markup] = []
-    x, y = LEFT, 10
+    x, y = left, 10
     for name, colour in legend:
-        if x + (width := 40 + 6 * len(name)) > WIDTH:
-            x, y = LEFT, y + LEGEND_ROW
+        if x + (width := 34 + 7 * len(name)) > WIDTH:
+            x, y = left, y + LEGEND_ROW
         shapes += (
             [_shape("rect", x=x, y=y - 6, width=12, height=12, fill=colour)]
             if colour
