@@ -10,7 +10,6 @@ from dictionaries.errors import InputError
 from registry.lists.entries import domain_of
 from registry.tables import DOMAIN_HEADINGS, MAX_ROWS_ABOVE_HEADER, Row, find_columns, heading, is_comment
 
-MAX_COLUMNS = 200
 _COLUMNS = {
     "domain": DOMAIN_HEADINGS,
     "registrant": (
@@ -46,11 +45,11 @@ def find_layout(head: Sequence[Row], path: Path) -> Layout:
     rows = [cells for line, cells in body if not header or line > header[0]]
     found: dict[int, list[tuple[str, str]]] = defaultdict(list)
     for cells in rows:
-        for place, cell in enumerate(cells[:MAX_COLUMNS]):
+        for place, cell in enumerate(cells):
             if domain := domain_in(cell):
                 found[place].append((cell, domain))
-            if "#" in cell and without_comment(cell) != cell:
-                break
+                if without_comment(cell) != cell:
+                    break  # The rest of the line is the comment's.
     sure = [place for place, name in enumerate(headings) if name in _SURE_HEADINGS]
     headed = [place for place, name in enumerate(headings) if name in _DOMAIN_HEADINGS]
     best = max(sure or sorted(found) or [0], key=lambda place: (_variety(found[place]), place in headed))
@@ -81,7 +80,7 @@ def _find_header(head: Sequence[Row], width: int) -> Row | None:
     """Of the rows above the first whole row of data, the one that names the most columns."""
     header, most = None, (1, 0)
     for row in head[: MAX_ROWS_ABOVE_HEADER + 1]:
-        cells = row[1][:MAX_COLUMNS]
+        cells = row[1]
         if not any(map(domain_in, cells)):
             if (named := (len(find_columns(cells, _COLUMNS)), _filled(cells))) > most:
                 header, most = row, named

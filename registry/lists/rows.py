@@ -10,6 +10,7 @@ from registry.lists.dates import with_dates
 from registry.lists.entries import Entry, OnBad, domain_of
 from registry.lists.layout import Layout, domain_in, find_layout, without_comment
 from registry.tables import Row, is_comment
+from registry.tables.delimited import MAX_COLUMNS
 
 ROWS_TO_TELL_LAYOUT = 300
 MAX_CELL_CHARACTERS = 300
@@ -38,7 +39,7 @@ def read_sheets(sheets: Iterable[Iterator[Row]], path: Path, on_bad: OnBad) -> I
 
 
 def _split_at_spaces(row: Row) -> Row:
-    return row[0], " ".join(row[1]).split()
+    return row[0], " ".join(row[1]).split(None, MAX_COLUMNS)
 
 
 def _entries(rows: Iterable[Row], layout: Layout, on_bad: OnBad) -> Iterator[tuple[int, Entry]]:

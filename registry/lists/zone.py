@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from crawler.names import normalise, registered_domain
+from crawler.names import MAX_NAME_CHARACTERS, normalise, registered_domain
 from dictionaries.errors import InputError
 from registry.lists.entries import Entry, OnBad
 
@@ -41,6 +41,8 @@ def read_zone(lines: Iterable[str], path: Path, on_bad: OnBad) -> Iterator[Entry
         if words[0][0] == "$":
             if (directive := words[0].upper()) == "$ORIGIN" and len(words) > 1:
                 origin = _as_origin(_absolute(words[1], origin))
+                if len(origin) > MAX_NAME_CHARACTERS + 2:
+                    raise InputError(f"{path}, line {number}: the origin is longer than any name")
                 apex = apex or _absolute("@", origin)  # Until an SOA says otherwise.
             elif directive != "$TTL":
                 on_bad(number, f"{words[0][:20]!r} is not followed; expand it with named-compilezone")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from dictionaries.errors import InputError
 from dictionaries.textfile import decoded_lines, open_bytes
-from registry.tables.delimited import Row, split_lines
+from registry.tables.delimited import COMMENT, Row, split_lines
 from registry.tables.workbook import is_workbook, sheets
 
 __all__ = ["DOMAIN_HEADINGS", "Row", "find_columns", "heading", "is_comment", "read_rows", "read_sheets", "read_table"]
@@ -86,7 +86,7 @@ def heading(cell: str) -> str:
 
 
 def is_comment(cells: Sequence[str]) -> bool:
-    return cells[0].startswith("#")
+    return cells[0][:1] == "#" and COMMENT.match(cells[0]) is not None
 
 
 def _named(rows: Iterable[Row], columns: Synonyms, places: Mapping[str, int]) -> Iterator[tuple[int, dict[str, str]]]:

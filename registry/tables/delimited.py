@@ -11,7 +11,10 @@ Row = tuple[int, list[str]]
 SEPARATORS = "\t;|,"  # In a tie the earlier wins: commas are the likeliest to be part of a cell.
 SAMPLE_LINES = 200
 MAX_LINES_IN_A_ROW = 50
+MAX_COLUMNS = 200  # Any further ones are ignored.
 _DECLARED = re.compile(r'"?sep=(.)"?[\s,;]*', re.IGNORECASE)
+# A spreadsheet's error value, or a rank such as #1, starts a row of data.
+COMMENT = re.compile(r"#(?!(?:N/[AD]|[A-Z/0]{3,9}[!?]|\d{1,9})(?:[\t;|,]|$))")
 _STRAY = "\ufeff\x1a"  # A byte order mark where two files were joined, and the end mark of DOS.
 
 
@@ -30,7 +33,7 @@ def _fit(head: list[tuple[int, str]], separator: str) -> int:
     widths = Counter(
         len(cells)
         for _, cells in _rows(iter(head), separator, strict=True)
-        if len(cells) > 1 and not cells[0].startswith("#")
+        if len(cells) > 1 and not COMMENT.match(cells[0])
     )
     return widths.total() + max(widths.values(), default=0)
 
@@ -40,15 +43,15 @@ def _rows(lines: Iterator[tuple[int, str]], separator: str, *, strict: bool = Fa
     while entry := (put_back.popleft() if put_back else next(lines, None)):
         number, line = entry
         line = line.strip(_STRAY)
-        if '"' not in line or line[0] == "#":
-            cells = line.split(separator)
+        if '"' not in line or COMMENT.match(line):
+            cells = line.split(separator, MAX_COLUMNS)
         elif (quoted := _quoted(line, lines, put_back, separator)) is not None:
             cells = quoted
         elif strict:
             continue
         else:
             cells = _loosely(line, separator)
-        cells = [cell.strip() for cell in cells]
+        cells = [cell.strip() for cell in cells[:MAX_COLUMNS]]
         if any(cells):
             yield number, cells
 

@@ -43,6 +43,7 @@ def test_text_as_people_write_it(read):
     [
         "Domain\npane.it\nvino.it",
         "1,pane.it\n2,vino.it\n",
+        '#N/A,"a, b",pane.it\n#2,c,vino.it\n# 3,d,gone.it\n',
         "1 pane.it\n2   vino.it\n",
         "pane.it Panificio Rossi\nvino.it Cantina\n",
         "m.rossi;ns1.host.it;pane.it\ng.bianchi;ns1.host.it;vino.it\n",
@@ -53,7 +54,7 @@ def test_text_as_people_write_it(read):
         "pane.it # was forno.it, olio.it\nvino.it # was cantina.it, uva.it\n",
         gzip.compress(workbook([[1, "pane.it"], [2, "vino.it"]])),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_the_domain_column_is_found(read, content):
     assert read(content) == (BARE, {})
