@@ -1,10 +1,12 @@
 """URLs taken apart, and the key under which the spellings of one page meet."""
 
+import re
 from typing import NamedTuple
 
 from structure.words import words
 
 MIN_SESSION = 16  # Characters. A shorter `sid` may well number a story.
+_NAMES = re.compile(r"[^/.&;=]+")
 _INDEX_NAMES = frozenset(
     f"{name}.{end}" for name in ("index", "default") for end in ("html", "htm", "php", "asp", "aspx")
 )
@@ -44,6 +46,12 @@ def _is_tracking(pair: str) -> bool:
 
 def is_file(path: str) -> bool:
     return "." in path[-6:] and path.rpartition(".")[2].lower() in words().files
+
+
+def is_cross_listing(address: Address) -> bool:
+    """A tag, a profile, a search or an index: it shows other pages, and is no section of theirs."""
+    names = _NAMES.findall(f"{address.path}&{address.query}".lower())
+    return not words().cross_listings.isdisjoint(names if address.query else names[:2] + names[-2:])
 
 
 def stem(path: str) -> str:

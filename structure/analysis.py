@@ -1,7 +1,7 @@
 """One site in depth: all that `tld-census structure` reports."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from msgspec.structs import replace
@@ -25,11 +25,18 @@ MAX_TITLE = 200
 NO_PAGE = (Reason.DIRECTORY_LISTING, Reason.ERROR_PAGE, Reason.BLANK)
 
 
-def analyse(site: Site, *, walks: WalkSettings | None = None, asked: Iterable[str] = ()) -> dict[str, Any]:
-    """With `walks`, the sitemap is the paper's. URLs that were `asked` for and gave no page are left out."""
+def analyse(
+    site: Site,
+    *,
+    walks: WalkSettings | None = None,
+    asked: Iterable[str] = (),
+    skipped: Mapping[str, str] | None = None,
+) -> dict[str, Any]:
+    """With `walks`, the sitemap is the paper's. `asked` and `skipped`, with its reasons, are the sampler's."""
     read = _real_pages(site)
     same_as = find_duplicates(read)
-    graph = SiteGraph(replace(site, pages=tuple(read)), same_as=mere_aliases(read, same_as), missing=asked)
+    aliases, skipped = mere_aliases(read, same_as), skipped or {}
+    graph = SiteGraph(replace(site, pages=tuple(read)), same_as=aliases, asked=asked, skipped=skipped)
     pages = [node.page for node in graph.read if node.page]
     templates = find_templates(pages)
     parents, grounds = _sitemap(graph, templates, walks) if pages else ({}, {})
@@ -47,9 +54,11 @@ def analyse(site: Site, *, walks: WalkSettings | None = None, asked: Iterable[st
             "duplicates_read": len(read) - len(pages),
             "bytes_read": sum([page.size for page in read]),
             "pages_seen": len(graph.nodes),
+            "pages_failed": len(graph.broken),
             "more_seen": graph.unread_left_out,
-            "complete": 0 < len(pages) == len(graph.nodes) and not graph.unread_left_out,
+            "complete": 0 < len(pages) == len(graph.nodes) and not (graph.unread_left_out or graph.broken or skipped),
         },
+        "skipped": dict(Counter(map(str, skipped.values()))),
         "depth": len(levels),
         "breadth": max(levels, default=0),
         "sitemap": nested(graph, parents, MAX_TITLE, lambda number: grounds.get(number, {})) if pages else None,
@@ -100,7 +109,7 @@ def _sitemap(
         return parents, {number: {"support": round(support, 6)} for number, support in supports.items()}
     parents, votes = combined_sitemap(graph, templates)
     return parents, {
-        child: {"score": round(votes.scores[child].get(parent, 0.0), 2), "evidence": votes.reasons(parent, child)}
+        child: {"score": round(votes.score(parent, child), 2), "evidence": votes.reasons(parent, child)}
         for child, parent in parents.items()
     }
 

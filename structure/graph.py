@@ -32,11 +32,12 @@ class SiteGraph:
         site: Site,
         *,
         max_unread: int = 5000,
-        max_links: int = 3000,
+        max_links: int = 3000,  # As many as a Page keeps.
         same_as: Mapping[str, str] | None = None,
-        missing: Iterable[str] = (),
+        asked: Iterable[str] = (),
+        skipped: Iterable[str] = (),
     ) -> None:
-        """`same_as` maps duplicates to their originals. `missing` are URLs that were asked for and gave no page."""
+        """`same_as` maps duplicates to their originals. URLs `asked` for in vain, or `skipped`, are left out."""
         self.domain = site.domain
         self.nodes: list[Node] = []
         self.unread_left_out = False
@@ -46,8 +47,10 @@ class SiteGraph:
         self.read = self.nodes[:]
         self._hosts = {node.address.host for node in self.read[:1]} | {site.domain}
         self._limit = len(self.read) + max_unread
-        for url in missing:
-            self._by_address.setdefault(address_of(url), NOWHERE)
+        self._failed = {address_of(url) for url in asked}.difference(self._by_address)
+        self.broken: set[Address] = set()  # Linked and asked for, but they gave no page.
+        for address in (*self._failed, *map(address_of, skipped)):
+            self._by_address.setdefault(address, NOWHERE)
         for node in self.read:
             self._resolve_links(node)
         for url in site.sitemap_urls if self.read else ():
@@ -65,6 +68,7 @@ class SiteGraph:
             if number is None:
                 number = len(self.nodes)
                 self.nodes.append(Node(page.url, address, page, page.links[:max_links]))
+                self.unread_left_out |= len(page.links) >= max_links
             self._by_address[address] = self._by_url[page.url] = number
         for alias, url in (*same_as.items(), *site.redirects.items()):
             self._by_address.setdefault(address_of(alias), self._by_address.get(address_of(url), NOWHERE))
@@ -95,6 +99,8 @@ class SiteGraph:
                     self.nodes.append(Node(url, address))
                 else:
                     self.unread_left_out = True
+        elif number == NOWHERE and address in self._failed:
+            self.broken.add(address)
         self._by_url[url] = number
         return number
 

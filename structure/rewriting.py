@@ -8,7 +8,8 @@ from structure.addresses import split_url
 
 MIN_SUPPORT = 2  # Duplicates that a rule must explain.
 MAX_WRONG = 0.1  # Pairs of different pages that it may join, for each duplicate.
-MAX_CANDIDATES = 40
+MAX_CANDIDATES = 60
+MAX_DROPPED = 10  # Parameters of one URL that are tried singly.
 
 
 class Rule(NamedTuple):
@@ -98,7 +99,10 @@ def _suggest(duplicate: str, original: str) -> Iterator[Rule]:
     extra = sorted(set(query.split("&")) - set(original_query.split("&")) - {""})
     names = tuple(dict.fromkeys([pair.partition("=")[0] for pair in extra]))
     if host == original_host and (old or extra):
-        yield from dict.fromkeys([Rule(names, old, new), Rule(tuple(extra), old, new), Rule(names, old, new, path)])
+        singles = [] if old else [Rule((name,)) for name in names[:MAX_DROPPED]]
+        yield from dict.fromkeys(
+            [*singles, Rule(names, old, new), Rule(tuple(extra), old, new), Rule(names, old, new, path)]
+        )
 
 
 def describe_rules(rules: Mapping[Rule, int], same_as: Mapping[str, str]) -> list[dict[str, Any]]:

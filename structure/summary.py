@@ -38,7 +38,6 @@ def summarise(site: Site) -> dict[str, Any]:
     link_types: Counter[LinkType] = Counter()
     for number in range(len(pages)):
         link_types.update(typer.types(number))
-    cut_short = graph.unread_left_out or any(len(page.links) > MAX_LINKS for page in pages)
     return {
         "sitemap": nested(graph, shown, MAX_TITLE, lambda node: {"more": left_out[node]} if node in left_out else {}),
         "depth": len(levels),
@@ -54,8 +53,8 @@ def summarise(site: Site) -> dict[str, Any]:
         "coverage": {
             "pages_read": len(pages),
             "pages_seen": len(graph.nodes),
-            "more_seen": cut_short,
-            "complete": len(pages) == len(graph.nodes) and not cut_short,
+            "more_seen": graph.unread_left_out,
+            "complete": len(pages) == len(graph.nodes) and not graph.unread_left_out,
         },
     }
 

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any
 from urllib.parse import unquote
 
-from structure.addresses import address_of, is_file, split_url
+from structure.addresses import Address, address_of, is_file, split_url
 from structure.patterns import PatternTree
 from structure.sitemap.tree import MAX_DEPTH
 
@@ -19,7 +19,7 @@ MAX_TITLE = 60
 
 def describe_urls(urls: Iterable[str]) -> dict[str, Any]:
     """The folder tree and the URL patterns. Every entry is marked as not read."""
-    pages = {}
+    pages: dict[Address, str] = {}
     for url in islice(urls, MAX_URLS):
         if len(url) <= MAX_URL and not is_file((address := address_of(url)).path):
             pages.setdefault(address, url)
@@ -34,7 +34,8 @@ def describe_urls(urls: Iterable[str]) -> dict[str, Any]:
     example = next(url for address, url in pages.items() if address.host == home_host)
     places.setdefault((), f"{'https' if example.startswith('https') else 'http'}://{split_url(example)[0]}/")
 
-    parents, depths = {}, {(): 0}
+    parents = {}
+    depths: dict[tuple[str, ...], int] = {(): 0}
     sizes: Counter[tuple[str, ...]] = Counter()
     for place in sorted(places, key=len)[1:]:
         above = [place[:end] for end in range(min(len(place), MAX_DEPTH) - 1, -1, -1) if place[:end] in places]

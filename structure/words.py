@@ -49,6 +49,6 @@ def words() -> Words:
 def begins_with(text: str, phrases: tuple[str, ...]) -> bool:
     """Whether the text opens with one of the phrases as whole words, arrows and brackets aside."""
     text = text[:40].lower().lstrip(" «‹<←→↑[(")
-    return text.startswith(phrases) and any(
-        text.startswith(phrase) and not text[len(phrase) : len(phrase) + 1].isalpha() for phrase in phrases
-    )
+    if not text.startswith(phrases):
+        return False
+    return any(text.startswith(phrase) and not text[len(phrase) : len(phrase) + 1].isalpha() for phrase in phrases)

@@ -114,8 +114,7 @@ def command(
             "domain": domain,
             "status": site.status.value,
             "reason": site.reason.value,
-            **analyse(site, walks=walking if method == "walks" else None, asked=sampler.asked),
-            "skipped": {reason.value: count for reason, count in sampler.skipped.items() if count},
+            **analyse(site, walks=walking if method == "walks" else None, asked=sampler.asked, skipped=sampler.skipped),
         }
         if site.status.value != "active":
             warn(f"{domain} is {site.status.value}: {site.reason.value}")

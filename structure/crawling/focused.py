@@ -22,7 +22,7 @@ class FocusedSampler(Sampler):
         self._rules: dict[Rule, int] = {}
         self._rewritten: set[Address] = set()
         self._verdicts: dict[str, Skipped] = {}  # By pattern.
-        self._put_off: dict[str, Skipped] = {}  # By URL.
+        self._put_off: dict[str, None] = {}
         self._passes: Counter[str] = Counter()
         self._reprieved: list[str] = []
         self._learnt_patterns = self.frontier.patterns
@@ -49,7 +49,7 @@ class FocusedSampler(Sampler):
         if verdict := self._verdicts.get(pattern):
             self._passes[pattern] += 1
             if self._passes[pattern] % RECHECK:
-                self._put_off[url] = verdict
+                self._put_off[url] = None
                 return verdict
         return super()._reason_to_skip(url)
 
@@ -60,8 +60,7 @@ class FocusedSampler(Sampler):
         self._rewritten = {address_of(rewrite(page.url, self._rules)) for page in pages}
         self._learnt_patterns = self.frontier.patterns
         self._verdicts = judge_patterns(pages, self._learnt_patterns, self._rules)
-        for url, verdict in list(self._put_off.items()):
+        for url in list(self._put_off):
             if self._learnt_patterns.match(url) not in self._verdicts:
-                del self._put_off[url]
-                self.skipped[verdict] -= 1
+                del self._put_off[url], self.skipped[url]
                 self._reprieved.append(url)

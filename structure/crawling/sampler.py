@@ -1,7 +1,6 @@
 """Sampling that mixes breadth and depth, skips no kind of page, and gets out of endless URL spaces."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable
 from enum import Enum, StrEnum
 
@@ -39,7 +38,7 @@ class _News(Enum):
 class Sampler:
     def __init__(self) -> None:
         self.asked: list[str] = []
-        self.skipped: Counter[Skipped] = Counter()
+        self.skipped: dict[str, Skipped] = {}
         self.frontier = Frontier()
         self._host: str | None = None
         self._depths: dict[Address, int] = {}  # Every URL known, by the links followed to it.
@@ -50,7 +49,8 @@ class Sampler:
         self._guessed: set[str] = set()
         self._texts: set[int] = set()
         self._news: list[tuple[str, _News]] = []
-        self._runs: dict[str, tuple[int, int]] = {}  # By pattern: pages in a row with no new text, and no new words.
+        # By pattern and by path: pages in a row with no new text, and with no new words.
+        self._runs: dict[str, tuple[int, int]] = {}
 
     def add(self, page: Page) -> None:
         address = address_of(page.url)
@@ -91,7 +91,7 @@ class Sampler:
             if address_of(url) in self._read:
                 continue
             if reason := self._reason_to_skip(url):
-                self.skipped[reason] += 1
+                self.skipped[url] = reason
                 continue
             self.asked.append(url)
             return url
@@ -125,6 +125,9 @@ class Sampler:
             return Skipped.TRAP
         if any(folders.count(name) > MAX_REPEATS for name in folders if not name.isdecimal()):
             return Skipped.TRAP
+        # Filters combine into more patterns than could ever be sampled, but they share a path.
+        if "&" in address.query and self._runs.get(address.path, (0, 0))[1] >= 3 * BARREN_RUN:
+            return Skipped.TRAP
         without_text, without_words = self._runs.get(self.frontier.patterns.match(url), (0, 0))
         may_be_endless = self._depths[address] > DEEP or _DATED.search(f"{address.path}?{address.query}")
         return Skipped.TRAP if (without_words if may_be_endless else without_text) >= BARREN_RUN else None
@@ -140,9 +143,9 @@ class Sampler:
         return news
 
     def _count_run(self, url: str, news: _News) -> None:
-        pattern = self.frontier.patterns.match(url)
-        without_text, without_words = self._runs.get(pattern, (0, 0))
-        self._runs[pattern] = (
-            without_text + 1 if news is _News.NONE else 0,
-            0 if news is _News.WORDS else without_words + 1,
-        )
+        for key in (self.frontier.patterns.match(url), address_of(url).path):
+            without_text, without_words = self._runs.get(key, (0, 0))
+            self._runs[key] = (
+                without_text + 1 if news is _News.NONE else 0,
+                0 if news is _News.WORDS else without_words + 1,
+            )

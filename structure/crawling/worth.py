@@ -3,6 +3,7 @@
 from collections import Counter
 
 from crawler.site import Page, Zone
+from structure.addresses import address_of, is_cross_listing
 from structure.crawling.sampler import Skipped
 from structure.duplicates import MAX_VIEWS, prose
 from structure.patterns import PatternTree
@@ -11,6 +12,7 @@ from structure.templates import find_templates
 
 SAMPLES = 5  # Pages of a pattern that are read before it may be skipped.
 MIN_CONTENT = 80  # Characters of prose that no other page had.
+MIN_PROFILE = 1000  # The same for a profile or a tag, whose few lines about itself are no content.
 MIN_YIELD = 0.25  # Share of its pages that must be useful for a pattern or a template to be read on.
 LEVELS = 3  # Of listings above the content: threads, forums, categories.
 
@@ -29,7 +31,8 @@ def judge_patterns(pages: list[Page], tree: PatternTree, rules: dict[Rule, int])
     for indexes in by_pattern.values():
         own: set[str] = set()
         for index in indexes:
-            useful[index] = sum(map(len, texts[index] - seen - own)) >= MIN_CONTENT
+            least = MIN_PROFILE if is_cross_listing(address_of(pages[index].url)) else MIN_CONTENT
+            useful[index] = sum(map(len, texts[index] - seen - own)) >= least
             own |= texts[index]
         if pays(indexes):  # Only a pattern that will be read on can make another redundant.
             seen |= own

@@ -78,7 +78,7 @@ def _keep_credible(template: list[int], own: list[list[Byline]], title_blocks: l
         for place, value in {(b.kind, b.path): b.value for b in reversed(own[number])}.items():
             values.setdefault(place, Counter())[value] += 1
     for number in template:
-        ranked = []
+        ranked: list[tuple[bool, Grounds, bool, int, Byline]] = []
         for byline in own[number]:
             seen = values[byline.kind, byline.path]
             is_near = title_blocks[number] >= 0 and abs(byline.block - title_blocks[number]) <= CARD_BLOCKS - 2

@@ -27,8 +27,17 @@ def coverage_sentence(analysis: dict[str, Any]) -> str:
         return "No page could be read."
     if coverage["complete"]:
         return f"Read {read}: all that were found."
-    seen = f"{'more than ' if coverage['more_seen'] else ''}{coverage['pages_seen']:,}"
-    return f"Read {read} of {seen} found, so the site may be larger and deeper than this."
+    if coverage["more_seen"] or coverage["pages_seen"] > coverage["pages_read"]:
+        seen = f"{'more than ' if coverage['more_seen'] else ''}{coverage['pages_seen']:,}"
+        sentences = [f"Read {read} of {seen} found, so the site may be larger and deeper than this."]
+    else:
+        sentences = [f"Read {read}."]
+    if failed := coverage["pages_failed"]:
+        sentences.append(f"Left out {counted(failed, 'linked URL')} that gave no page: broken, closed to us or silent.")
+    if skipped := analysis["skipped"]:
+        reasons = ", ".join([f"{count:,} {reason}" for reason, count in skipped.items()])
+        sentences.append(f"Skipped {counted(sum(skipped.values()), 'URL')}: {reasons}.")
+    return " ".join(sentences)
 
 
 def report_lines(analysis: dict[str, Any]) -> list[str]:
@@ -36,8 +45,6 @@ def report_lines(analysis: dict[str, Any]) -> list[str]:
         return [coverage_sentence(analysis)]
     lines = [*tree_lines(analysis["sitemap"]), "", coverage_sentence(analysis)]
     lines.append(f"Depth {analysis['depth']}, and {counted(analysis['breadth'], 'page')} at the widest level.")
-    if skipped := analysis.get("skipped"):
-        lines.append("URLs skipped: " + ", ".join([f"{count:,} {reason}" for reason, count in skipped.items()]))
     templates = analysis["templates"]
     lines += ["", "Templates"]
     for template in templates[:MAX_TEMPLATES]:

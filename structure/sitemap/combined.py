@@ -44,7 +44,11 @@ def _vote_narrower(layout: Layout, templates: list[list[int]], draft: Parents, v
     template_of = {number: index for index, template in enumerate(templates) for number in template}
     for child, wider in draft.items():
         scores = votes.scores[child]
-        if len(scores) < 3 - (wider == HOME) or votes.strength(wider, child, Evidence.BREADCRUMB):
+        if (
+            wider not in scores
+            or len(scores) < 3 - (wider == HOME)
+            or votes.strength(wider, child, Evidence.BREADCRUMB)
+        ):
             continue
         if wider != HOME and votes.strength(HOME, child, Evidence.MAIN_MENU) == 1:
             continue
@@ -82,7 +86,7 @@ def _vote_siblings(layout: Layout, draft: Parents, votes: Votes) -> None:
     for number, node in enumerate(graph.nodes):
         if folder := node.address.path.rpartition("/")[0].rstrip("0123456789/"):
             folders.setdefault(folder, []).append(number)
-    sure = {child: parent for child, parent in draft.items() if votes.scores[child][parent] >= SURE}
+    sure = {child: parent for child, parent in draft.items() if votes.score(parent, child) >= SURE}
     for family in (*folders.values(), *layout.siblings, *_chains(layout.steps)):
         unsure = [member for member in family if member not in sure]
         placed = Counter([sure[member] for member in family if member in sure]) if unsure else None
@@ -115,7 +119,7 @@ def _vote_translations(layout: Layout, draft: Parents, votes: Votes) -> None:
     graph = layout.graph
     for child, parent in draft.items():
         page, above = graph.nodes[child].page, graph.nodes[parent].page
-        if page and above and parent != layout.language_home[child] and votes.scores[child][parent] >= SURE:
+        if page and above and parent != layout.language_home[child] and votes.score(parent, child) >= SURE:
             for language, url in page.alternates.items():
                 if language in above.alternates and (version := graph.find(url)) != child:
                     votes.add(graph.find(above.alternates[language]), version, Evidence.TRANSLATION)

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from crawler.site import UNDER_LABEL, Link, Zone
-from structure.graph import HOME, MENU_ZONES, NOWHERE, Node, SiteGraph
+from structure.graph import HOME, NOWHERE, Node, SiteGraph
 from structure.sitemap.paging import first_pages
 from structure.words import begins_with, words
 
 UNREACHED = 99
+_FRAME_ZONES = (Zone.NAV, Zone.HEADER, Zone.FOOTER)
 _STEPS = ("next", "prev", "up")
 
 
@@ -33,7 +34,7 @@ class Layout:
         self.siblings: list[list[int]] = []  # Pages that a list shows side by side.
         self.steps: list[tuple[int, int]] = []  # Pages that a next or previous link joins.
         self.following: dict[int, str] = {}  # The URL that a page declares as its next, if that is no later page of it.
-        self.has_main_menu = False
+        self.main_menu: set[int] = set()
         self.pure_listings: set[int] = set()  # Pages that are little but links.
         self._find_groups()
         self.clicks = self._count_clicks()
@@ -64,7 +65,7 @@ class Layout:
     def _declared_steps(self, number: int, node: Node) -> int:
         """Returns the previous page."""
         previous = NOWHERE
-        for link in [link for link in node.links if link.rel in ("next", "prev")]:
+        for link in [link for link in node.links if link.rel and link.rel in ("next", "prev")]:
             target = self.graph.find(link.url)
             if target > 0:
                 self.steps.append((number, target))
@@ -77,7 +78,7 @@ class Layout:
     def _is_pager(self, number: int, members: dict[int, Link], previous: int) -> bool:
         """A few links that lead along a sequence, and not down."""
         onward = words().onward
-        worded = [to for to, link in members.items() if link.anchor.count(" ") < 3 and begins_with(link.anchor, onward)]
+        worded = [to for to, link in members.items() if begins_with(link.anchor, onward) and link.anchor.count(" ") < 3]
         if worded and len(members) - len(worded) <= 2:
             self.steps.extend([(number, target) for target in worded if target > 0])
             return True
@@ -117,7 +118,7 @@ class Layout:
     def is_site_wide(self, group: Group) -> bool:
         home = self.language_home[group.host]
         if home in group.hosts[:1] or (home and home in group.hosts):
-            return group.first.zone in (*MENU_ZONES, Zone.FOOTER) or len(group.hosts) > max(2, len(self.graph.read) / 3)
+            return group.first.zone in _FRAME_ZONES or len(group.hosts) > max(2, len(self.graph.read) / 3)
         return len(group.hosts) > max(3, 0.7 * len(self.graph.read))
 
 
@@ -125,7 +126,7 @@ def _members(number: int, node: Node) -> list[dict[int, Link]]:
     """In content, rows of cards at one path are one listing. Elsewhere each list is a menu of its own."""
     groups: dict[tuple[Zone, int, int, int], dict[int, Link]] = {}
     breadcrumb, main = Zone.BREADCRUMB, Zone.MAIN
-    own_lists = {link.web_list for link, target in zip(node.links, node.targets, strict=True) if target == number}
+    own_lists = [node.links[at].web_list for at, target in enumerate(node.targets) if target == number]
     for link, target in zip(node.links, node.targets, strict=True):
         zone, under, web_list = link.zone, link.under, link.web_list
         if target < 0 or (target == number and link.fragment) or link.rel in _STEPS or zone is breadcrumb:

@@ -3,17 +3,18 @@
 import re
 
 from crawler.site import Zone
+from structure.addresses import is_cross_listing
 from structure.graph import HOME, NOWHERE, Node
 from structure.sitemap.folders import DATE_FOLDER
 from structure.sitemap.layout import Group, Layout
 from structure.sitemap.votes import Evidence, Votes
-from structure.words import words
 
 TEXT_PER_ENTRY = 400  # Up to this many characters for each page that it links to, a page is a pure listing.
 PLACED = 2.5  # The score from which other evidence has placed a page.
 _ZONE_STRENGTHS = {Zone.MAIN: 1.0, Zone.ASIDE: 0.9, Zone.NAV: 0.6}
+_MONTH = re.compile(r"(?<!\d)(?:19|20)\d\d[/_-][01]?\d(?!\d)|(?:month|mese|monat|mois)=")
+_NUMBERS = re.compile(r"\d+")
 _ENTRY = re.compile(r"/(?:li|h[2-5]|article|dt)\b")
-_NAMES = re.compile(r"[^/.&=]+")
 
 
 def vote_listings(layout: Layout, groups: list[Group], votes: Votes) -> None:
@@ -48,17 +49,22 @@ def vote_listings(layout: Layout, groups: list[Group], votes: Votes) -> None:
                 lists_of.setdefault(member, set()).add(index)
 
     # A home page shows a little of everything, unless there is no menu and it is the table of contents.
-    teaser = 0.5 if layout.has_main_menu else 1.0
+    teaser = 0.5 if len(layout.main_menu) >= 4 else 1.0
     listers: dict[int, dict[int, float]] = {}
     for index, (group, strength) in enumerate(rated):
         host = group.host
         path, beside = nodes[host].address.path, lists_of.get(host, set()) - {index}
+        place = f"{path}?{nodes[host].address.query}"
+        period = _NUMBERS.sub("0", place) if _MONTH.search(place) else ""
         # A list of pages that mostly stand elsewhere is an index, and no home for the rest.
         elsewhere = sum([placed.get(member, host) != host for member in group.members]) / len(group.members)
         for member, link in group.members.items():
             address = nodes[member].address
             is_above = not address.query and path.startswith(address.path + "/")
             if member == host or homes[member] != homes[host] or is_above:
+                continue
+            if period and period == _NUMBERS.sub("0", f"{address.path}?{address.query}"):
+                layout.steps.append((host, member))  # A calendar's months link to each other.
                 continue
             own = strength * (0.3 if link.fragment else 1.0)
             if host == homes[host]:
@@ -117,8 +123,7 @@ def _hub_strength(node: Node, entries: int) -> float:
     """How much of a page is the listing of others."""
     assert node.page
     address = node.address
-    names = _NAMES.findall(f"{address.path}&{address.query}".lower())
-    if not words().cross_listings.isdisjoint(names[:2] + names[-2:]) or DATE_FOLDER.search(address.path):
+    if is_cross_listing(address) or DATE_FOLDER.search(address.path):
         return 0.12
     main = Zone.MAIN
     length = sum([len(block.text) for block in node.page.blocks if block.zone is main])

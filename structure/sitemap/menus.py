@@ -110,7 +110,8 @@ def _vote_main_menu(layout: Layout, group: Group, votes: Votes, has_nav: bool) -
     top_level = group.first.under == -1 and group.first.zone in ((Zone.NAV,) if has_nav else MENU_ZONES)
     strength = 1.0 if top_level else 0.3 if group.first.zone is Zone.FOOTER else 0.5
     home = layout.language_home[group.host]
-    layout.has_main_menu |= len(group.members) >= 4 and len(group.hosts) > 1 and group.first.zone is not Zone.FOOTER
+    if len(group.hosts) > 1 and group.first.zone is not Zone.FOOTER:
+        layout.main_menu.update(group.members)
     for member in group.members:
         if layout.language_home[member] == home:
             votes.add(home, member, Evidence.MAIN_MENU, strength)

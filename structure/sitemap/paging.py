@@ -16,7 +16,7 @@ def first_pages(graph: SiteGraph) -> dict[int, int]:
     for number, node in enumerate(graph.nodes):
         if number:
             label = _PAGE_LABEL.fullmatch(node.menu_label or node.anchor)
-            shown = label[2] if label and label[1].lower() in ("", *words().paging) else None
+            shown = label[2] if label and (not label[1] or label[1].lower() in words().paging) else None
             first = _first_page(graph, node.address, shown)
             if first not in (NOWHERE, number):
                 firsts[number] = first

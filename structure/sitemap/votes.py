@@ -52,6 +52,9 @@ class Votes:
             scores = self.scores[child]
             scores[parent] = scores.get(parent, 0.0) + gain * evidence.weight
 
+    def score(self, parent: int, child: int) -> float:
+        return self.scores[child].get(parent, 0.0)
+
     def strength(self, parent: int, child: int, evidence: Evidence) -> float:
         return self._strengths.get((parent, child, evidence), 0.0)
 

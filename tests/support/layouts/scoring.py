@@ -31,7 +31,7 @@ def crawl(html_at, sampler, limit=5000):
 
 def analysed(pages, **options):
     sampler = Sampler()
-    return analyse(crawl(pages.get, sampler), asked=sampler.asked, **options)
+    return analyse(crawl(pages.get, sampler), asked=sampler.asked, skipped=sampler.skipped, **options)
 
 
 def parents(analysis):
