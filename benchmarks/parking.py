@@ -1,4 +1,4 @@
-"""Score the parking rules on sample pages, and time the reader.
+"""Score the parking rules on sample pages, and time them.
 
     python benchmarks/parking.py DATA [--half development|held-out|all] [--no-phrases] [--errors]
 
@@ -12,15 +12,14 @@ import hashlib
 import json
 import time
 from collections.abc import Iterator
+from html import escape
 from pathlib import Path
 from typing import Any, NamedTuple
 from unittest.mock import patch
 
-from selectolax.lexbor import LexborHTMLParser
-
-from crawler.reading.body import read_body
+from crawler.reading.judge import Judge
 from crawler.reading.page import PageReader
-from crawler.site import Page
+from crawler.site import Page, Zone
 from crawler.status import Status
 from crawler.web import Response
 
@@ -66,6 +65,17 @@ def samples(data: Path, half: str) -> Iterator[Sample]:
                     yield Sample("home" if path == home else "inner", row["id"] + path, "site", served(html, path))
 
 
+def shortened(page: Page, words: int) -> Response:
+    """A real home page cut to a visiting card, with no link: the samples have few sites so small."""
+    blocks, left = [], words
+    for block in page.blocks:
+        if left > 0 and block.zone is Zone.MAIN:
+            tag, text = f"h{block.heading}" if block.heading else "p", block.text.split()[:left]
+            blocks.append(f"<{tag}>{escape(' '.join(text))}</{tag}>")
+            left -= len(text)
+    return served(f"<title>{escape(page.title)}</title>{''.join(blocks)}")
+
+
 def status_of(page: Page) -> Status:
     return page.not_a_site.status if page.not_a_site else Status.ACTIVE
 
@@ -96,17 +106,14 @@ def print_errors(results: list[tuple[Sample, Page]]) -> None:
 
 
 def print_cost(reader: PageReader, responses: list[Response]) -> None:
-    whole = body = 0.0
-    for response in responses:
-        start = time.process_time()
-        reader.read(response)
-        whole += time.process_time() - start
-        tree = LexborHTMLParser(response.body)
-        start = time.process_time()
-        read_body(tree, response.url)
-        body += time.process_time() - start
-    size, scale = sum(len(response.body) for response in responses) // len(responses), 1000 / len(responses)
-    print(f"CPU a page       {whole * scale:.2f} ms, {(whole - body) * scale:.2f} without read_body ({size:,} bytes)")
+    with patch.object(Judge, "not_a_site", autospec=True, side_effect=Judge.not_a_site) as spy:
+        for response in responses:
+            reader.read(response)
+    calls = [call.args for call in spy.call_args_list]
+    start = time.process_time()
+    for arguments in calls * 5:
+        Judge.not_a_site(*arguments)
+    print(f"CPU to judge     {(time.process_time() - start) * 200 / len(calls):.2f} ms a real home page")
 
 
 def main() -> None:
@@ -124,7 +131,14 @@ def main() -> None:
     if options.errors:
         print_errors(results)
     print_scores(results)
-    print_cost(reader, [sample.response for sample, _ in results])
+    for words in (20, 40, 80):
+        homes = [page for sample, page in results if sample.kind == "home" and page.words > 2 * words]
+        cards = [reader.read(shortened(page, words)) for page in homes]
+        print(f"cut to {words} words  {sum(status_of(card) is Status.ACTIVE for card in cards)} of {len(cards)} active")
+        for card in cards if options.errors else ():
+            if card.not_a_site:
+                print(f"  {card.not_a_site}: {card.title!r} {[block.text for block in card.blocks]}")
+    print_cost(reader, [sample.response for sample, _ in results if sample.kind == "home"])
 
 
 if __name__ == "__main__":

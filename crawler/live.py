@@ -145,7 +145,7 @@ class LiveCrawler:
                 previous=previous,
                 skip_nothing=skip_nothing,
                 sitemaps=web.sitemaps,
-                render=partial(self._browser.render, web=web, kept={}) if self._browser else None,
+                render=partial(self._browser.render, web=web, kept={}, styled=skip_nothing) if self._browser else None,
             )
 
         try:

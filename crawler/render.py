@@ -81,10 +81,13 @@ class Browser:
             except self._error:  # Root, and most containers, cannot have the sandbox.
                 self._chromium = await launch(executable_path=program, args=_ARGUMENTS)
 
-    async def render(self, shell: Response, web: Web, kept: dict[str, Response]) -> Response | None:
-        """The page as its scripts leave it, or None. `kept` holds the scripts that this visit already loaded."""
+    async def render(self, shell: Response, web: Web, kept: dict[str, Response], styled: bool) -> Response | None:
+        """The page as its scripts leave it, or None.
+
+        `kept` holds the files that this visit already loaded. `styled` loads style sheets too.
+        """
         async with self._places:
-            loader, context = _Loader(shell, web, kept), None
+            loader, context = _Loader(shell, web, kept, styled), None
             try:
                 await self._launch()
                 context = await self._chromium.new_context(
@@ -124,8 +127,9 @@ class Browser:
 class _Loader:
     """Answers one page's requests, one at a time."""
 
-    def __init__(self, shell: Response, web: Web, kept: dict[str, Response]) -> None:
+    def __init__(self, shell: Response, web: Web, kept: dict[str, Response], styled: bool) -> None:
         self.shell, self._web, self._kept = shell, web, kept
+        self._loaded = (*_LOADED, "stylesheet") if styled else _LOADED
         self._turn = asyncio.Lock()
         self._requests_left = MAX_REQUESTS
         self._started = False
@@ -160,7 +164,7 @@ class _Loader:
             self._started = True
             return self.shell
         url = resolve(self.shell.url, request.url)
-        if url is None or request.method != "GET" or request.resource_type not in _LOADED:
+        if url is None or request.method != "GET" or request.resource_type not in self._loaded:
             return None
         if request.is_navigation_request() and request.frame.parent_frame is None:
             self.left_for = url

@@ -39,7 +39,7 @@ async def visit(
     """
     if not start_urls:
         return Site(domain, Reason.NOT_ARCHIVED)
-    trail = Trail(web, read, max_pages, previous, render)
+    trail = Trail(web, read, max_pages, previous, render, skip_nothing)
     landing = await Lander(domain, trail, rules, resolution or Resolution(), enter=not skip_nothing).land(start_urls)
     stop, reason = landing.stop, landing.stop.reason
     unchanged = _is_unchanged(stop, previous)

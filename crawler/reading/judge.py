@@ -7,20 +7,23 @@ from pathlib import Path
 
 from crawler.reading.head import Head
 from crawler.reading.parking import ParkingSigns
-from crawler.reading.shape import Shape, inner_pages, measure_shape
+from crawler.reading.shape import Shape, inner_pages, lists_files, measure_shape
 from crawler.reading.signs import HEADLINE, HINT, PLAIN, STRONG, Evidence, Signs
 from crawler.site import Page
 from crawler.status import Reason, Status
 from crawler.web import Response
 
 # A page with this many words and inner pages is a site, unless its title or first headings hold a sign.
-_FULL = ((450, 0), (200, 1), (130, 2), (60, 4), (0, 6))
+_FULL = ((450, 0), (200, 1), (130, 2), (0, 4))
 # The bar starts at _LOWEST_BAR, and rises half a point past each of these steps.
 _LOWEST_BAR = 1.5
 _WORD_STEPS = (20, 45, 80, 130, 200, 350, 600, 900, 1_200, 1_500, 2_000)
 _INNER_PAGE_STEPS = (0, 1, 2, 3, 4, 6, 9, 14, 20, 29)
 _HARDLY_ANY_WORDS = 12
+_MENU_WORDS = 80  # Up to here, a menu may be all that a page has of a site.
 _MOST_HINT_POINTS = 2.0
+_WORDS_A_HINT = 12  # A page with hints this close together speaks of little else, and all of them count.
+_TITLE_BAR = STRONG + HEADLINE  # The highest, for a page whose title plainly says what it is.
 
 _PARKED = tuple(reason for reason in Reason if reason.status is Status.PARKED)
 _WALLS = (Reason.BOT_WALL, Reason.ERROR_PAGE)
@@ -42,13 +45,12 @@ class Judge:
             return Reason.BOT_WALL
         failed = response.status >= 400
         if not failed:
-            if _LISTING_TITLE.match(page.title):
+            if _LISTING_TITLE.match(page.title) or lists_files(page):
                 return Reason.DIRECTORY_LISTING
             for url in filter(None, (page.forward, *page.frames)):
                 if reason := self._targets.by_target(url):
                     return reason
-            enough = next(inner for words, inner in _FULL if page.words >= words)
-            if inner_pages(page, enough) >= enough and not self._signs.in_headlines(page):
+            if _is_full(page) and not self._signs.in_headlines(page):
                 return None
         shape = measure_shape(page, head, html, inner_pages(page, _INNER_PAGE_STEPS[-1] + 1))
         evidence = self._signs.gather(page, shape.words, html, header_names)
@@ -61,6 +63,16 @@ class Judge:
         return _weigh(evidence, shape, page)
 
 
+def _is_full(page: Page) -> bool:
+    if page.words <= _MENU_WORDS:
+        return False
+    enough = next(inner for words, inner in _FULL if page.words >= words)
+    if inner_pages(page, enough) >= enough:
+        return True
+    # A site of one page has a menu of its own sections.
+    return enough == 1 and len({link.fragment for link in page.links[:30] if link.url == page.url} - {"", "#"}) >= 3
+
+
 def _bar(shape: Shape) -> float:
     steps = bisect_left(_WORD_STEPS, shape.words) + bisect_left(_INNER_PAGE_STEPS, shape.inner_pages)
     return _LOWEST_BAR + steps / 2
@@ -70,11 +82,15 @@ def _leading(evidence: Evidence, reasons: Iterable[Reason]) -> Reason:
     return max(reasons, key=lambda reason: (evidence.points[reason], evidence.hints[reason]))
 
 
-def _score(evidence: Evidence, reasons: tuple[Reason, ...], most_hints: float = _MOST_HINT_POINTS) -> float:
+def _score(evidence: Evidence, reasons: tuple[Reason, ...], shape: Shape) -> float:
     """The best reason's points, a third of the others', and the hints of all."""
     *others, best = sorted(evidence.points[reason] for reason in reasons)
     hints = sum(evidence.hints[reason] for reason in reasons)
-    return best + sum(others) / 3 + min(hints, most_hints + HINT * (best >= PLAIN))
+    # A web designer's card speaks of hosting too, but does not keep linking to one provider.
+    most = _MOST_HINT_POINTS + HINT * (best >= PLAIN) + (shape.provider_links >= 2)
+    if hints / HINT * _WORDS_A_HINT >= shape.words and (best or not shape.inner_pages):
+        most += _MOST_HINT_POINTS
+    return best + sum(others) / 3 + min(hints, most)
 
 
 def _why_it_failed(evidence: Evidence, shape: Shape, status: int) -> Reason:
@@ -87,13 +103,16 @@ def _why_it_failed(evidence: Evidence, shape: Shape, status: int) -> Reason:
 
 
 def _weigh(evidence: Evidence, shape: Shape, page: Page) -> Reason | None:
-    bar = _bar(shape)
+    if shape.is_trace:
+        return Reason.ERROR_PAGE
+    bar = min(_bar(shape), _TITLE_BAR) if evidence.in_title else _bar(shape)
     wall, parked = _leading(evidence, _WALLS), _parked_reason(evidence)
     wall_points, parked_points = evidence.points[wall], max(evidence.points[reason] for reason in _PARKED)
-    wall_score = _score(evidence, _WALLS) + shape.is_technical + shape.status_as_title
-    # A web designer's card speaks of hosting too, but does not keep linking to one provider.
-    parked_score = _score(evidence, _PARKED, _MOST_HINT_POINTS + (shape.provider_links >= 2))
-    if wall_score >= bar + 1.5 * shape.has_contact and (wall_points, wall_score) > (parked_points, parked_score):
+    wall_score = _score(evidence, _WALLS, shape) + shape.is_technical + shape.status_as_title
+    wall_score += STRONG * shape.status_as_heading
+    parked_score = _score(evidence, _PARKED, shape)
+    wall_bar = bar + (shape.has_contact and not evidence.in_title) * (HINT if wall_points >= STRONG else 1.5)
+    if wall_score >= wall_bar and (wall_points, wall_score) > (parked_points, parked_score):
         return wall
 
     is_shell = not page.frames and _is_shell(evidence, shape)
@@ -101,13 +120,17 @@ def _weigh(evidence: Evidence, shape: Shape, page: Page) -> Reason | None:
         return Reason.NEEDS_JAVASCRIPT
     if not (is_shell or page.frames or shape.inner_pages):
         parked_score += _shape_points(shape)
-    if shape.has_contact:
+    elif shape.domain_as_heading and parked_score >= PLAIN:
+        parked_score += HEADLINE
+    if shape.has_contact and shape.provider_links < 3:  # Or else it is the provider's.
         bar += HINT if parked_points >= PLAIN else 1.5
     if parked_score < bar:
         return Reason.NEEDS_JAVASCRIPT if is_shell else None
     if parked_points:
         return parked
-    if shape.words <= _HARDLY_ANY_WORDS and wall_score >= 1 and wall_score > _score(evidence, _PARKED):
+    if evidence.points[Reason.NEEDS_JAVASCRIPT] >= PLAIN:
+        return Reason.NEEDS_JAVASCRIPT
+    if shape.words <= _HARDLY_ANY_WORDS and wall_score >= 1 and wall_score > _score(evidence, _PARKED, shape):
         return wall
     return Reason.PLACEHOLDER if shape.words or page.images or page.links else Reason.BLANK
 
@@ -118,7 +141,7 @@ def _is_shell(evidence: Evidence, shape: Shape) -> bool:
         return False
     if shape.has_mount_point or evidence.points[Reason.NEEDS_JAVASCRIPT]:
         return shape.words <= 40 and not shape.has_contact
-    says_parked = _score(evidence, _PARKED) > 0 or shape.domain_as_heading
+    says_parked = _score(evidence, _PARKED, shape) > 0 or shape.domain_as_heading
     return shape.words <= (0 if says_parked else _HARDLY_ANY_WORDS) and not shape.has_contact
 
 
@@ -130,7 +153,7 @@ def _shape_points(shape: Shape) -> float:
         return points
     if shape.words <= (_HARDLY_ANY_WORDS // 2 if shape.has_email else _HARDLY_ANY_WORDS):
         return points + 1.5
-    return points + 0.5 + 0.5 * (shape.is_unlisted or shape.words <= _WORD_STEPS[0])
+    return points + 0.5 + 0.5 * (shape.is_unlisted or (shape.words <= _WORD_STEPS[0] and not shape.is_introduced))
 
 
 def _parked_reason(evidence: Evidence) -> Reason:

@@ -80,7 +80,8 @@ def words_of(text: str) -> list[str]:
 
 class Phrases:
     def __init__(self, dictionaries: Path | None) -> None:
-        self._by_first_word: dict[str, list[tuple[list[_Part], Sign]]] = {}
+        # By first word, and then by second. Under "" are those that any word may follow.
+        self._by_start: dict[str, dict[str, list[tuple[list[_Part], Sign]]]] = {}
         self._stems: dict[str, list[tuple[str, Sign]]] = {}
         for entry, reason, place in read_signs("phrases/*.txt", dictionaries, (*SIGN_REASONS, Reason.READ)):
             strength, pattern = split_strength(entry)
@@ -93,7 +94,8 @@ class Phrases:
                     )
                 self._stems.setdefault(stem[:_SHORTEST_STEM], []).append((stem, sign))
             for word in parts[0]:
-                self._by_first_word.setdefault(word, []).append((parts, sign))
+                for second in _second_words(parts, word):
+                    self._by_start.setdefault(word, {}).setdefault(second, []).append((parts, sign))
 
     def find(self, clause: str) -> Iterator[Hit]:
         words = words_of(clause)
@@ -102,11 +104,25 @@ class Phrases:
             for stem, sign in self._stems.get(word[:_SHORTEST_STEM], ()):
                 if word.startswith(stem):
                     yield Hit(sign, (word,), len(words) - 1)
-            if word in self._by_first_word and start >= innocent_until:
-                found = [(sign, end) for parts, sign in self._by_first_word[word] if (end := _end(parts, words, start))]
+            if (by_second := self._by_start.get(word)) and start >= innocent_until:
+                second = words[start + 1] if start + 1 < len(words) else GAP
+                if not (phrases := (*by_second.get("", ()), *by_second.get(second, ()))):
+                    continue
+                found = [(sign, end) for parts, sign in phrases if (end := _end(parts, words, start))]
                 innocent_until = max((end for sign, end in found if sign.reason is Reason.READ), default=0)
                 for sign, end in () if innocent_until else found:
                     yield Hit(sign, tuple(words[start:end]), len(words) - (end - start))
+
+
+def _second_words(parts: list[_Part], first: str) -> set[str]:
+    runs = parts[0][first]
+    seconds = {run[1] for run in runs if len(run) > 1}
+    if any(len(run) == 1 for run in runs):
+        following = parts[1] if len(parts) > 1 else {"": []}
+        if "" in following or GAP in following:
+            return {""}
+        seconds |= set(following)
+    return seconds
 
 
 def _end(parts: list[_Part], words: list[str], start: int) -> int:

@@ -13,6 +13,7 @@ from crawler.site import Page, Zone
 _NO_CONTENT = re.compile(
     r"privacy|cookie|impressum|imprint|datenschutz|/legal\b|terms|disclaimer|login|admin|webmail|cpanel|cdn-cgi|cgi-sys"
     r"|/feed|/author/|hello-world|sample-page|ciao-mondo|pagina-di-esempio|uncategorized|senza-categoria|/manual\b"
+    r"|/password|component/users|/search\b|[?&](?:q|query|kw|keywords?|terms?|fp|ses)="
 )
 _NOT_A_PAGE = (".jpg", ".jpeg", ".png", ".gif", ".ico", ".svg", ".js")
 _SOCIAL = re.compile(
@@ -22,8 +23,11 @@ _SOCIAL = re.compile(
 _PHONE = re.compile(r"[+03(](?<![\w.:-].)\d(?:[ ./()-]{0,2}\d){7,12}(?![\w:])")
 _IP_ADDRESS = r"\b\d{1,3}\.\d{1,3}\.\d{1,3}\.\d{1,3}\b"
 _REFERENCE = r"\b(?=[a-f]{0,9}\d)(?=\d{0,15}[a-f])[0-9a-f]{8,}\b"
-_TECHNICAL = re.compile(rf"{_IP_ADDRESS}|{_REFERENCE}|\b(?:40[0-5]|50[0-4])\b(?![ .,]?\d)")
+_TECHNICAL = re.compile(
+    rf"{_IP_ADDRESS}|{_REFERENCE}|\b(?:40[0-5]|50[0-4])\b(?![ .,]?\d)|\d\d:\d\d:\d\d|\bline? \d|\b(?:web|post)master@"
+)
 _STATUS = re.compile(r"(?:40[0-5]|50[234])\b")
+_TRACE = re.compile(r"\.(?:php|asp|aspx|inc|py|rb|java|js|cs|pl|cgi)\W{0,3}(?:on |at )?(?:line |:)\d")
 _DRAWS_NOTHING = re.compile(
     r"analytics|googletag|gtag|matomo|piwik|cloudflareinsights|cdn-cgi|iubenda|cookie|statcounter|adsbygoogle"
     r"|jquery|bootstrap\.|popper|modernizr|fontawesome|html5shiv|respond\.|webfont|emoji"
@@ -48,8 +52,11 @@ class Shape:
     has_email: bool
     is_illustrated: bool  # A gallery, or a picture that the page describes to search engines.
     is_unlisted: bool  # It has no title, or asks search engines to leave it out.
+    is_introduced: bool  # A long title, or a title and a heading: someone took the trouble to say what the site is.
     is_technical: bool  # It shows an IP address, a reference code or an HTTP status.
     status_as_title: bool
+    status_as_heading: bool  # And nothing else in it.
+    is_trace: bool  # Most of its words are a program's complaints, or it is a program that never ran.
     has_program: bool  # A script or plug-in that could draw the page.
     has_mount_point: bool  # The empty element that an application draws in.
 
@@ -93,11 +100,29 @@ def measure_shape(page: Page, head: Head, html: bytes, inner: int) -> Shape:
         has_email="@" in text or b"mailto:" in html,
         is_illustrated=pictures >= 5 or (pictures > 0 and description.count(" ") >= 12),
         is_unlisted=not page.title or "noindex" in page.meta.get("robots", "").lower(),
+        is_introduced=page.title.count(" ") >= 5 or bool(page.title and any(block.heading for block in page.blocks)),
         is_technical=is_short and bool(_TECHNICAL.search(f"{page.title} {text}".lower())),
         status_as_title=bool(_STATUS.match(page.title)),
+        status_as_heading=any(len(heading) == 3 and _STATUS.match(heading) for heading in headings),
+        is_trace=_is_trace(page, text) or (words < 5 and html[:200].lstrip().startswith((b"<?php", b"<%"))),
         has_program=is_short and _has_program(head, html),
         has_mount_point=is_short and bool(_MOUNT_POINT.search(html)),
     )
+
+
+def _is_trace(page: Page, text: str) -> bool:
+    if " line " not in text:
+        return False
+    return sum(len(block.text) for block in page.blocks if _TRACE.search(block.text)) > 0.8 * len(text)
+
+
+def lists_files(page: Page) -> bool:
+    """Whether it is little but links that show their own file names, a folder among them."""
+    if len(page.links) < 2 or page.words > 20 + 8 * len(page.links):
+        return False
+    links = page.links[:20]
+    named = [link.anchor for link in links if link.anchor and link.url == page.url + link.anchor]
+    return 2 * len(named) > len(links) and any(name.endswith("/") for name in named)
 
 
 def _is_domain_name(line: str) -> bool:

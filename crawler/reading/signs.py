@@ -18,6 +18,8 @@ SEARCHED_BYTES = 40_000
 _POINTS = {Strength.STRONG: STRONG, Strength.PLAIN: PLAIN, Strength.HINT: 0.0}
 _MARKUP_WORDS = 130  # Markup is searched only on pages with less text.
 _NOTICE_WORDS = 60  # On a page with more, "under construction" outside the headline is a remark in passing.
+_NEVER_LEFT_IN_A_TITLE = (Reason.FOR_SALE, Reason.BOT_WALL, Reason.ERROR_PAGE)
+_PLAIN_ERROR = Sign(Reason.ERROR_PAGE, Strength.PLAIN)
 _CLAUSE_END = re.compile(r"[.!?] | [|–—•·-] |[。！]")
 
 
@@ -25,6 +27,7 @@ _CLAUSE_END = re.compile(r"[.!?] | [|–—•·-] |[。！]")
 class Evidence:
     points: dict[Reason, float] = field(default_factory=lambda: defaultdict(float))
     hints: dict[Reason, float] = field(default_factory=lambda: defaultdict(float))
+    in_title: bool = False  # A strong sign, of a kind that no owner leaves in the title of a working site.
 
 
 class Signs:
@@ -61,6 +64,11 @@ class Signs:
             if not same_site(host_of(url), host) and (reason := self._targets.by_target(url)):
                 found[reason]["link"] = PLAIN
         evidence = Evidence()
+        for hit in (hit for clause in _CLAUSE_END.split(page.title) for hit in self._phrases.find(clause)):
+            # "Page not found" means little in a site's text, and everything as its title.
+            says_error = hit.sign == _PLAIN_ERROR and not hit.spare_words
+            if says_error or (hit.sign.strength is Strength.STRONG and hit.sign.reason in _NEVER_LEFT_IN_A_TITLE):
+                evidence.in_title, found[hit.sign.reason][hit.words[-1], True] = True, STRONG + HEADLINE
         for reason, seen in found.items():
             best, *others = worths = sorted(seen.values(), reverse=True)
             evidence.points[reason] = best + min(sum(others) / 3, HEADLINE)
@@ -70,6 +78,8 @@ class Signs:
 
 def _worth(hit: Hit, is_headline: bool, words: int) -> float:
     worth = _POINTS[hit.sign.strength]
+    if not worth and is_headline and not hit.spare_words and hit.sign.reason is Reason.ERROR_PAGE:
+        return PLAIN  # "Error" is a hint in a text, and more as a whole headline.
     # "Coming soon" as a statement is a sign. In the middle of a sentence it is hardly one.
     if hit.sign.strength is Strength.PLAIN and hit.spare_words > 4:
         return worth / 2

@@ -41,9 +41,10 @@ class Stop:
 
 class Trail:
     def __init__(
-        self, web: Web, read: Reader, max_pages: int, previous: Validators | None, render: Render | None
+        self, web: Web, read: Reader, max_pages: int, previous: Validators | None, render: Render | None, deep: bool
     ) -> None:
-        self._web, self._read, self._render = web, read, render
+        """A `deep` visit renders every page, for its layout."""
+        self._web, self._read, self._render, self._deep = web, read, render, deep
         self.previous = previous
         self.requests_left = SPARE_REQUESTS + REQUESTS_A_PAGE * max_pages
         self.pages_read = 0
@@ -128,7 +129,8 @@ class Trail:
             return Stop(url, Reason.NOT_HTML, None, certificate)
         self.pages_read += 1
         page = await self._read(response)
-        if page and page.not_a_site is Reason.NEEDS_JAVASCRIPT and self._render:
+        laid_out = self._deep and page and not (page.not_a_site or page.forward or page.frames)
+        if page and self._render and (laid_out or page.not_a_site is Reason.NEEDS_JAVASCRIPT):
             rendered = await self._render(response)
             if rendered and (target := redirect_target(rendered)):
                 return Stop(url, Reason.READ, replace(page, forward=target), certificate)
