@@ -54,6 +54,10 @@ def is_cross_listing(address: Address) -> bool:
     return not words().cross_listings.isdisjoint(names if address.query else names[:2] + names[-2:])
 
 
+def is_category(address: Address) -> bool:
+    return not words().categories.isdisjoint(address.path.split("/", 3)[1:-1])
+
+
 def stem(path: str) -> str:
     """The path without its ending: `/wines.html` is the page of the folder `/wines/`."""
     start, dot, ending = path.rpartition(".")

@@ -3,15 +3,18 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from urllib.parse import unquote
 
 from crawler.site import Link, Page, Site, Zone
-from structure.addresses import Address, address_of, is_file
+from structure.addresses import Address, address_of, is_file, stem
 from structure.titles import title_parts
 from structure.words import begins_with, words
 
 HOME = 0
 NOWHERE = -1  # The target of a link to a file, another site or a page past the limit.
+MAX_LABEL = 50  # Characters. A longer link is a card or a sentence.
+MAX_NAMESAKES = 2  # Pages that one link text may name.
 MENU_ZONES = (Zone.NAV, Zone.HEADER)
 
 
@@ -72,6 +75,15 @@ class SiteGraph:
             self._by_address[address] = self._by_url[page.url] = number
         for alias, url in (*same_as.items(), *site.redirects.items()):
             self._by_address.setdefault(address_of(alias), self._by_address.get(address_of(url), NOWHERE))
+        for number, node in enumerate(self.nodes):
+            # Other spellings, unless those were read too.
+            host, path, query = node.address
+            if path and not query:
+                self._by_address.setdefault(
+                    Address(host, f"{path}.html" if stem(path) == path else stem(path), ""), number
+                )
+            if node.page and node.page.canonical and (canonical := address_of(node.page.canonical)).host == host:
+                self._by_address.setdefault(canonical, number)
         if self.nodes:
             # A root that was not read is the one that forwarded to the home page, unless the visit began deeper.
             home = self.nodes[HOME].address
@@ -86,7 +98,7 @@ class SiteGraph:
                 if link.zone in MENU_ZONES and link.web_list >= 0 and not link.rel.startswith(("next", "prev")):
                     to.menu_label = link.anchor
                 elif not to.anchor and not begins_with(link.anchor, words().filler):
-                    to.anchor = link.anchor
+                    to.anchor = _card_title(node, link) if len(link.anchor) > MAX_LABEL else link.anchor
 
     def _number(self, url: str) -> int:
         address = address_of(url)
@@ -119,6 +131,20 @@ class SiteGraph:
         node = self.nodes[number]
         if number == HOME and node.page and node.page.title:
             return node.page.title
-        menu_label = "" if begins_with(node.menu_label, words().overview) else node.menu_label
-        name = menu_label or self.own_title(node) or node.anchor or node.menu_label
-        return name or unquote(node.address.path.rpartition("/")[2]) or node.address.host
+        menu_label = node.menu_label
+        if begins_with(menu_label, words().overview) or len(menu_label) > MAX_LABEL:
+            menu_label = ""
+        name = self._telling(menu_label) or self.own_title(node) or self._telling(node.anchor or node.menu_label)
+        return name or unquote(stem(node.address.path).rpartition("/")[2]) or node.anchor or node.address.host
+
+    def _telling(self, anchor: str) -> str:
+        return anchor.strip(" «»‹›←→") if self._anchors[anchor] <= MAX_NAMESAKES else ""
+
+    @cached_property
+    def _anchors(self) -> Counter[str]:
+        return Counter([node.menu_label or node.anchor for node in self.nodes])
+
+
+def _card_title(node: Node, link: Link) -> str:
+    blocks = node.page.blocks[link.block : link.block + 4] if node.page else ()
+    return next((block.text for block in blocks if block.heading and block.text[:20] in link.anchor), link.anchor)

@@ -18,6 +18,7 @@ class Words(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     onward: tuple[str, ...]
     filler: tuple[str, ...]
     cross_listings: frozenset[str]
+    categories: frozenset[str]
     paging: frozenset[str]
     tracking: frozenset[str]
     sessions: frozenset[str]

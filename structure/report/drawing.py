@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
-from structure.report.text import short_pattern
+from structure.report.text import short_pattern, template_labels
 
 MAX_BOXES = 16
 MAX_ARROWS_IN = 2  # Besides the one that reaches a box from the home page's side.
@@ -61,7 +61,7 @@ def draw_templates(analysis: dict[str, Any]) -> Drawing:
         number: Box(
             number,
             len(row["pages"]),
-            _cut(short_pattern(row["url_patterns"][0]) + (" …" if row["url_patterns"][1:] else "")),
+            _cut("  ".join(template_labels(row)[:3])),
             MARGIN + COLUMN * columns[number],
             MARGIN + ROW * rows[number],
         )

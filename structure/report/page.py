@@ -1,13 +1,12 @@
 """An analysis as one HTML page, with no script and nothing to fetch."""
 
 from typing import Any
-from urllib.parse import unquote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from structure.addresses import split_url
 from structure.report import drawing
-from structure.report.text import counted, coverage_sentence, short_pattern
+from structure.report.text import counted, coverage_sentence, place, short_pattern
 
 
 def report_page(analysis: dict[str, Any]) -> str:
@@ -18,7 +17,7 @@ def report_page(analysis: dict[str, Any]) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(short=short_pattern, counted=counted, place=_place)
+    environment.filters.update(short=short_pattern, counted=counted, place=place)
     return environment.get_template("page.html.j2").render(
         site=analysis,
         host=split_url(analysis["url"])[0] if analysis["url"] else analysis["domain"],
@@ -27,8 +26,3 @@ def report_page(analysis: dict[str, Any]) -> str:
         box_width=drawing.WIDTH,
         box_height=drawing.HEIGHT,
     )
-
-
-def _place(url: str) -> str:
-    _, path, query = split_url(url)
-    return unquote(path) + (f"?{query}" if query else "")

@@ -2,7 +2,9 @@
 
 import re
 from typing import Any
+from urllib.parse import unquote
 
+from structure.addresses import split_url
 from structure.sitemap.text import tree_lines
 
 MAX_TEMPLATES = 15
@@ -14,6 +16,17 @@ def short_pattern(pattern: str) -> str:
     for expression, sign in (("[^/?]*", "*"), ("[^?]*", "*"), ("[^&]*", "*"), (r"\d+", "N")):
         path = path.replace(expression, sign)
     return re.sub(r"\\(.)", r"\1", path)
+
+
+def place(url: str) -> str:
+    _, path, query = split_url(url)
+    return unquote(path) + (f"?{query}" if query else "")
+
+
+def template_labels(template: dict[str, Any]) -> list[str]:
+    """Its patterns or, where those would say less, its few pages."""
+    pages = template["pages"]
+    return [*map(place, pages)] if len(pages) <= 2 else [*map(short_pattern, template["url_patterns"])]
 
 
 def counted(number: int, noun: str) -> str:
@@ -48,7 +61,7 @@ def report_lines(analysis: dict[str, Any]) -> list[str]:
     templates = analysis["templates"]
     lines += ["", "Templates"]
     for template in templates[:MAX_TEMPLATES]:
-        patterns = [short_pattern(pattern) for pattern in template["url_patterns"]]
+        patterns = template_labels(template)
         shown = "  ".join(patterns[:3]) + (f"  and {len(patterns) - 3} more" if len(patterns) > 3 else "")
         lines.append(f"  {template['id']:>2}  {counted(len(template['pages']), 'page'):<11} {shown}")
     if len(templates) > MAX_TEMPLATES:

@@ -59,4 +59,5 @@ class Votes:
         return self._strengths.get((parent, child, evidence), 0.0)
 
     def reasons(self, parent: int, child: int) -> list[str]:
-        return [evidence.value for evidence in Evidence if (parent, child, evidence) in self._strengths]
+        found = [evidence.value for evidence in Evidence if (parent, child, evidence) in self._strengths]
+        return [reason for reason in found if reason != Evidence.DEFAULT] or found
