@@ -12,6 +12,7 @@ import sys
 import time
 from contextlib import closing, suppress
 from pathlib import Path
+from statistics import mean
 from typing import Any
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
@@ -68,12 +69,16 @@ def differing(one: dict[str, Any], other: dict[str, Any], fields: tuple[str, ...
 
 def disk(db: Path, requests: int) -> str:
     pages = dict(ask(db, "SELECT tbl_name, sum(pgsize) FROM dbstat JOIN sqlite_schema USING (name) GROUP BY 1"))
-    [(names, answering)] = ask(db, "SELECT count(*), count(address) FROM records")
-    text, logged = pages["sites"] + pages["details"], sum(f.stat().st_size for f in Path(f"{db}.requests").iterdir())
+    [(names,)] = ask(db, "SELECT count(*) FROM records")
+    sizes = "SELECT length(s.packed) + length(d.packed), pages_read FROM records"
+    sites = ask(db, f"{sizes} JOIN sites s USING (domain) JOIN details d USING (domain)")
+    on_disk = (pages["sites"] + pages["details"]) / sum(size for size, _ in sites)
+    whole = on_disk * mean(size for size, read in sites if read >= 10)
+    rows = sum(pages[name] for name in ("records", "history", "work"))
+    logged = sum(path.stat().st_size for path in Path(f"{db}.requests").iterdir())
     return (
-        f"{db.stat().st_size / names:,.0f} bytes a name: {text / answering:,.0f} of text and details for each name "
-        f"with an address, and {sum(pages[name] for name in ('records', 'history', 'work')) / names:,.0f} of rows for "
-        f"each name. {logged / requests:.0f} bytes of log a request, {requests / answering:.1f} requests a site"
+        f"{db.stat().st_size / names:,.0f} bytes a name in all; {rows / names:,.0f} for each name's rows, "
+        f"{whole:,.0f} more for a site of ten pages, {logged / requests:.0f} of log a request"
     )
 
 

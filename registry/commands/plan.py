@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from dictionaries.errors import CensusError
 from registry.options import FILE, POSITIVE, SECONDS, fetch_options
 from registry.settings import NightSettings, Settings
 
@@ -33,4 +34,6 @@ def command(
     count, chosen = sample_of(Selection(names, sample))
     resolutions = run(resolve_all(settings.crawl, chosen))
     plan = project(count, resolutions, settings, at_once=addresses, request_seconds=request_seconds, hours=hours)
+    if plan.could_not_tell > plan.names / 2 and not plan.with_address:
+        raise CensusError("no name of the sample gave an address to contact; check --nameserver and --networks")
     click.echo(json_line(plan).rstrip() if as_json else "\n".join(text_lines(plan, hours)))

@@ -100,7 +100,7 @@ def _is_settled(outcome: Outcome) -> bool:
 def _not_yet_stored(connection: Connection, outcomes: Sequence[Outcome]) -> tuple[list[Outcome], set[str]]:
     """Those outcomes, and which of their domains had a site before tonight."""
     by_try = {(outcome.job.domain, outcome.job.tries): outcome for outcome in outcomes}
-    query = select(work.c["domain", "tries", "state", "was"]).where(work.c.domain.in_([key[0] for key in by_try]))
+    query = select(*work.c["domain", "tries", "state", "was"]).where(work.c.domain.in_([key[0] for key in by_try]))
     rows = connection.execute(query.order_by(work.c.domain).with_for_update()).all()
     new = [by_try[key] for row in rows if row.state != State.DONE and (key := (row.domain, row.tries)) in by_try]
     return new, {row.domain for row in rows if row.was in ANSWERED}

@@ -127,7 +127,7 @@ def _blank(connection: Connection, domains: Sequence[str], at: str) -> int:
         before = saving.read_before(connection, batch)
         rows = [pack(describe(Site(domain, Reason.OPTED_OUT))).row | {"read_at": None} for domain in batch]
         saving.update_records(connection, rows)
-        pairs = ((before[row["domain"]], row) for row in rows if before[row["domain"]]["night"])
+        pairs = ((before[domain], row) for domain, row in zip(batch, rows, strict=True) if before[domain]["night"])
         saving.save_changes(connection, pairs, night=night, at=at, cause="web")
     return _delete(connection, [table for table in _tables() if table.info == OF_REGISTRATION], domains)
 

@@ -23,11 +23,11 @@ from registry.store import Store
 # Ten pages and robots.txt: what a whole site costs at most, without redirects.
 REQUESTS_A_SITE = 11
 QUERIES_A_NAME = 3
-# From docs/speed.md, for real pages, which are larger than the test web's.
-CPU_SECONDS_A_REQUEST = 0.008
-STORED_BYTES_A_SITE = 20_000
-STORED_BYTES_A_NAME = 400
-LOGGED_BYTES_A_REQUEST = 190
+# Measured on the test web by benchmarks/nights.py. See docs/nights.md.
+CPU_SECONDS_A_REQUEST = 0.006
+STORED_BYTES_A_SITE = 18_500  # Of ten pages.
+STORED_BYTES_A_NAME = 750
+LOGGED_BYTES_A_REQUEST = 185
 FEWEST_HITS = 3  # An address met less often in a sample may as well hold one domain.
 SHOWN = 15
 

@@ -8,6 +8,7 @@ from sqlalchemy import insert, select, update
 from crawler.dns import Resolution
 from crawler.manners.requestlog import logged_days
 from crawler.status import Reason
+from dictionaries.errors import CensusError
 from registry.clock import DAY
 from registry.settings import Settings
 from registry.store import Store
@@ -147,6 +148,9 @@ def test_plan_resolves_and_contacts_no_site(web, tmp_path):
     busiest = {"address": "127.9.0.1", "domains": 20, "margin": 0, "hours": pytest.approx(220 / 3600), "nights": 4}
     assert plan["busiest"][0] == busiest
     assert "set by the busiest address" in invoke("plan", names, *web.options)
+    web.dns = "servfail"
+    with pytest.raises(CensusError, match="check --nameserver"):
+        invoke("plan", names, *web.options)
 
 
 def test_a_projection_scales_up_only_the_addresses_that_a_sample_can_show():
