@@ -19,7 +19,7 @@ class Database:
 
     def __init__(self, store: Store) -> None:
         self.store = store
-        sizes = {"read": 3, "write": 1, "scan": 2, "report": 1}
+        sizes = {"read": 3, "write": 1, "scan": 2, "report": 1, "password": 1}
         self._threads = {kind: ThreadPoolExecutor(size, kind) for kind, size in sizes.items()}
         self._in_use: set[Any] = set()
         self._listeners: dict[str, Callable[..., None]] = {

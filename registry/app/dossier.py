@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, select
 
+from crawler.site import Site
 from crawler.status import Reason, Status
 from registry.app.excerpts import Excerpt, excerpts
 from registry.lists import domain_of
@@ -36,10 +37,10 @@ def read_dossier(connection: Connection, domain: str, *, blind: bool = False) ->
     """A `blind` one has no word of what the machine, or anyone else, made of the site."""
     # A name in a batch may have left the list since.
     record = read_record(connection, domain) or Record(domain, Status.UNSEEN.value, Reason.NOT_REACHED.value)
-    if blind:
-        seen = ("final_url", "title", "language", "redirects_to", "structure", "read_at")
-        record = Record(domain, "", "", **{name: getattr(record, name) for name in seen})
     site = read_site(connection, domain)
+    if blind:
+        seen = {name: getattr(record, name) for name in ("final_url", "title", "language", "redirects_to", "read_at")}
+        record = Record(domain, "", "", structure=record.structure or _pages_as_sitemap(site), **seen)
     return Dossier(
         record,
         text_digest(connection, domain),
@@ -47,6 +48,12 @@ def read_dossier(connection: Connection, domain: str, *, blind: bool = False) ->
         [row.domain for row in same_site(connection, domain, MAX_ALIASES)[1 : MAX_ALIASES + 1]],
         None if blind else read_label(connection, domain),
     )
+
+
+def _pages_as_sitemap(site: Site | None) -> dict[str, Any] | None:
+    """Only active sites have a sitemap, so the lack of one would give the machine's verdict away."""
+    nodes = [{"url": page.url, "title": page.title, "children": []} for page in (site.pages if site else ())]
+    return {"sitemap": nodes[0] | {"children": nodes[1:]}} if nodes else None
 
 
 def text_digest(connection: Connection, domain: str) -> str:

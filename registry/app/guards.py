@@ -67,7 +67,11 @@ async def _admit_visitor(request: web.Request) -> None:
         wanted = f"?next={quote(request.raw_path, safe='/', errors='replace')}"
         raise web.HTTPSeeOther(SIGN_IN + wanted * (is_reading and request.raw_path != "/"))
     if not is_reading:
-        sent = str((await request.post()).get("csrf", "")).encode(errors="replace")
+        is_form = request.content_type == "application/x-www-form-urlencoded"
+        try:
+            sent = str((await request.post()).get("csrf", "")).encode(errors="replace") if is_form else b""
+        except (ValueError, LookupError):  # Not in the encoding that it names.
+            sent = b""
         from_here = request.headers.get("Sec-Fetch-Site", "none") in ("same-origin", "none")
         if not (from_here and hmac.compare_digest(sent, form_token(secret).encode())):
             raise web.HTTPForbidden(text="that form is out of date, or not ours: go back, reload it, and try again")

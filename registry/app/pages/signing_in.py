@@ -33,7 +33,7 @@ async def show(request: web.Request) -> web.Response:
 async def sign_in(request: web.Request) -> web.Response:
     services, form = request.app[SERVICES], await request.post()
     name, password, wanted = (forms.text(form, field) or "" for field in ("name", "password", "next"))
-    reviewer = await services.database.read(lambda c: accounts.check_password(c, name, password))
+    reviewer = await services.database.read(lambda c: accounts.check_password(c, name, password), "password")
     if reviewer is None:
         return await _form(request, wanted, name, status=403)
     await services.database.write(lambda c: accounts.sign_out(c, request[VISITOR].secret))
