@@ -1,8 +1,8 @@
 """Precision and coverage of language and entities on held-out real URLs.
 
-python benchmarks/archive_precision.py DATA [--ner-model FOLDER]
+python benchmarks/archive_precision.py DATA [--ner-model FOLDER] [--ngrams]
 
-With a model (it needs transformers and torch), that is scored beside the gazetteers.
+The options score other methods beside ours. The first needs transformers and torch, and the second py3langid.
 """
 
 import argparse
@@ -16,7 +16,7 @@ from archive_sample import digest, halves
 
 from registry.archive.annotation import Annotator
 from registry.archive.entities import MIN_URLS, Entity, Kind, label
-from registry.archive.language import Languages
+from registry.archive.language import MIN_PROBABILITY, Languages
 from registry.archive.url_words import name_words, phrases
 
 Finder = Callable[[str], set[Entity]]
@@ -52,6 +52,28 @@ def model_finder(folder: str) -> Finder:
 
     languages = Languages()
     return lambda url: find(", ".join(" ".join(map(cased, phrase)) for phrase in phrases(url)) or "-")
+
+
+def ngram_detector(annotator: Annotator) -> Callable[[str], str | None]:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    identifier.set_languages(["it", "de", "en", "fr", "es", "nl", "pt"])
+
+    def detect(url: str) -> str | None:
+        words = annotator.annotate(url).words
+        language, probability = identifier.classify(" ".join(words))
+        return language if words and probability >= MIN_PROBABILITY else None
+
+    return detect
+
+
+def score_languages(name: str, detect: Callable[[str], str | None], truth: dict[str, list[str]]) -> None:
+    told = {url: language for url in truth if (language := detect(url))}
+    right = Counter(language for url, language in told.items() if language in truth[url])
+    print(f"{name}: precision {share(right.total(), len(told))}, coverage {share(len(told), len(truth))}")
+    for language, count in Counter(told.values()).most_common():
+        print(f"  {language}: {share(right[language], count)}")
 
 
 def score_entities(name: str, found: dict[str, set[Entity]], truth: dict[str, set[str]]) -> None:
@@ -105,6 +127,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--ner-model")
+    parser.add_argument("--ngrams", action="store_true")
     arguments = parser.parse_args()
     domain_of = {url: domain for domain, urls in halves(arguments.data)["held-out"].items() for url in urls}
     held_out = list(domain_of)
@@ -112,11 +135,9 @@ def main() -> None:
     annotator = Annotator()
 
     languages = {url: given.split() for url, (given, _) in labelled.items() if given != "?"}
-    told = {url: language for url in languages if (language := annotator.annotate(url).language)}
-    right = Counter(language for url, language in told.items() if language in languages[url])
-    print(f"language: precision {share(right.total(), len(told))}, coverage {share(len(told), len(languages))}")
-    for language, count in Counter(told.values()).most_common():
-        print(f"  {language}: {share(right[language], count)}")
+    score_languages("word frequencies", lambda url: annotator.annotate(url).language, languages)
+    if arguments.ngrams:
+        score_languages("character n-grams", ngram_detector(annotator), languages)
 
     truth = {url: entities for url, (_, entities) in labelled.items()}
     listed = {url: set(annotator.annotate(url).entities) for url in held_out}

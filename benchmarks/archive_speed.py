@@ -1,6 +1,6 @@
 """Read, filter and store generated captures, then annotate their URLs. Rates are for the CPU time of one process.
 
-python benchmarks/archive_speed.py FOLDER [--captures 10000000] [--shuffled]
+python benchmarks/archive_speed.py FOLDER [--captures 10000000] [--shuffled] [--read-only]
 """
 
 import argparse
@@ -61,6 +61,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--captures", type=int, default=10_000_000)
     parser.add_argument("--shuffled", action="store_true")
+    parser.add_argument("--read-only", action="store_true", help="stop before language and entities")
     arguments = parser.parse_args()
     captures, folder = arguments.captures, arguments.folder
     folder.mkdir(parents=True)
@@ -75,6 +76,8 @@ def main() -> None:
         urls = reader.counts["kept urls"]
         print(f"{captures:,} captures; kept {reader.counts['kept captures']:,} of {urls:,} URLs")
         stage.end("read, filter and store", captures, urls)
+        if arguments.read_only:
+            return
 
         from classify.classifier import Classifier
         from registry.archive.annotation import Annotator

@@ -1,27 +1,18 @@
 """Add the staged captures to the store. Captures are sets, so reading a file twice adds nothing."""
 
-import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TypeVar
 
 from sqlalchemy import Connection, func, select
 
-from registry.archive.staging import Staging, Url, merge
+from registry.archive.staging import Staging, Url, batches, merge
 from registry.clock import stamp
 from registry.store import Store
 from registry.store.database import upsert
 from registry.store.tables.archive import archive_domains, archive_urls
 
-T = TypeVar("T")
 _ARCHIVE_LOCK = 0x746C6432
 _BATCH = 5_000
-
-
-def batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
-    iterator = iter(items)
-    while batch := list(itertools.islice(iterator, size)):
-        yield batch
 
 
 @contextmanager

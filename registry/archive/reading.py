@@ -100,6 +100,7 @@ class ArchiveReader:
         index.finish()
         scratch.execute("BEGIN")
         staging.add(index.captures())
+        staging.finish()
         scratch.execute("COMMIT")
         merge_into(self._store, staging)
         self.counts += staging.counts

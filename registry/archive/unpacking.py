@@ -60,7 +60,7 @@ class Unpacker:
                 # Small steps, since zlib gives nothing of a step that meets damage.
                 data = self._inflater.decompress(given[:8192], _MAX_UNPACKED)
             except zlib.error as error:
-                late = f"a wrong gzip checksum: the data from offset {self.member_offset} on may be garbled"
+                late = f"a wrong checksum: the gzip member that starts at {self.member_offset} is garbled"
                 raise DamageError(late if "data check" in str(error) else "damaged gzip data") from error
             left = self._inflater.unused_data if self._inflater.eof else self._inflater.unconsumed_tail
             self._input = left + given[8192:]

@@ -97,7 +97,7 @@ def test_a_cut_gzip_file_gives_what_came_before(tmp_path):
 def test_a_wrong_checksum_casts_doubt_on_what_came_before(tmp_path):
     packed = gzip.compress(many_lines(2000), 0).replace(b"pane.it", b"cane.it", 1)
     _, (warning,) = read(tmp_path, packed)
-    assert "the data from offset 0 on may be garbled" in warning
+    assert "the gzip member that starts at 0 is garbled" in warning
 
 
 def test_reading_goes_on_at_the_next_gzip_member(tmp_path):
@@ -152,6 +152,7 @@ def test_a_garbled_index_is_read_or_refused(tmp_path, forms, saving, data):
     with scratch_database() as scratch:
         staging = Staging(scratch, lambda _: True)
         staging.add(captures)
+        staging.finish()
         assert {url.domain for url in staging.urls()} <= {domain for domain, _, _ in staging.domains()}
         assert all(domain == normalise(domain) and first <= last for domain, first, last in staging.domains())
 
