@@ -7,6 +7,7 @@ status is 1 if a record is missing or unseen, or a request overlapped.
 """
 
 import argparse
+import hashlib
 import json
 import subprocess
 import sys
@@ -54,6 +55,7 @@ def night(options):
                 process.kill()
         records = export(db)
     expected = {row["domain"]: row for row in map(json.loads, Path(truth).read_text().splitlines())}
+    answers = [[record[field] for field in ("domain", "status", "category", "title")] for record in records.values()]
     figures = {
         "done_at_trouble": done,
         "exit_statuses": statuses,
@@ -62,7 +64,7 @@ def night(options):
         "unseen": 0,
         **Counter(record["status"] for record in records.values()),
         "unseen_reasons": Counter(record["reason"] for record in records.values() if record["status"] == "unseen"),
-        "wrong_statuses": sum(expected[name]["status"] != record["status"] for name, record in records.items()),
+        "answers_digest": hashlib.sha256(json.dumps(answers).encode()).hexdigest()[:12],
     }
     Path(result).write_text(json.dumps(figures))
 

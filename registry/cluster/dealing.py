@@ -13,7 +13,7 @@ from registry.night.lanes import JOBS_A_VISIT, Backlog, visits_at_once
 NEW_LANES_A_REPORT = 16
 BATCHES_A_LANE = 2  # The next is there before the last ends, so that a busy address never waits for us.
 # A death falls on every domain that the worker had. Those that have seen two go in small groups, and after a third
-# each goes with no other suspect. So a fourth names the one to blame.
+# each has a machine to itself. So a fourth names the one to blame.
 SUSPECT, ALONE, GUILTY = 2, 3, 4
 MOST_SUSPECTS = 16
 
@@ -32,7 +32,8 @@ class Hand:
     may_open: int = 0
     lanes: dict[str, _Lane] = field(default_factory=dict)
     batches: dict[int, Batch] = field(default_factory=dict)
-    suspects: dict[int, int] = field(default_factory=dict)  # How much of MOST_SUSPECTS each such batch takes.
+    suspects: set[int] = field(default_factory=set)  # Of those batches.
+    isolates: bool = False  # It finishes what it has, and then gets one last suspect at a time.
 
 
 class Dealer:
@@ -42,14 +43,16 @@ class Dealer:
         self._agreements = agreements
         self._holders: dict[str, Hand] = {}
         self._suspects: deque[Taken] = deque()
+        self._last_suspects: deque[Taken] = deque()
         self._numbers = itertools.count()
 
     def hear(self, report: Report) -> None:
         hand = self.hands.setdefault(report.member, Hand(report))
         hand.report, hand.may_open = report, NEW_LANES_A_REPORT
         for number in report.finished:
-            if (batch := hand.batches.pop(number, None)) and not hand.suspects.pop(number, 0):
+            if (batch := hand.batches.pop(number, None)) and number not in hand.suspects:
                 hand.lanes[batch.address].batches -= 1
+            hand.suspects.discard(number)
 
     def dismiss(self, member: str) -> dict[str, int]:
         """The domains that it had, with their tries."""
@@ -61,14 +64,16 @@ class Dealer:
     def wanted(self) -> dict[str, int]:
         """How many domains of each address to take from the database, and then to `deal`."""
         for hand in self.hands.values():
-            for address in [a for a, lane in hand.lanes.items() if not lane.batches and a not in self.backlog.waiting]:
-                self._close(hand, address)
-                hand.may_open += 1
+            for address in [address for address, lane in hand.lanes.items() if not lane.batches]:
+                if hand.isolates or address not in self.backlog.waiting:
+                    self._close(hand, address)
+                    hand.may_open += 1
         self._open_lanes()
         wanted = {}
         for address, hand in self._holders.items():
             lane = hand.lanes[address]
-            if lane.batches < BATCHES_A_LANE and (waiting := self.backlog.waiting.get(address)):
+            waiting = self.backlog.waiting.get(address)
+            if waiting and lane.batches < BATCHES_A_LANE and not hand.isolates:
                 lane.width = max(lane.width, visits_at_once(address, waiting, self._agreements))
                 wanted[address] = self.backlog.take(address, lane.width * JOBS_A_VISIT)
         return wanted
@@ -76,20 +81,25 @@ class Dealer:
     def deal(self, taken: Iterable[Taken]) -> list[Batch]:
         by_address: dict[str, list[Taken]] = defaultdict(list)
         for one in taken:
-            (self._suspects if one.deaths >= SUSPECT else by_address[one.address]).append(one)
-        batches = list(self._deal_suspects())
+            if one.deaths < SUSPECT:
+                by_address[one.address].append(one)
+            else:
+                (self._suspects if one.deaths < ALONE else self._last_suspects).append(one)
+        batches = []
         for address, domains in by_address.items():
             hand = self._holders[address]
             hand.lanes[address].batches += 1
             batches.append(self._batch(hand, domains, hand.lanes[address].width))
-        return batches
+        return [*batches, *self._deal_suspects()]
 
     def _open_lanes(self) -> None:
         """The busiest address goes to the member with the fewest."""
         while ready := [
             hand
             for hand in self.hands.values()
-            if hand.may_open and not hand.report.congested and len(hand.lanes) < hand.report.addresses
+            if hand.may_open
+            and not (hand.report.congested or hand.isolates)
+            and len(hand.lanes) < hand.report.addresses
         ]:
             if (address := self.backlog.open_busiest()) is None:
                 break
@@ -102,14 +112,21 @@ class Dealer:
     def _deal_suspects(self) -> Iterator[Batch]:
         # The crawl's own death would hold up the whole night.
         hands = [hand for hand in self.hands.values() if not hand.report.leads] or list(self.hands.values())
-        while self._suspects and hands:
-            weight = MOST_SUSPECTS if self._suspects[0].deaths >= ALONE else 1
-            hand = min(hands, key=lambda hand: sum(hand.suspects.values()))
-            if sum(hand.suspects.values()) + weight > MOST_SUSPECTS:
-                return
-            batch = self._batch(hand, [self._suspects.popleft()], 1)
-            hand.suspects[batch.id] = weight
-            yield batch
+        if self._last_suspects and hands and not any(hand.isolates for hand in self.hands.values()):
+            min(hands, key=lambda hand: len(hand.batches)).isolates = True
+        for hand in self.hands.values():
+            if hand.isolates and not hand.batches:
+                hand.isolates = bool(self._last_suspects)
+                if self._last_suspects:
+                    yield self._suspect_batch(hand, self._last_suspects.popleft())
+        for hand in hands:
+            while self._suspects and not hand.isolates and len(hand.suspects) < MOST_SUSPECTS:
+                yield self._suspect_batch(hand, self._suspects.popleft())
+
+    def _suspect_batch(self, hand: Hand, suspect: Taken) -> Batch:
+        batch = self._batch(hand, [suspect], 1)
+        hand.suspects.add(batch.id)
+        return batch
 
     def _batch(self, hand: Hand, domains: list[Taken], width: int) -> Batch:
         tries = {one.domain: one.tries for one in domains}

@@ -29,16 +29,14 @@ class Desk:
         self._finished: list[int] = []
         self._delivered: set[str] = set()  # Only the ledger's thread touches it.
         self._lanes: WeakValueDictionary[tuple[str, int], asyncio.Semaphore] = WeakValueDictionary()
-        self._closed = False
         self.stored = 0
 
     async def do(self, batch: Batch) -> None:
-        """Returns when the batch is stored, or the desk is closed. The queue may deliver a batch twice."""
-        if not self._closed:
-            if batch.id not in self._open:
-                self._open[batch.id] = asyncio.Event()
-                self._arrived.append(batch)
-            await self._open[batch.id].wait()
+        """Returns when the batch is stored. The queue may deliver a batch twice."""
+        if batch.id not in self._open:
+            self._open[batch.id] = asyncio.Event()
+            self._arrived.append(batch)
+        await self._open[batch.id].wait()
 
     def take_finished(self) -> tuple[int, ...]:
         finished, self._finished = self._finished, []
@@ -65,9 +63,6 @@ class Desk:
 
     async def close(self) -> None:
         """After `run`: store what is done, and leave with no blame on the rest."""
-        self._closed = True
-        for event in self._open.values():
-            event.set()
 
         def leave(connection: Connection) -> None:
             if self._exchange(self._outcomes, (), connection) is not None:

@@ -1,7 +1,6 @@
 """A connection to Redis that never reconnects, since a Redis that has come back knows nothing of our leases."""
 
 import asyncio
-import math
 import secrets
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
@@ -32,8 +31,10 @@ def _pool(url: str) -> ConnectionPool:
         if "@" in parts.path + parts.query + parts.fragment or parts.scheme not in ("redis", "rediss"):
             raise ValueError
         int(parts.path.strip("/") or 0)
-        timeouts = {"socket_timeout": ANSWER_SECONDS, "socket_connect_timeout": ANSWER_SECONDS}
-        pool: ConnectionPool = ConnectionPool.from_url(url, protocol=2, decode_responses=True, **timeouts)
+        # The time-outs are ours: redis-py's use `wait_for`, which in Python 3.11 can swallow a cancellation.
+        pool: ConnectionPool = ConnectionPool.from_url(
+            url, protocol=2, decode_responses=True, socket_timeout=None, socket_connect_timeout=ANSWER_SECONDS
+        )
         pool.make_connection()  # type: ignore[no-untyped-call]
     except (ValueError, TypeError, RedisError):
         raise InputError(
@@ -82,8 +83,9 @@ class Link:
         """Be present by a key, which outlasts a short silence, and by a subscription, which dies with the process."""
         try:
             connection = await self._connect()
-            await connection.send_command("SUBSCRIBE", self.key("present", who))
-            await connection.read_response()
+            async with asyncio.timeout(ANSWER_SECONDS):
+                await connection.send_command("SUBSCRIBE", self.key("present", who))
+                await connection.read_response()
         except (RedisError, OSError) as error:
             raise self._fail(error) from None
         self._tasks.append(asyncio.create_task(self._stay_subscribed(connection)))
@@ -108,7 +110,8 @@ class Link:
     async def _connect(self) -> AbstractConnection:
         connection: AbstractConnection = self._pool.make_connection()  # type: ignore[no-untyped-call]
         self._connections.append(connection)
-        await connection.connect()
+        async with asyncio.timeout(ANSWER_SECONDS):
+            await connection.connect()  # type: ignore[no-untyped-call]
         return connection
 
     async def _open(self) -> None:
@@ -131,25 +134,26 @@ class Link:
             while True:
                 batch = [await self._unsent.get()]
                 batch += [self._unsent.get_nowait() for _ in range(self._unsent.qsize())]
-                await connection.send_packed_command(connection.pack_commands([command for command, _ in batch]))
-                for _, answer in batch:
-                    reply = await connection.read_response()
-                    if answer:
-                        answer.set_result(reply)
+                async with asyncio.timeout(ANSWER_SECONDS):
+                    await connection.send_packed_command(connection.pack_commands([command for command, _ in batch]))
+                    for _, answer in batch:
+                        reply = await connection.read_response()
+                        if answer:
+                            answer.set_result(reply)
         except (RedisError, OSError) as error:
             self._fail(error)
 
     async def _stay_subscribed(self, connection: AbstractConnection) -> None:
         try:
             while True:
-                await connection.read_response(timeout=math.inf)
+                await connection.read_response()
         except (RedisError, OSError) as error:
             self._fail(error)
 
     def _fail(self, error: Exception) -> CensusError:
         if not self._failed.done():
             kind = CensusError if isinstance(error, AuthenticationError | ResponseError) else RedisLost
-            self._failed.set_result(kind(f"{self.name}: {str(error).rstrip('.')}"))
+            self._failed.set_result(kind(f"{self.name}: {str(error).rstrip('.') or 'no answer'}"))
         return self._failed.result()
 
     async def _close(self) -> None:

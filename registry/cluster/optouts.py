@@ -5,7 +5,7 @@ import hashlib
 from contextlib import suppress
 from pathlib import Path
 
-from crawler.manners.optout import OptOut
+from crawler.manners.optout import OptOut, _entries
 from dictionaries.errors import InputError
 from dictionaries.textfile import read_entries
 from registry.cluster.link import Link, RedisLost
@@ -14,7 +14,7 @@ CHECK_SECONDS = 2.0
 
 
 class _Entries:
-    """A file's lines. As with `OptOut`, a file with a fault, or caught empty, only ever adds."""
+    """A file's domains and networks. As with `OptOut`, a file with a fault, or caught empty, only ever adds."""
 
     def __init__(self, path: Path | None) -> None:
         self._path, self._lines = path, set[str]()
@@ -26,11 +26,13 @@ class _Entries:
         with suppress(InputError, OSError):
             stat = self._path.stat() if self._path else None
             if self._path and stat and (stamp := (stat.st_mtime_ns, stat.st_size, stat.st_ino)) != self._stamp:
-                self._stamp, lines = stamp, {line for _, line in read_entries(self._path)}
-                self._lines = before | lines
-                OptOut(self._path)
-                if stat.st_size:
-                    self._lines = lines
+                self._stamp, lines, is_whole = stamp, set[str](), stat.st_size > 0
+                for _, line in read_entries(self._path):
+                    try:
+                        lines.update(map(str, _entries(line)))
+                    except (InputError, ValueError, TypeError):
+                        is_whole = False
+                self._lines = lines if is_whole else before | lines
         return self._lines != before
 
     @property

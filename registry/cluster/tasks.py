@@ -60,13 +60,22 @@ class _Queue(Worker[None]):
     def __init__(self, link: Link, shift: str, member: str = "", concurrency: int = 1) -> None:
         super().__init__(
             link.url,
-            redis_kwargs={"connect_timeout": ANSWER_SECONDS, "max_connections": 16},
+            redis_kwargs={"connect_timeout": ANSWER_SECONDS, "max_connections": 16, "decode_components": True},
             queue_name=link.key(shift),
             priorities=[member],
             concurrency=concurrency,
             serializer=partial(json.dumps, default=str),  # A failed task's result is an exception.
             deserializer=json.loads,
         )
+        self.shielded: list[asyncio.Task[Any] | None] = []
+
+    async def consumer(self, *arguments: Any, **named: Any) -> None:
+        self.shielded.append(asyncio.current_task())
+        await super().consumer(*arguments, **named)
+
+    async def renew_idle_timeouts(self, scope: CancelScope) -> None:
+        self.shielded.append(asyncio.current_task())
+        await super().renew_idle_timeouts(scope)
 
     async def signal_handler(self, scope: CancelScope) -> None:
         """Signals are the command's. streaq takes them even with `handle_signals=False`."""
@@ -80,7 +89,7 @@ def _failures(link: Link) -> Iterator[None]:
         first: BaseException = failures
         while isinstance(first, BaseExceptionGroup):
             first = first.exceptions[0]
-        raise RedisLost(f"{link.name}: {first or 'no answer'}") from None
+        raise RedisLost(f"{link.name}: {str(first).rpartition('error: ')[2] or 'no answer'}") from None
 
 
 async def send_batches(link: Link, shift: str, outbox: asyncio.Queue[Sequence[Batch]]) -> None:
@@ -98,7 +107,7 @@ async def send_batches(link: Link, shift: str, outbox: asyncio.Queue[Sequence[Ba
 async def receiving(
     link: Link, shift: str, member: str, at_once: int, do: Callable[[Batch], Awaitable[None]]
 ) -> AsyncIterator[asyncio.Task[None]]:
-    """Calls `do` for each batch. The task ends only by failing. streaq cannot cancel `do`: end it before leaving."""
+    """Calls `do` for each batch. The task ends only by failing."""
     queue = _Queue(link, shift, member, at_once)
 
     @queue.task(name=_VISIT, max_tries=None, ttl=0, silent=True)
@@ -116,6 +125,9 @@ async def receiving(
         yield task
     finally:
         scope.cancel()
+        # streaq shields these from its own scope, and after a failure they can wait for ever for a connection.
+        for shielded in filter(None, queue.shielded):
+            shielded.cancel()
         await asyncio.wait([task], timeout=ANSWER_SECONDS)
 
 

@@ -38,7 +38,11 @@ def _night_option(name: str, kind: Any, text: str) -> Callable[[Command], Comman
 @click.option("--sample", type=click.IntRange(1), help="Crawl only this many names, chosen at random.")
 @click.option("--only", type=FILE, help="Crawl only those names of the list that this file has too.")
 @click.option("--seed", type=click.IntRange(0), default=0, help="For the sample, and the order of work.")
-@click.option("--confirm-shrink", is_flag=True, help="Accept a list that lacks over a tenth of the names.")
+@click.option(
+    "--confirm-shrink",
+    is_flag=True,
+    help="Accept a list in which over a tenth of the names have left, or are registered anew.",
+)
 @_night_option("--addresses", click.IntRange(1), "How many addresses are in work at once.")
 @_night_option("--reread-days", click.IntRange(0), "Read an unchanged site in full again within this many days.")
 @_night_option("--unseen-nights", click.IntRange(1), "Nights that `unseen` must last to replace a known record.")

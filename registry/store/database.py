@@ -58,7 +58,7 @@ class Store:
         try:
             url = make_url(db).set(drivername="postgresql+psycopg")
             # An unescaped password ends early, and the rest of it would be quoted in errors as the host.
-            if "@" in f"{url.host}{url.database}{list(url.query)}":
+            if url.password is not None and "@" in f"{url.host}{url.database}{url.query}":
                 raise ValueError
         except (exc.ArgumentError, ValueError):
             raise InputError("--db is not a valid PostgreSQL URL; a password must be percent-encoded") from None

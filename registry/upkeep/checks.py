@@ -1,15 +1,10 @@
 """Check what a night will need, and say what to do about each thing that is wrong."""
 
-import os
 import secrets
 import shutil
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import AsyncExitStack
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
-
-from sqlalchemy import select, update
 
 from crawler.live import LiveCrawler
 from crawler.names import registered_domain
@@ -18,29 +13,22 @@ from crawler.urls import host_of
 from crawler.web import Response
 from dictionaries.errors import CensusError
 from registry.night.lanes import addresses_within
-from registry.night.resolving import known_names
 from registry.pipeline import open_file_limit, start_workers
 from registry.settings import NightSettings, Settings
-from registry.store import Store
-from registry.store.tables.nights import nights
+from registry.upkeep.server_checks import Check, check_database, check_redis
 
 FEWEST_FREE_BYTES = 1 << 30
-
-
-@dataclass(frozen=True)
-class Check:
-    subject: str
-    result: Literal["ok", "warning", "failed", "skipped"]
-    finding: str
-    remedy: str = ""
 
 
 async def run_checks(
     settings: Settings, db: str | None, redis: str | None, names: Sequence[str]
 ) -> AsyncIterator[Check]:
-    database, stored_names = _check_database(db)
+    database, stored_names = check_database(db)
     yield database
-    yield _check_redis(redis)
+    yield await check_redis(redis, db)
+    if db and "://" in db and not settings.crawl.request_log:
+        finding = "none is kept with PostgreSQL, so a complaint cannot be answered"
+        yield Check("request log", "warning", finding, "Give --request-log a folder, on each machine.")
     for check in _check_limits(db):
         yield check
     async with AsyncExitStack() as stack:
@@ -60,47 +48,12 @@ async def run_checks(
         yield await _check_resolver(crawler, names or stored_names)
         if read:
             yield await _check_contact(crawler, settings.crawl.contact)
+        else:
+            yield Check("contact page", "skipped", "it cannot be read without the model")
 
 
 async def _read_nothing(response: Response) -> None:
     return None
-
-
-def _check_database(db: str | None) -> tuple[Check, list[str]]:
-    if db is None:
-        return Check("database", "skipped", "no --db"), []
-    if "://" not in db and not Path(db).exists():
-        if os.access(Path(db).parent, os.W_OK):
-            return Check("database", "ok", f"{db} will be made by the first night"), []
-        return Check("database", "failed", f"{db} cannot be made", "Make its folder, writable by this user."), []
-    try:
-        with Store.open(db, create=True) as store:
-            with store.write() as connection:  # Changes nothing, but needs the right to.
-                connection.execute(update(nights).where(nights.c.id < 0).values(done=0))
-            with store.read() as connection:
-                count, names = len(connection.execute(select(nights.c.id)).all()), list(known_names(connection, ()))
-    except CensusError as error:
-        remedy = "Check --db, that the server runs, and that this user may write there with this release."
-        return Check("database", "failed", str(error), remedy), []
-    return Check("database", "ok", f"{store.name} is writable and holds {count:,} night(s)"), names
-
-
-def _check_redis(url: str | None) -> Check:
-    if url is None:
-        return Check("redis", "skipped", "no --redis; one machine needs none")
-    import redis
-
-    try:
-        with redis.Redis.from_url(url, socket_timeout=5, socket_connect_timeout=5) as client:
-            facts = client.info()
-    except (redis.RedisError, ValueError) as error:
-        return Check("redis", "failed", str(error), "Start Redis, or correct the host, port and password in --redis.")
-    release = str(facts["redis_version"])
-    if int(release.partition(".")[0]) < 7:
-        return Check("redis", "failed", f"version {release} is too old", "Upgrade to Redis 7 or later.")
-    if facts["maxmemory"] and facts["maxmemory_policy"] != "noeviction":
-        return Check("redis", "failed", "it may evict an address's lease", "Set maxmemory-policy to noeviction.")
-    return Check("redis", "ok", f"version {release} answers")
 
 
 def _check_limits(db: str | None) -> Iterator[Check]:

@@ -73,12 +73,12 @@ class Postgres:
 
 
 class Redis:
-    def __init__(self):
-        self._program, self.port = require("redis-server"), free_port()
+    def __init__(self, *options):
+        self._program, self.port, self._options = require("redis-server"), free_port(), options
         self.url = f"redis://127.0.0.1:{self.port}/0"
 
     def start(self):
-        command = [self._program, "--port", str(self.port), "--bind", "127.0.0.1", "--save", ""]
+        command = [self._program, "--port", str(self.port), "--bind", "127.0.0.1", "--save", "", *self._options]
         self._process = subprocess.Popen(command, stdout=subprocess.DEVNULL, cwd=tempfile.gettempdir())
         wait_until(lambda: is_listening(self.port))
 
