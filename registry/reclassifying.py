@@ -15,7 +15,6 @@ from registry.finding import Finding
 from registry.pool import Workers
 from registry.store import Store
 from registry.store.saving import save_reclassified
-from registry.store.tables.nights import nights
 from registry.store.tables.records import records, sites
 
 BATCH = 200
@@ -47,8 +46,7 @@ async def reclassify(store: Store, workers: Workers, *, save: bool) -> AsyncIter
     """The running total after each batch of the sites that another version classified."""
     changes, last_domain = Changes(), ""
     with store.read() as connection:
-        last = connection.execute(select(nights.c.id, nights.c.finished_at).order_by(nights.c.id.desc())).first()
-    night = 1 if last is None else last.id + bool(last.finished_at)
+        night = saving.night_of_a_change(connection)
     query = (
         select(records.c.domain, records.c.category, records.c.sector, sites.c.packed)
         .outerjoin(sites, sites.c.domain == records.c.domain)

@@ -3,7 +3,7 @@
 import asyncio
 import heapq
 import time
-from collections import deque
+from collections import OrderedDict, deque
 from dataclasses import dataclass, field
 from ipaddress import ip_address
 from typing import Protocol
@@ -35,10 +35,15 @@ class Dispatcher(Protocol):
 
 
 class Backlog:
-    """How many domains wait at each address, and which of those not in work has the most."""
+    """How many domains wait at each address, and which address to open next.
+
+    The busiest go first, as they set the length of the night. But a third of the places go round the rest in the order
+    of their oldest records, a batch at a time, so that a machine too slow for its deadline starves no host.
+    """
 
     def __init__(self) -> None:
-        self.waiting: dict[str, int] = {}
+        self.waiting: OrderedDict[str, int] = OrderedDict()
+        self.in_turn: set[str] = set()  # Those in work that are to close after one batch.
         self._in_work: set[str] = set()
         self._heap: list[tuple[int, str]] = []
 
@@ -55,6 +60,15 @@ class Backlog:
             self.waiting[address] = waiting - most
         return min(waiting, most)
 
+    def open_next(self) -> str | None:
+        if len(self.in_turn) >= len(self._in_work) // 3:
+            return self.open_busiest()
+        address = next((address for address in self.waiting if address not in self._in_work), None)
+        if address is not None:
+            self._in_work.add(address)
+            self.in_turn.add(address)
+        return address
+
     def open_busiest(self) -> str | None:
         while self._heap:
             address = heapq.heappop(self._heap)[1]
@@ -65,6 +79,7 @@ class Backlog:
 
     def close(self, address: str) -> None:
         self._in_work.discard(address)
+        self.in_turn.discard(address)
         if address in self.waiting:
             heapq.heappush(self._heap, (-self.waiting[address], address))
 
@@ -83,6 +98,7 @@ def visits_at_once(address: str, domains: int, agreements: tuple[Agreement, ...]
 class _Lane:
     width: int = 1
     visiting: int = 0
+    has_had_its_turn: bool = False
     jobs: deque[Job] = field(default_factory=deque)
 
 
@@ -115,7 +131,11 @@ class Lanes:
                             visits.create_task(self._drain(lane))
 
     def _close_idle(self) -> int:
-        idle = [a for a, lane in self._lanes.items() if not lane.visiting and a not in self._backlog.waiting]
+        idle = [
+            address
+            for address, lane in self._lanes.items()
+            if not lane.visiting and (lane.has_had_its_turn or address not in self._backlog.waiting)
+        ]
         for address in idle:
             del self._lanes[address]
             self._backlog.close(address)
@@ -123,14 +143,16 @@ class Lanes:
 
     def _open(self, most: int) -> None:
         for _ in range(min(most, self._ledger.settings.addresses - len(self._lanes))):
-            if (address := self._backlog.open_busiest()) is None:
+            if (address := self._backlog.open_next()) is None:
                 return
             self._lanes[address] = _Lane()
 
     def _wanted(self) -> dict[str, int]:
         wanted = {}
         for address, lane in self._lanes.items():
-            if len(lane.jobs) < lane.width and (waiting := self._backlog.waiting.get(address)):
+            waiting = self._backlog.waiting.get(address)
+            if waiting and len(lane.jobs) < lane.width and not lane.has_had_its_turn:
+                lane.has_had_its_turn = address in self._backlog.in_turn
                 lane.width = max(lane.width, visits_at_once(address, waiting, self._agreements))
                 wanted[address] = self._backlog.take(address, lane.width * JOBS_A_VISIT)
         return wanted
