@@ -5,9 +5,8 @@ import hashlib
 from contextlib import suppress
 from pathlib import Path
 
-from crawler.manners.optout import OptOut, _entries
+from crawler.manners.optout import OptOut, _read
 from dictionaries.errors import InputError
-from dictionaries.textfile import read_entries
 from registry.cluster.link import Link, RedisLost
 
 CHECK_SECONDS = 2.0
@@ -26,12 +25,9 @@ class _Entries:
         with suppress(InputError, OSError):
             stat = self._path.stat() if self._path else None
             if self._path and stat and (stamp := (stat.st_mtime_ns, stat.st_size, stat.st_ino)) != self._stamp:
-                self._stamp, lines, is_whole = stamp, set[str](), stat.st_size > 0
-                for _, line in read_entries(self._path):
-                    try:
-                        lines.update(map(str, _entries(line)))
-                    except (InputError, ValueError, TypeError):
-                        is_whole = False
+                self._stamp, entries = stamp, list(_read(self._path))
+                lines = {str(entry) for entry in entries if not isinstance(entry, InputError)}
+                is_whole = stat.st_size and not any(isinstance(entry, InputError) for entry in entries)
                 self._lines = lines if is_whole else before | lines
         return self._lines != before
 
