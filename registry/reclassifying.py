@@ -14,7 +14,7 @@ from registry.clock import stamp
 from registry.finding import Finding
 from registry.pool import Workers
 from registry.store import Store
-from registry.store.saving import save_reclassified
+from registry.store.saving import night_of_a_change, save_reclassified
 from registry.store.tables.records import records, sites
 
 BATCH = 200
@@ -46,7 +46,7 @@ async def reclassify(store: Store, workers: Workers, *, save: bool) -> AsyncIter
     """The running total after each batch of the sites that another version classified."""
     changes, last_domain = Changes(), ""
     with store.read() as connection:
-        night = saving.night_of_a_change(connection)
+        night = night_of_a_change(connection)
     query = (
         select(records.c.domain, records.c.category, records.c.sector, sites.c.packed)
         .outerjoin(sites, sites.c.domain == records.c.domain)

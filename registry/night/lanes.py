@@ -61,7 +61,7 @@ class Backlog:
         return min(waiting, most)
 
     def open_next(self) -> str | None:
-        if len(self.in_turn) >= len(self._in_work) // 3:
+        if len(self.in_turn) >= (len(self._in_work) + 1) // 3:
             return self.open_busiest()
         address = next((address for address in self.waiting if address not in self._in_work), None)
         if address is not None:
