@@ -77,7 +77,7 @@ def _take_apart(url: str) -> tuple[Skeleton, list[str]]:
     name = path[:-1] if path[-1] == "/" else stem(path)
     values = _DIGITS.sub(_NUMBER, name).split("/", MAX_PARTS)[1:]
     folders, keys = len(values), []
-    for pair in query.split("&", MAX_PARTS) if query else ():
+    for pair in query.split("&", MAX_PARTS) if "?" in url else ():
         key, equals, value = pair.partition("=")
         # A parameter with no value may be anything, such as a session, so it is a value with no name.
         keys.append(key + equals if equals else "")

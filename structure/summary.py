@@ -64,10 +64,11 @@ def _few(patterns: list[str]) -> list[str]:
 
 
 def _fitting(graph: SiteGraph, parents: Parents) -> Parents:
-    """As much of the tree as fits: the pages read, then the others level by level."""
+    """As much of the tree as fits: the pages read, then those in menus, then the others level by level."""
     shown: Parents = {}
     room = SITEMAP_BYTES - len(graph.nodes[HOME].url)
-    for number in (*range(1, len(graph.read)), *top_down(children_of(parents))[1:]):
+    others = top_down(children_of(parents))[1:]
+    for number in (*range(1, len(graph.read)), *[other for other in others if graph.nodes[other].menu_label], *others):
         if room < _ENTRY_BYTES:
             break
         if number not in shown:

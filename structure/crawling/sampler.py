@@ -81,7 +81,7 @@ class Sampler:
             if address.host == self._host and address not in self._depths and not is_file(address.path):
                 self._depths[address] = depth
                 fresh.append(url)
-        if self.frontier.add(fresh):
+        if self.frontier.add(fresh, depth):
             self._runs = {}
             for url, news in self._news:
                 self._count_run(url, news)
@@ -98,7 +98,7 @@ class Sampler:
         return None
 
     def _take(self) -> str | None:
-        return self.frontier.take_newest() if len(self.asked) % 2 else self.frontier.take_oldest()
+        return self.frontier.take_deepest() if len(self.asked) % 2 else self.frontier.take_oldest()
 
     def _note_folders(self, url: str, address: Address) -> None:
         self._stems.add(stem(address.path))

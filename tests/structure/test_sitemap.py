@@ -1,0 +1,136 @@
+"""Each kind of evidence alone, and the tree as a whole."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from crawler.site import UNDER_LABEL, Block, Link, Page, Site, Zone
+from crawler.status import Reason
+from structure.analysis import analyse
+from structure.sitemap.tree import MAX_DEPTH, ancestors, best_tree
+from structure.summary import summarise
+from support.crawling import TEXT
+from support.layouts.scoring import ORIGIN, parents
+from support.pages import site
+
+
+def links(*paths):
+    return "<ul>" + "".join(f'<li><a href="{path}">{path}</a></li>' for path in paths) + "</ul>"
+
+
+def titled(pages):
+    return site({path: f"{html}<title>{path}</title><p>{path} {TEXT}</p>" for path, html in pages.items()})
+
+
+@pytest.mark.parametrize(
+    ("evidence", "parent", "child", "child_path"),
+    [
+        ("breadcrumb", "", '<div class="breadcrumb"><a href="/">Home</a> <a href="/a">A</a></div>', "/b"),
+        ("up-link", "", '<link rel="up" href="/a">', "/b"),
+        ("folder", "", "", "/a/b"),
+        ("pagination", "", "", "/a?page=2"),
+        ("name", "", "", "/vini-rossi"),
+        ("numbering", "<h1>3 Vini</h1>", "<h1>3.1 Rossi</h1>", "/b"),
+        ("title", "<title>Vini</title>", "<title>Rossi | Vini</title>", "/b"),
+        ("back-link", "", '<p><a href="/a">Torna ai vini</a></p>', "/b"),
+        ("listing", links("/b", "/c", "/d"), "", "/b"),
+        ("current-item", "", '<nav><ul><li class="active"><a href="/a">A</a><li><a href="/z">Z</a></ul></nav>', "/b"),
+    ],
+)
+def test_one_kind_of_evidence_places_a_page(evidence, parent, child, child_path):
+    path = "/vini" if evidence == "name" else "/a"
+    analysis = analyse(titled({"/": links(path, "/z"), path: parent, "/z": "", child_path: child}))
+    (entry,) = [
+        entry for entry in analysis["sitemap"]["children"][0]["children"] if entry["url"] == ORIGIN + child_path
+    ]
+    assert evidence in entry["evidence"]
+
+
+def test_a_folder_with_no_page_is_led_by_its_namesake():
+    found = parents(analyse(titled({"/": links("/vini/vini.html"), "/vini/vini.html": "", "/vini/rosso.html": ""})))
+    assert found["/vini/rosso.html"] == "/vini/vini.html"
+
+
+def test_next_and_previous_do_not_lead_down():
+    pages = {"/": links("/p0", "/z")}
+    pages |= {f"/p{n}": f'<ul><li><a href="/p{n + 1}">Next</a><li><a href="/">Home</a></ul>' for n in range(4)}
+    assert set(parents(analyse(titled(pages))).values()) == {"/"}
+
+
+def test_a_post_stands_under_the_category_that_it_names():
+    pages = {"/": "<p>Ciao</p>", "/post": '<p>In <a href="/category/miele/">Miele</a></p>'}
+    assert parents(analyse(titled(pages))) == {"/post": "/category/miele/", "/category/miele/": "/"}
+
+
+def test_pages_that_only_sitemap_xml_names_are_placed():
+    home = titled({"/": links("/vini/")}).pages
+    found = analyse(Site("example.it", Reason.READ, home, sitemap_urls=(f"{ORIGIN}/vini/rosso",)))
+    assert parents(found)["/vini/rosso"] == "/vini/"
+
+
+def test_a_chain_deeper_than_the_limit_is_flattened():
+    paths = ["/", *(f"/passo-{'x' * n}" for n in range(1, 30))]
+    chain = titled({path: links(*paths[at + 1 : at + 2], f"/foglia{'y' * at}") for at, path in enumerate(paths)})
+    assert analyse(chain)["depth"] == summarise(chain)["depth"] == MAX_DEPTH
+
+
+@given(st.lists(st.dictionaries(st.integers(0, 9), st.floats(0, 9)), min_size=10, max_size=10))
+def test_any_scores_give_a_tree(votes):
+    tree = best_tree([{0: 0.1, **scores} for scores in votes])
+    assert all(next(reversed([*ancestors(page, tree)])) == 0 for page in range(1, 10))
+
+
+PATHS = [
+    "/",
+    "/a",
+    "/a/",
+    "/a.html",
+    "/a/b",
+    "/a/b/c",
+    "/a?page=2",
+    "/en/",
+    "/en/a",
+    "/tag/x",
+    "/category/x/",
+    "/2020/01/",
+]
+URLS = st.sampled_from([ORIGIN + path for path in PATHS] + ["http://b.example.it/", "http://other.it/"])
+TEXTS = st.sampled_from(["", "A", "2", "Next", "Torna su", "Tutti", "1.1 A", "di Anna Verdi, 3 maggio 2020", "x " * 60])
+ZONES = st.sampled_from(Zone)
+
+
+@st.composite
+def pages(draw):
+    blocks = draw(st.lists(st.builds(Block, TEXTS, ZONES, st.integers(0, 3), st.integers(0, 2)), max_size=4))
+    made = [
+        Link(
+            *draw(st.tuples(URLS, TEXTS, ZONES, st.integers(0, 2), st.integers(-1, 1))),
+            under=draw(st.integers(UNDER_LABEL, at - 1)),
+            rel=draw(st.sampled_from(["", "", "", "next", "prev", "up", "category tag"])),
+            fragment=draw(st.sampled_from(["", "", "#"])),
+            current=draw(st.booleans()),
+            block=draw(st.integers(-1, len(blocks))),
+        )
+        for at in range(draw(st.integers(0, 8)))
+    ]
+    return Page(
+        draw(URLS),
+        draw(TEXTS),
+        blocks=tuple(blocks),
+        links=tuple(made),
+        paths=("", "/ul.a/li/a", "/div/h2/a"),
+        canonical=draw(st.none() | URLS),
+        alternates=draw(st.dictionaries(st.just("en"), URLS)),
+    )
+
+
+def urls_in(entry):
+    return [entry["url"], *(url for child in entry["children"] for url in urls_in(child))]
+
+
+@given(st.lists(pages(), min_size=1, max_size=7, unique_by=lambda page: page.url))
+def test_any_site_gives_a_tree_with_each_page_once(read):
+    any_site = Site("example.it", Reason.READ, tuple(read))
+    for result in (analyse(any_site), summarise(any_site)):
+        urls = urls_in(result["sitemap"])
+        assert urls[0] == read[0].url and len(set(urls)) == len(urls) == result["coverage"]["pages_seen"]
