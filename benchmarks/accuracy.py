@@ -1,4 +1,4 @@
-"""The figures of docs/model-card.md: python -m benchmarks.accuracy DATA [--tables]
+"""The figures of docs/accuracy.md: python -m benchmarks.accuracy DATA [--tables]
 
 The shipped model learnt from every sample site, so this trains five others, and scores each site with the one that
 did not see its owner.
@@ -6,11 +6,12 @@ did not see its owner.
 
 import argparse
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from classify.classifier import Classifier
 from classify.learning.evaluation import Outcome, evaluate, proportion
-from classify.learning.examples import Example, corpus, fold_of, prepare, read_written, shortened
+from classify.learning.examples import Example, corpus, fold_of, one_page, prepare, read_written, shortened
 from classify.learning.tables import as_text, figure
 from classify.learning.trainer import prepare_all, train
 from classify.taxonomy import NON_AGRIFOOD
@@ -59,12 +60,20 @@ def summary(sets: dict[str, list[Outcome]]) -> None:
 
 
 def short_descriptions(shipped: Classifier) -> None:
-    outcomes = [Outcome(example, shipped.classify(example.site)) for example in read_written(SHORT)]
-    others = [o.result.category != NON_AGRIFOOD for o in outcomes if o.example.category == NON_AGRIFOOD]
-    farms = [o.is_right for o in outcomes if o.example.category == "farmhouse"]
-    print(f"\nOf {len(others)} other trades, called agrifood:", figure(proportion((wrong, 1) for wrong in others)))
-    print(f"Of {len(farms)} farmhouses, found:", figure(proportion((found, 1) for found in farms)))
-    summary({"short descriptions": outcomes})
+    """The errors of the odd rows were read while the corpus and word lists were improved; those of the even, never."""
+    written = list(read_written(SHORT))
+    untitled = [replace(e, site=one_page("", e.site.pages[0].blocks[0].text, "it")) for e in written[1::2]]
+    sets = {
+        name: [Outcome(example, shipped.classify(example.site)) for example in examples]
+        for name, examples in (("read half", written[::2]), ("held-out half", written[1::2]), ("untitled", untitled))
+    }
+    for name, outcomes in sets.items():
+        others = [(o.result.category != NON_AGRIFOOD, 1) for o in outcomes if o.example.category == NON_AGRIFOOD]
+        farms = [(o.is_right, 1) for o in outcomes if o.example.category == "farmhouse"]
+        print(f"\nShort descriptions, {name}")
+        print(f"Of {len(others)} other trades, called agrifood:", figure(proportion(others)))
+        print(f"Of {len(farms)} farmhouses, found:", figure(proportion(farms)))
+    summary(sets)
 
 
 def guesses(shipped: Classifier, data: Path) -> None:

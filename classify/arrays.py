@@ -15,6 +15,7 @@ from dictionaries.errors import InputError
 
 FORMAT = 1
 MAX_UNPACKED_BYTES = 1 << 30
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, RuntimeError, MemoryError)
 Array = NDArray[Any]
 Header = dict[str, Any]
 
@@ -48,7 +49,7 @@ def read(path: Path) -> tuple[Header, dict[str, Array]]:
             return header, content
     except OSError as error:
         raise InputError(f"{path}: {(error.strerror or 'cannot be read').lower()}") from error
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, RuntimeError) as error:
+    except _DAMAGE as error:
         raise InputError(f"{path}: not a model, or a damaged one") from error
 
 

@@ -19,6 +19,7 @@ from classify.taxonomy import AGRIFOOD, NACE, NON_AGRIFOOD
 from classify.text import Evidence, SiteText
 from classify.wordtable import Scores
 from crawler.site import Site
+from crawler.status import Reason
 from dictionaries.errors import InputError
 
 Caveat = Literal["little-text", "unreadable-language"]
@@ -57,7 +58,13 @@ class Classifier:
         known = Dictionaries(reader.lemmatisers, dictionaries)
         if missing := set(trained.stages["category"].classes) - known.taxonomies[AGRIFOOD].categories.keys():
             raise InputError(f"{model}: needs the dictionaries that define the category {min(missing)!r}")
-        return cls(trained, sectors, reader, known)
+        classifier = cls(trained, sectors, reader, known)
+        try:  # Parts that do not fit together should stop a night at its start, not at every site.
+            classifier.classify(Site("example.it", Reason.READ))
+            classifier.guess_from_words("example.it", ())
+        except (LookupError, TypeError, ValueError) as error:
+            raise InputError(f"{model}: not a model that `tld-census train` made") from error
+        return classifier
 
     def classify(self, site: Site) -> Classification:
         text = self.reader.read(site)
@@ -73,7 +80,7 @@ class Classifier:
         by_svm = likeliest(svm)
         final = combining.final_probabilities(fitted, signals)
         category, agrifood_score = likeliest(final), 1 - final[NON_AGRIFOOD]
-        confidence = chance(fitted["final"], combining.sureness(final[category], by_words == by_svm, category, signals))
+        confidence = final[category]
         if by_words not in final:  # An analyst's new category, which the SVM has not learnt and cannot judge.
             category, confidence, agrifood_score = by_words, words_confidence, max(agrifood_score, words_confidence)
 

@@ -107,9 +107,3 @@ def dictionary_sureness(scores: Scores) -> list[float]:
     nets = scores.net.tolist()
     first = nets.pop(best)
     return [1.0, strength, max(1 - max([0.0, *nets]) / max(first, 1), 0.0), 0.0]
-
-
-def sureness(probability: float, agreement: bool, category: str, signals: Signals) -> list[float]:
-    """Inputs for the chance that the final answer is right."""
-    probability = min(max(probability, 1e-4), 1 - 1e-4)
-    return [math.log(probability / (1 - probability)), float(agreement), float(category != NON_AGRIFOOD), signals.size]

@@ -19,6 +19,7 @@ class _File(msgspec.Struct, forbid_unknown_fields=True):
     endings: list[str] = []
     compounds: bool = False
     stop_words: str = ""
+    own_lemmas: str = ""
     lemmas: dict[str, str] = {}
 
 
@@ -48,11 +49,15 @@ def load_languages(own: Path | None = None) -> dict[str, Language]:
 
 
 def _merged(code: str, parts: list[_File]) -> Language:
+    lemmas: dict[str, str] = {}
+    for part in parts:
+        lemmas |= {form: form for form in tokens(part.own_lemmas)}
+        lemmas |= {form: fold(lemma) for lemma, forms in part.lemmas.items() for form in tokens(forms)}
     return Language(
         code,
         tlds=frozenset(tld for part in parts for tld in part.tlds),
         endings=tuple(sorted((fold(end) for part in parts for end in part.endings if end), key=len, reverse=True)),
         compounds=any(part.compounds for part in parts),
         stop_words=frozenset(word for part in parts for word in tokens(part.stop_words)),
-        lemmas={form: fold(lemma) for part in parts for lemma, forms in part.lemmas.items() for form in tokens(forms)},
+        lemmas=lemmas,
     )

@@ -15,6 +15,7 @@ from crawler.site import Page, Site, Zone
 MAX_PAGES = 12
 SCARCE_WORDS = 40  # Under this, the name and the pages that the site links to count for more.
 READABLE_SHARE = 0.8  # Of a page's words, known in one language, to overrule the language detector.
+LEAD = 60  # Characters.
 OTHER_PAGE = 0.5  # What a site says of itself, it says first on its home page.
 NAME_WEIGHT, SCARCE_NAME_WEIGHT = 2.0, 4.0
 # For each field: the weight of a word, and the characters read on the home page and on each other page.
@@ -61,6 +62,11 @@ def _fields(page: Page) -> dict[Field, list[str]]:
     }
 
 
+def _lead(home: Page) -> str:
+    """A site says what it is in its first words, if its title does not."""
+    return next((_cut(block.text, LEAD) for block in home.blocks if block.zone is Zone.MAIN), "")
+
+
 class Reader:
     def __init__(self, dictionaries: Path | None = None, tokenize: Tokenizer = plain_tokenizer) -> None:
         self.lexicon = load_lexicon()
@@ -94,6 +100,8 @@ class Reader:
                 if text := _cut(_SEPARATOR.join(new), elsewhere if number else at_home):
                     weight *= OTHER_PAGE if number else 1
                     passages.append(Passage(field, page.url, weight, text, self.lemmatisers[code]))
+        if readable and (lead := _lead(readable[0][0])):
+            passages.append(Passage(Field.TITLE, readable[0][0].url, 1.0, lead, self.lemmatisers[readable[0][1]]))
         return SiteText(passages, language, unreadable, self.lexicon)
 
     def read_words(self, domain: str, words: Iterable[str]) -> SiteText:

@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 
 from classify import combining
 from classify.arrays import Array
-from classify.combining import Coefficients, Signals, likeliest
+from classify.combining import Coefficients, Signals
 from classify.learning.examples import Example, Origin
 from classify.taxonomy import NON_AGRIFOOD
 
@@ -75,19 +75,12 @@ def calibrate(examples: Sequence[Example], signals: Sequence[Signals]) -> Coeffi
     fitted["final_gate"], fitted["final_choice"] = fit_two_stages(
         examples, signals, weights, combining.final_gate, combining.final_choice
     )
-    words_right, final_right, final_inputs = [], [], []
-    for example, site in zip(examples, signals, strict=True):
-        by_words = site.scores.winner or NON_AGRIFOOD
-        agreement = by_words == likeliest(combining.svm_probabilities(fitted, site))
-        probabilities = combining.final_probabilities(fitted, site)
-        category = likeliest(probabilities)
-        words_right.append(example.accepts(by_words))
-        final_right.append(example.accepts(category))
-        final_inputs.append(combining.sureness(probabilities[category], agreement, category, site))
+    words_right = [
+        example.accepts(site.scores.winner or NON_AGRIFOOD) for example, site in zip(examples, signals, strict=True)
+    ]
     fitted["dictionary"] = fit_chance(
         [combining.dictionary_sureness(site.scores) for site in signals], words_right, weights
     )
-    fitted["final"] = fit_chance(final_inputs, final_right, weights)
     return fitted
 
 

@@ -25,9 +25,9 @@ SCALES = {
     "body": 0.7,
     "name": 0.2,
     "tfidf": 1.0,
-    "clusters": 0.5,
-    "dictionary": 0.3,
-    "vectors": 0.4,
+    "clusters": 0.3,
+    "dictionary": 0.45,
+    "vectors": 0.2,
 }
 
 

@@ -8,6 +8,7 @@ import pytest
 from libsvm import svmutil
 from scipy import sparse
 
+from classify.classifier import Classifier
 from classify.features import Features
 from classify.learning import search, solver, trainer
 from classify.learning.clusters import build_clusters
@@ -121,7 +122,12 @@ def test_what_ships_is_whole_and_small():
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [({"format": 99}, "newer release"), ({"lexicon": "x"}, "train it again"), ({"stages": {}}, "not a model that")],
+    [
+        ({"format": 2}, "newer release"),
+        ({"lexicon": "x"}, "train it again"),
+        ({"stages": {}}, "not a model that"),
+        ({"coefficients": {}}, "not a model that"),
+    ],
 )
 def test_a_foreign_model_is_refused(tmp_path, change, message):
     with zipfile.ZipFile(CATEGORY_MODEL) as source, zipfile.ZipFile(tmp_path / "m", "w") as copy:
@@ -129,7 +135,7 @@ def test_a_foreign_model_is_refused(tmp_path, change, message):
             content = source.read(name)
             copy.writestr(name, json.dumps(json.loads(content) | change) if name == "header.json" else content)
     with pytest.raises(InputError, match=message):
-        load_model(tmp_path / "m")
+        Classifier.load(tmp_path / "m")
 
 
 def test_half_a_model_is_refused(tmp_path):
