@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -21,6 +21,7 @@ class Database:
         self.store = store
         sizes = {"read": 3, "write": 1, "scan": 2, "report": 1, "password": 1}
         self._threads = {kind: ThreadPoolExecutor(size, kind) for kind, size in sizes.items()}
+        self._running: set[Future[Any]] = set()
         self._in_use: set[Any] = set()
         self._listeners: dict[str, Callable[..., None]] = {
             "checkout": lambda connection, *_: self._in_use.add(connection),
@@ -30,7 +31,10 @@ class Database:
             event.listen(store.engine, name, listener)
 
     async def run(self, kind: str, work: Callable[[], T]) -> T:
-        return await asyncio.get_running_loop().run_in_executor(self._threads[kind], work)
+        future = self._threads[kind].submit(work)
+        self._running.add(future)
+        future.add_done_callback(self._running.discard)
+        return await asyncio.wrap_future(future)
 
     async def read(self, work: Callable[[Connection], T], kind: str = "read") -> T:
         def reading() -> T:
@@ -55,10 +59,10 @@ class Database:
         self._threads["write"].shutdown(cancel_futures=True)
         for threads in self._threads.values():
             threads.shutdown(wait=False, cancel_futures=True)
-        for connection in list(self._in_use):
-            with suppress(Exception):  # It may have closed meanwhile.
-                connection.interrupt() if self.store.path else connection.cancel()
-        for threads in self._threads.values():
-            threads.shutdown()
+        while self._running:  # Again and again, since a thread may be between two queries.
+            for connection in list(self._in_use):
+                with suppress(Exception):  # It may have closed meanwhile.
+                    connection.interrupt() if self.store.path else connection.cancel()
+            wait(list(self._running), timeout=0.05)
         for name, listener in self._listeners.items():
             event.remove(self.store.engine, name, listener)

@@ -51,7 +51,7 @@ async def listening(app: web.Application, host: str, port: int) -> AsyncIterator
             await web.TCPSite(runner, host, port).start()
         except OSError as error:
             cause = os.strerror(error.errno) if error.errno in errno.errorcode else error.strerror or error
-            raise CensusError(f"cannot listen on {host} port {port}: {cause}; see --host and --port") from error
+            raise CensusError(f"cannot listen on {host} port {port}: {cause}") from error
         address, port = runner.addresses[0][:2]
         if not ipaddress.ip_address(address).is_loopback:
             warn("other machines can reach this over plain HTTP: put a proxy with TLS in front of it")

@@ -87,7 +87,7 @@ async def act(request: web.Request) -> web.Response:
             return await _screen(request, turn, item, note=note, chosen=turn.choices.labels[answer.label])
         go(request, request.path, await database.write(lambda c: _decide(c, turn, item.id, answer, seen)))
     except (ConflictError, MissingError) as error:
-        go(request, request.path, str(error))
+        go(request, request.path, f"Nothing was changed: {error}.")
 
 
 def _decide(connection: Connection, turn: Turn, number: int, answer: Answer, seen: str) -> str | None:

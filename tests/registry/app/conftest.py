@@ -1,0 +1,35 @@
+import pytest
+
+from registry.store import Store
+from support.reviewing import Served, disputed
+from support.stores import active, other, run_night
+
+SITES = [
+    disputed("first.it", 0.4, region="Molise"),
+    disputed("second.it", 0.5, language="de"),
+    active("xn--caff-8oa.it", "restaurant", title="Caffè 100% Àrabica"),
+    active("rossi.it", "wine", title="Vini Rossi"),
+    other("sale.it", "for-sale"),
+    other("gone.it", "no-such-name"),
+    "later.it",
+]
+
+
+async def _serve(db):
+    with Store.open(db, create=True) as store:
+        run_night(store, SITES, listed={"rossi.it": {"registrant": "Private Person", "list_region": "Umbria"}})
+        async with Served(store) as served:
+            yield served
+
+
+@pytest.fixture
+async def app(db):
+    async for served in _serve(db):
+        yield served
+
+
+@pytest.fixture
+async def lite(tmp_path):
+    """For what does not depend on the kind of database."""
+    async for served in _serve(tmp_path / "census.db"):
+        yield served

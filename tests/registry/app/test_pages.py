@@ -1,0 +1,156 @@
+import asyncio
+import threading
+
+import pytest
+from sqlalchemy import text as sql
+
+from dictionaries.errors import CensusError
+from registry.app import reporting
+from registry.app.database import Database
+from registry.app.pages import dashboard, domains
+from registry.store import Store
+from support.classifying import LAWYER
+from support.reviewing import Served, disputed
+from support.stores import audit, run_night
+
+
+async def test_an_audit_shows_nothing_of_the_machine_or_of_other_labels_and_asks_the_sector(app):
+    app.desk.give("first.it", "meat", who="someone-else")
+    number, anna = audit(app.desk.store, lambda _: None), await app.visitor("anna")
+    await anna.get("/queues")
+    await anna.post("/batches", audit=str(number), asks_sector="true")
+    seen = []
+    while "item" in anna.fields:
+        seen.append(anna.text)
+        for word in ("<mark", "Dictionary", "SVM", "% sure", "someone-else", "for-sale", 'href="/domains/'):
+            assert word not in anna.html
+        screen = anna.path
+        assert "Wine: in which sector?" in await anna.post(answer="wine", note="vigna")
+        assert ">vigna</textarea>" in anna.html
+        await anna.post(screen, sector="A")
+    assert len(seen) == 5 and any("La cantina e il frantoio di first.it" in text for text in seen)
+    assert "This batch is done" in anna.text
+    assert (app.desk.record("first.it").category, app.desk.record("first.it").sector) == ("wine", "A")
+
+
+async def test_the_first_answer_of_two_shows_nowhere(lite):
+    batch, anna, bruno = lite.desk.batch(readers=2), await lite.visitor("annabella"), await lite.visitor("bruno")
+    await anna.get(f"/batches/{batch}/review")
+    await anna.post(answer="dairy", note="a private thought")
+    for path in (f"/batches/{batch}/review", "/domains/first.it", "/domains?q=first", "/labels.csv"):
+        await bruno.get(path)
+        assert "annabella" not in bruno.html and "private thought" not in bruno.html
+    assert lite.desk.record("first.it").category == "oil"
+
+
+async def test_an_answer_on_text_that_has_since_been_replaced_is_asked_again(lite):
+    anna = await lite.visitor("anna")
+    await anna.get(f"/batches/{lite.desk.batch()}/review")
+    run_night(lite.desk.store, [disputed("first.it", text=LAWYER[1])])
+    text = await anna.post(answer="wine", note="keep me")
+    assert "was read again" in text and "avvocati" in text and "keep me" in text
+    assert lite.desk.said("first.it") is None
+    assert "second.it" in await anna.post(answer="non-agrifood")  # Which has left the list, and is still shown.
+    assert lite.desk.said("first.it") == ("non-agrifood", "anna")
+
+
+async def test_a_reviewer_who_comes_second_is_told(lite):
+    anna = await lite.visitor("anna")
+    await anna.get(f"/batches/{lite.desk.batch()}/review")
+    lite.desk.give("first.it", "meat")
+    assert "dora labelled first.it “Meat” while you looked" in await anna.post(answer="wine")
+    assert "anna answered" in await anna.get("/domains/first.it")
+
+
+async def test_a_domains_page_has_its_history_and_labels_without_overwriting(app):
+    anna, bruno = await app.visitor("anna"), await app.visitor("bruno")
+    for visitor in (anna, bruno):
+        await visitor.get("/domains?q=https://www.FIRST.it/")
+    assert anna.path == "/domains/first.it"
+    assert "Labelled by anna" in await anna.post(answer="wine", note="ho telefonato")
+    assert "Nothing was changed: first.it: anna has labelled it wine" in await bruno.post(answer="meat")
+    assert "only a label of your own" in await bruno.post(action="withdraw")
+
+    run_night(app.desk.store, [disputed("first.it", text=LAWYER[1], svm="non-agrifood")])
+    text = await anna.get("/domains/first.it")
+    events = ["Visited, night 2", "Labelled by anna", "outdated", "ho telefonato", "Visited, night 1"]
+    assert sorted(events, key=text.index) == events
+    assert "La cantina" in await bruno.get(f"/domains/first.it/labelled/{anna.fields['seen']}")
+    assert "has changed since anna labelled it Wine" in await bruno.get("/batches/1/review")
+    assert "withdrawn" in await anna.post(action="withdraw")
+    assert app.desk.said("first.it") is None
+
+
+async def test_every_kind_of_domain_has_a_page_with_no_registrant(lite):
+    anna = await lite.visitor("anna")
+    for name, words in {
+        "caffè.it": "caffè.it active",
+        "sale.it": "for-sale",
+        "later.it": "No night",
+        "rossi.it": "Wine",
+    }.items():
+        assert words in await anna.get(f"/domains/{name}")
+    assert "Private Person" not in anna.html and "Umbria" not in anna.html
+    await anna.get("/report?by=registrant", 400)
+    assert "first.it" not in await anna.get("/domains?limit=2&after=first.it")
+    assert 'href="/domains?limit=2&amp;after=later.it"' in anna.html
+
+
+async def test_mistakes_get_a_page_that_names_them(lite):
+    anna = await lite.visitor("anna")
+    assert "no batch 7" in await anna.get("/batches/7/review", 404)
+    assert "nowhere.it is not in the store" in await anna.get("/domains/nowhere.it", 404)
+    assert "nothing at this address" in await anna.get("/nowhere", 404)
+    assert "from 1 to 5,000" in await anna.post("/batches", 400, size="5001")
+    assert "No site is waiting" in await anna.post("/batches", 400, category="meat")
+    await anna.post("/batches")
+    assert "Unknown label" in await anna.post(status=400, answer="vine", item="1")
+    assert "nothing to undo" in await anna.post(action="undo")
+    assert "no longer in this batch" in await anna.post(answer="wine", item="99")
+    assert "Batch 1 is closed" in await anna.post("/batches/1/close")
+
+
+async def test_an_empty_store_has_pages(db):
+    with Store.open(db, create=True) as store:
+        async with Served(store) as app:
+            anna = await app.visitor("anna")
+            assert "No batch is under way" in anna.text
+            await anna.get("/report")
+            assert "No domain matches" in await anna.get("/domains")
+
+
+async def test_reviewing_goes_on_while_a_report_and_searches_take_their_time(lite, monkeypatch):
+    anna, go_on, builds = await lite.visitor("anna"), threading.Event(), []
+
+    def held_up(work, calls):
+        return lambda *arguments, **more: (calls.append(1), go_on.wait(), work(*arguments, **more))[2]
+
+    monkeypatch.setattr(reporting, "build_report", held_up(reporting.build_report, builds))
+    monkeypatch.setattr(reporting, "FRESH_FOR", 10**9)
+    monkeypatch.setattr(domains, "search", held_up(domains.search, []))
+    monkeypatch.setattr(dashboard, "PATIENCE_SECONDS", 0.05)
+    batch, searches = lite.desk.batch(), asyncio.gather(*(anna.session.get("/domains") for _ in range(6)))
+    try:
+        while not builds:
+            assert "Counting" in await anna.get("/")
+        assert "Counting" in await anna.get("/")
+        await anna.get(f"/batches/{batch}/review")
+        assert "second.it" in await anna.post(answer="non-agrifood")
+    finally:
+        go_on.set()
+    assert {response.status for response in await searches} == {200}
+    monkeypatch.setattr(dashboard, "PATIENCE_SECONDS", 200)
+    for _ in range(2):
+        assert "3 agrifood, uncorrected" in await anna.get("/")
+    assert len(builds) == 2  # One from before the label, and one after it.
+
+
+async def test_stopping_does_not_wait_for_a_long_query(db):
+    endless = sql("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT count(*) FROM n")
+    with Store.open(db, create=True) as store:
+        database, begun = Database(store), threading.Event()
+        scan = asyncio.ensure_future(database.scan(lambda connection: (begun.set(), connection.scalar(endless))))
+        await asyncio.to_thread(begun.wait)
+        await asyncio.to_thread(database.close)
+        with pytest.raises(CensusError, match=r"interrupted|cancel"):
+            await scan

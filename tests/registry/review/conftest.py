@@ -1,0 +1,17 @@
+import pytest
+
+from registry.store import Store
+from support.reviewing import Desk
+
+
+@pytest.fixture
+def desk(db):
+    with Store.open(db, create=True) as store:
+        yield Desk(store)
+
+
+@pytest.fixture
+def lite(tmp_path):
+    """For what does not depend on the kind of database."""
+    with Store.open(tmp_path / "census.db", create=True) as store:
+        yield Desk(store)

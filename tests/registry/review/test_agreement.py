@@ -1,0 +1,39 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.metrics import cohen_kappa_score
+
+from registry.review.agreement import Pairs, agreements, cohen, fleiss
+from support.reviewing import disputed
+from support.stores import run_night
+
+
+@given(st.lists(st.tuples(st.sampled_from("abc"), st.sampled_from("abc")), min_size=1, max_size=30))
+def test_kappa_is_scikit_learns(pairs):
+    if len({label for pair in pairs for label in pair}) == 1:
+        assert cohen(Pairs(pairs)).kappa is fleiss(Pairs(pairs)).kappa is None
+    else:
+        assert cohen(Pairs(pairs)).kappa == pytest.approx(cohen_kappa_score(*zip(*pairs, strict=True)))
+
+
+def test_fleiss_takes_chance_from_both_reviewers_together():
+    # 60% alike. 65% of all answers are "y", so chance gives 0.65² + 0.35² = 0.545.
+    found = fleiss(Pairs({("y", "y"): 45, ("y", "n"): 15, ("n", "y"): 25, ("n", "n"): 15}))
+    assert (found.sites, found.alike, found.kappa) == (100, 60, pytest.approx(0.055 / 0.455))
+
+
+def test_only_the_two_blind_answers_count(desk):
+    run_night(desk.store, [disputed(f"s{number}.it") for number in range(4)])
+    batch = desk.batch(readers=2)
+    slow = desk.take(batch, "dora")
+    desk.waited += 3600
+    for who, answers in (("bruno", "wine wine oil oil"), ("anna", "wine wine oil wine")):
+        for answer in answers.split():
+            desk.label_next(batch, who, answer)
+    desk.label_next(batch, "carla", "wine", state="conflict")
+    desk.answer(slow, "dora", "meat")
+    found = desk.read(agreements)
+    assert {people: (one.sites, one.alike, one.kappa) for people, one in found.by_reviewers.items()} == {
+        ("anna", "bruno"): (4, 3, 0.5)
+    }
+    assert (found.by_batch, found.confusions) == ({batch: found.overall}, [(("oil", "wine"), 1)])

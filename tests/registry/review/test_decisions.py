@@ -1,0 +1,200 @@
+import random
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from sqlalchemy import select
+
+from registry.review.decisions import settled_decisions, take_back
+from registry.review.labels import ConflictError, past_labels
+from registry.review.turns import HOLD_SECONDS
+from registry.store.tables.reports import audit_items
+from registry.store.tables.review import decisions
+from support.reviewing import choices, disputed
+from support.stores import active, audit, other, report, run_night, with_text
+
+
+def batch_of(desk, count, **order):
+    run_night(desk.store, [disputed(f"s{number}.it", number / 100) for number in range(count)])
+    return desk.batch(**order)
+
+
+def test_a_label_overrides_the_machine_and_undo_restores_it(desk):
+    batch = batch_of(desk, 2)
+    desk.answer(desk.take(batch, "anna"), "anna", "restaurant", note="ha  un\nmenù")
+    record = desk.record("s0.it")
+    assert (record.category, record.sector, record.confidence) == ("restaurant", "I", 1)
+    assert (record.label["by"], record.label["at"][:13]) == ("anna", "2026-03-01T13")
+    assert desk.label_next(batch, "anna", "parked") == "s1.it"
+    assert (desk.record("s1.it").status, desk.progress(batch)) == ("parked", (0, 0, 2))
+
+    assert [desk.undo(batch, "anna").domain for _ in range(2)] == ["s1.it", "s0.it"]
+    assert (desk.record("s0.it").category, desk.record("s1.it").status, desk.progress(batch)) == (
+        "oil",
+        "active",
+        (2, 0, 0),
+    )
+    again = desk.take(batch, "anna")
+    assert (again.domain, again.note) == ("s0.it", "ha un menù")
+    with pytest.raises(ConflictError, match="nothing to undo"):
+        desk.undo(batch, "anna")
+
+
+def test_cannot_tell_settles_the_item_and_leaves_the_machines_answer(lite):
+    batch = batch_of(lite, 1)
+    lite.label_next(batch, "anna", "cannot-tell")
+    assert (lite.record("s0.it").category, lite.record("s0.it").label, lite.progress(batch)) == ("oil", None, (0, 0, 1))
+
+
+def test_a_chosen_sector_wins_and_a_confirmed_category_keeps_the_machines(lite):
+    run_night(lite.store, [active("a.it", "wine", sector="A"), active("b.it", "wine", sector="A")])
+    lite.give("a.it", "wine")
+    lite.give("b.it", "wine", sector="G")
+    assert (lite.record("a.it").sector, lite.record("b.it").sector) == ("A", "G")
+
+
+def test_a_skipped_site_comes_last_and_is_free_for_others_at_once(desk):
+    batch = batch_of(desk, 3)
+    desk.skip(desk.take(batch, "anna"), "anna", "later")
+    desk.skip(desk.take(batch, "anna"), "anna")
+    assert desk.undo(batch, "anna").domain == "s1.it"
+    desk.skip(desk.take(batch, "anna"), "anna")
+    assert desk.label_next(batch, "anna", "wine") == "s2.it"
+    back = desk.take(batch, "anna")
+    assert (back.domain, back.note, back.skipped) == ("s0.it", "later", True)
+    assert desk.take(batch, "bruno").domain == "s1.it"
+
+
+def test_two_label_blind_and_a_third_settles_their_conflict(desk):
+    batch = batch_of(desk, 2, readers=2)
+    for said in ("wine", "wine"):
+        desk.label_next(batch, "anna", said)
+    assert desk.take(batch, "anna") is None
+    assert (desk.said("s0.it"), desk.read(settled_decisions, "s0.it")) == (None, [])
+    for said in ("wine", "dairy"):
+        desk.label_next(batch, "bruno", said)
+    assert (desk.said("s0.it"), desk.said("s1.it")) == (("wine", "anna and bruno"), None)
+    assert desk.progress(batch) == (0, 1, 1)
+
+    assert desk.take(batch, "anna", "conflict") is desk.take(batch, "bruno", "conflict") is None
+    desk.label_next(batch, "carla", "meat", state="conflict")
+    assert desk.said("s1.it") == ("meat", "carla")
+    with pytest.raises(ConflictError, match=r"carla has settled s1\.it"):
+        desk.undo(batch, "bruno")
+    assert desk.undo(batch, "carla").state == "conflict"
+    assert desk.said("s1.it") is None
+
+    looking = desk.take(batch, "carla", "conflict")
+    desk.undo(batch, "bruno")
+    with pytest.raises(ConflictError, match="no longer a conflict"):
+        desk.answer(looking, "carla", "meat")
+
+
+def test_a_late_answer_is_kept_and_overwrites_nothing(desk):
+    batch = batch_of(desk, 1)
+    left_open = desk.take(batch, "anna")
+    assert desk.take(batch, "bruno") is None
+    desk.waited += HOLD_SECONDS
+    desk.label_next(batch, "bruno", "dairy")
+    assert desk.answer(left_open, "anna", "wine") is False
+    assert desk.said("s0.it") == ("dairy", "bruno")
+    assert {(row.reviewer, row.answer) for row in desk.read(settled_decisions, "s0.it")} == {
+        ("anna", "wine"),
+        ("bruno", "dairy"),
+    }
+    desk.undo(batch, "bruno")
+    assert desk.said("s0.it") == ("wine", "anna")
+
+
+def test_a_form_sent_twice_counts_once(lite):
+    batch = batch_of(lite, 1, readers=2)
+    item = lite.take(batch, "anna")
+    assert lite.answer(item, "anna", "wine") and lite.answer(item, "anna", "wine")
+    with pytest.raises(ConflictError, match="already labelled"):
+        lite.answer(item, "anna", "oil")
+    assert lite.progress(batch) == (1, 0, 0)
+
+
+def test_a_label_from_elsewhere_takes_the_site_out_of_its_batch_until_it_is_withdrawn(desk):
+    batch = batch_of(desk, 2)
+    looking = desk.take(batch, "anna")
+    settlements = [desk.give(name, "meat") for name in ("s0.it", "s1.it")]
+    assert desk.answer(looking, "anna", "wine") is False
+    assert (desk.said("s0.it"), desk.take(batch, "anna")) == (("meat", "dora"), None)
+    with desk.store.write() as connection:
+        for settlement in settlements:
+            take_back(connection, choices(), settlement)
+    assert (desk.said("s0.it"), desk.take(batch, "anna").domain) == (("wine", "anna"), "s1.it")
+
+
+def test_undo_does_not_reopen_what_someone_has_relabelled(lite):
+    batch = batch_of(lite, 1)
+    lite.label_next(batch, "anna", "wine")
+    lite.give("s0.it", "meat")
+    with pytest.raises(ConflictError, match="dora has labelled"):
+        lite.undo(batch, "anna")
+    assert [row.label for row in lite.read(past_labels, "s0.it")] == ["meat", "wine"]
+
+
+def audit_answers(desk):
+    return dict(desk.read(lambda connection: connection.execute(select(audit_items.c["domain", "answer"])).all()))
+
+
+def test_only_an_audits_own_answers_enter_it(desk):
+    names = [disputed("a.it"), disputed("alias.it", redirects_to="a.it"), disputed("b.it"), disputed("c.it")]
+    run_night(desk.store, [*names, with_text(other("p.it", "for-sale"), "In vendita")])
+    batch = desk.batch(audit=audit(desk.store, lambda _: None), asks_sector=True)
+    desk.give("b.it", "meat")
+    assert set(audit_answers(desk).values()) == {None}
+
+    truth = {"a.it": "wine", "alias.it": "wine", "b.it": "cannot-tell", "c.it": "oil", "p.it": "parked"}
+    answered = []
+    while item := desk.take(batch, "anna"):
+        desk.answer(item, "anna", truth[item.domain])
+        answered.append(item.domain)
+    assert (len(answered), audit_answers(desk)) == (4, truth)
+    assert (desk.said("a.it"), desk.said("b.it")) == (("wine", "anna"), ("meat", "dora"))
+    [wine] = [row for row in report(desk.store)["categories"]["rows"] if row["id"] == "wine"]
+    assert wine["corrected"]["count"] == 2
+
+    for _ in answered:
+        desk.undo(batch, "anna")
+    assert (set(audit_answers(desk).values()), desk.said("alias.it")) == ({None}, None)
+
+
+@pytest.mark.parametrize("readers", [1, 2])
+def test_reviewers_at_once_lose_and_overwrite_nothing(desk, readers):
+    count, people = 12, ("anna", "bruno", "carla", "dora")
+    batch, together = batch_of(desk, count, readers=readers), threading.Barrier(len(people))
+
+    def work(who):
+        chance, said = random.Random(who), {}
+        together.wait()
+        while item := desk.take(batch, who):
+            said[item.domain, who] = chance.choice(["wine", "oil"])
+            assert desk.answer(item, who, said[item.domain, who])
+        return said
+
+    with ThreadPoolExecutor(len(people)) as pool:
+        said = {key: answer for some in pool.map(work, people) for key, answer in some.items()}
+    stored = desk.read(lambda connection: connection.execute(select(decisions)).all())
+    assert {(row.domain, row.reviewer): row.answer for row in stored} == said
+    assert len(said) == count * readers
+    for number in range(count):
+        answers = {answer for (domain, _), answer in said.items() if domain == f"s{number}.it"}
+        assert (desk.said(f"s{number}.it") or [None])[0] == (min(answers) if len(answers) == 1 else None)
+
+
+def test_of_answers_at_the_same_instant_one_is_the_label_and_all_are_kept(desk):
+    batch = batch_of(desk, 1)
+    item, said = desk.take(batch, "anna"), {"anna": "wine", "bruno": "oil", "carla": "meat", "dora": "dairy"}
+    together = threading.Barrier(len(said))
+
+    def work(who):
+        together.wait()
+        return desk.answer(item, who, said[who])
+
+    with ThreadPoolExecutor(len(said)) as pool:
+        [first] = [who for who, counted in zip(said, pool.map(work, said), strict=True) if counted]
+    assert [(row.label, row.labelled_by) for row in desk.read(past_labels, "s0.it")] == [(said[first], first)]
+    assert {row.reviewer: row.answer for row in desk.read(settled_decisions, "s0.it")} == said

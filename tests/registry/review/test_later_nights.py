@@ -1,0 +1,71 @@
+from registry.review.batches import list_batches
+from registry.review.examples import audit_sites, training_sites
+from registry.upkeep.erasure import Subject, erase
+from support.classifying import DAIRY, LAWYER, WINERY
+from support.reviewing import disputed
+from support.stores import audit, other, run_night, with_text
+
+
+def texts(desk, source):
+    found = desk.read(lambda connection: list(source(connection)))
+    return {one.domain: (one.category, one.site.pages[0].blocks[0].text) for one in found}
+
+
+def test_a_label_survives_small_changes_and_returns_to_the_queue_after_a_large_one(desk):
+    names = ("same.it", "news.it", "sold.it", "lapsed.it", "down.it")
+    run_night(desk.store, [disputed(name, text=WINERY[1]) for name in names])
+    for name in names:
+        desk.give(name, "wine")
+    tonight = [
+        disputed("same.it", text=WINERY[1]),
+        disputed("news.it", text=f"{WINERY[1]} Domenica siamo aperti anche la sera."),
+        disputed("sold.it", text=LAWYER[1]),
+        with_text(other("lapsed.it", "for-sale"), "Questo dominio è in vendita"),
+        other("down.it", "timeout"),
+    ]
+    run_night(desk.store, tonight)
+    assert [desk.record(name).category for name in names] == ["wine", "wine", "oil", None, "wine"]
+    assert desk.record("lapsed.it").status == "parked"
+    assert texts(desk, training_sites) == dict.fromkeys(names, ("wine", WINERY[1]))
+
+    run_night(desk.store, tonight)
+    [batch] = desk.read(list_batches)
+    assert (batch.queue, batch.open) == ("changed", 2)
+    assert [desk.label_next(batch.id, "anna", said) for said in ("parked", "non-agrifood")] == ["lapsed.it", "sold.it"]
+    assert desk.record("sold.it").category == "non-agrifood"
+    assert texts(desk, training_sites)["sold.it"] == ("non-agrifood", LAWYER[1])
+
+
+def test_slow_drift_is_measured_from_the_text_that_was_labelled(lite):
+    words = [f"parola{first}{second}" for first in "abc" for second in "abcdefghij"]
+    for night in range(4):
+        run_night(lite.store, [disputed("a.it", text=" ".join(words[2 * night : 2 * night + 10]))])
+        if night == 0:
+            lite.give("a.it", "wine")
+        assert lite.record("a.it").category == ("wine" if night < 3 else "oil")
+
+
+def test_an_audited_site_is_for_scoring_under_any_of_its_names(desk):
+    audited = disputed("alias.it", redirects_to="a.it", text=WINERY[1])
+    run_night(desk.store, [audited])
+    batch = desk.batch(audit=audit(desk.store, lambda _: None))
+    desk.label_next(batch, "anna", "wine")
+    later = [disputed("b.it", text=DAIRY[1]), disputed("b-alias.it", redirects_to="b.it"), disputed("c.it")]
+    run_night(desk.store, [audited, disputed("a.it", text=WINERY[1]), *later])
+    for name, said in {"a.it": "wine", "b.it": "dairy", "c.it": "cannot-tell"}.items():
+        desk.give(name, said)
+    assert texts(desk, training_sites) == {"b.it": ("dairy", DAIRY[1])}
+    assert texts(desk, audit_sites) == {"alias.it": ("wine", WINERY[1])}
+
+
+def test_a_batch_goes_on_when_one_of_its_sites_is_erased(lite):
+    run_night(lite.store, [disputed("a.it", 0.1), disputed("b.it", 0.2), disputed("c.it", 0.3)])
+    batch = lite.batch()
+    lite.label_next(batch, "anna", "wine")
+    lite.take(batch, "anna")
+    erase(lite.store, Subject(("a.it", "b.it")), None, "2026-03-02T00:00:00Z")
+    assert (lite.take(batch, "anna").domain, lite.progress(batch), texts(lite, training_sites)) == (
+        "c.it",
+        (1, 0, 0),
+        {},
+    )

@@ -1,0 +1,140 @@
+"""Review a store directly, or through the app on a real socket."""
+
+import html
+import itertools
+import re
+from contextlib import AsyncExitStack
+from functools import cache
+
+import aiohttp
+
+from registry.app.server import listening, make_app
+from registry.clock import DAY, stamp
+from registry.review import accounts, batches, decisions, turns
+from registry.review.answers import Choices
+from registry.review.labels import Label, read_label
+from registry.review.locking import reviewing
+from registry.store.records import read_record
+from support.stores import FIRST_NIGHT, active, with_text
+
+NOON = FIRST_NIGHT + DAY / 2
+choices = cache(Choices)
+
+
+def disputed(domain, confidence=0.5, text=None, dictionary="wine", svm="oil", **fields):
+    """A site on which the classifiers differ, for `run_night`. The final answer is the SVM's."""
+    verdicts = {
+        name: {"category": category, "confidence": 0.7, "evidence": [{"word": word, "weight": 1, "page": None}]}
+        for name, category, word in (("dictionary", dictionary, "cantina"), ("svm", svm, "frantoio"))
+    }
+    record = active(domain, svm, dictionary=dictionary, confidence=confidence, verdicts=verdicts, **fields)
+    return with_text(record, text or f"La cantina e il frantoio di {fields.get('redirects_to') or domain}")
+
+
+class Desk:
+    """What the app's handlers do, with no HTTP. Each step takes a second."""
+
+    def __init__(self, store):
+        self.store, self._steps, self.waited = store, itertools.count(), 0
+
+    def now(self):
+        return NOON + self.waited + next(self._steps)
+
+    def batch(self, **order):
+        return batches.make_batch(self.store, batches.Order(**order), by="anna", at=stamp(self.now()))
+
+    def take(self, batch, who, state="open"):
+        with reviewing(self.store) as connection:
+            return turns.take_item(connection, batches.read_batch(connection, batch), who, self.now(), state)
+
+    def answer(self, item, who, label, sector=None, note=None):
+        with reviewing(self.store) as connection:
+            answer, fresh = choices().answer(label, sector, note), turns.read_item(connection, item.batch, item.id)
+            blind = item.state == "open"
+            return decisions.decide(connection, choices(), fresh, answer, by=who, now=self.now(), blind=blind)
+
+    def label_next(self, batch, who, label, sector=None, state="open"):
+        self.answer(item := self.take(batch, who, state), who, label, sector)
+        return item.domain
+
+    def skip(self, item, who, note=None):
+        with reviewing(self.store) as connection:
+            turns.skip(connection, item, who, self.now(), note)
+
+    def undo(self, batch, who):
+        with reviewing(self.store) as connection:
+            return decisions.undo(connection, choices(), batches.read_batch(connection, batch), who, self.now())
+
+    def give(self, domain, label, who="dora", sector=None, note=None):
+        given = Label(choices().answer(label, sector, note), who, stamp(self.now()), "page")
+        with reviewing(self.store) as connection:
+            return decisions.give_label(connection, domain, given)
+
+    def read(self, work, *arguments):
+        with self.store.read() as connection:
+            return work(connection, *arguments)
+
+    def record(self, domain):
+        return self.read(read_record, domain)
+
+    def said(self, domain):
+        label = self.read(read_label, domain)
+        return label and (label.label, label.labelled_by)
+
+    def progress(self, batch):
+        row = self.read(batches.read_batch, batch)
+        return row.open, row.conflict, row.settled
+
+    def reviewer(self, name):
+        with reviewing(self.store) as connection:
+            return accounts.add_reviewer(connection, name, stamp(NOON))
+
+    def token(self, name="script", **rights):
+        with reviewing(self.store) as connection:
+            return accounts.add_token(connection, name, stamp(NOON), **rights)
+
+
+class Visitor:
+    """A browser with no script: it keeps cookies, follows redirects, and sends a page's hidden fields with a form."""
+
+    def __init__(self, session):
+        self.session = session
+
+    async def _load(self, method, path, status, **options):
+        async with self.session.request(method, path, **options) as response:
+            self.html, self.path, self.headers = await response.text(), response.url.path_qs, response.headers
+            assert response.status == status, self.html
+        self.fields = dict(re.findall(r'<input type="hidden" name="(\w+)" value="([^"]*)">', self.html))
+        self.text = " ".join(html.unescape(re.sub(r"<[^>]*>", "", self.html[self.html.find("<main") :])).split())
+        return self.text
+
+    async def get(self, path, status=200):
+        return await self._load("GET", path, status)
+
+    async def post(self, path=None, status=200, headers=None, **fields):
+        return await self._load("POST", path or self.path, status, data=self.fields | fields, headers=headers)
+
+
+class Served(AsyncExitStack):
+    """The app, in the test's own event loop."""
+
+    def __init__(self, store):
+        super().__init__()
+        self.desk = Desk(store)
+        self.app = make_app(store, clock=self.desk.now)
+
+    async def __aenter__(self):
+        self.url = await self.enter_async_context(listening(self.app, "127.0.0.1", 0))
+        return self
+
+    async def client(self, token=None):
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        session = aiohttp.ClientSession(self.url, cookie_jar=aiohttp.CookieJar(unsafe=True), headers=headers)
+        return await self.enter_async_context(session)
+
+    async def visitor(self, name=None):
+        visitor = Visitor(await self.client())
+        await visitor.get("/sign-in")
+        if name:
+            await visitor.post(name=name, password=self.desk.reviewer(name), next="/queues")
+        return visitor
