@@ -13,7 +13,8 @@ from crawler.web import Response
 MAX_WAIT = 30.0  # Seconds of Retry-After or Crawl-delay that are waited out. Past them a site is left for tonight.
 FIRST_HOLD = 2.0  # After a 429. It doubles with each one in a row.
 MAX_STRIKES = 5
-LONG_HOLD = 600.0  # After that many in a row.
+MAX_HOLDS = 60.0  # Seconds, for the 429s of one row together.
+LONG_HOLD = 600.0  # Once either is reached.
 SLOWED_DELAY = 1.0  # Added to the delay after a hold. It wears off as the address answers.
 
 
@@ -65,18 +66,19 @@ class Slowdowns:
     """Remembers the addresses that asked for less."""
 
     def __init__(self) -> None:
-        self._strikes: dict[str, int] = {}
+        self._holds_in_a_row: dict[str, list[float]] = {}
         self._extra_delays: dict[str, float] = {}
 
     def hold(self, address: str, status: int, asked: float) -> float:
         """Take note of an answer, and say for how long the whole address must now be left alone."""
         seconds = min(asked, MAX_WAIT)
         if status == 429:
-            strikes = self._strikes[address] = self._strikes.get(address, 0) + 1
-            backoff = FIRST_HOLD * 2 ** (strikes - 1) if strikes < MAX_STRIKES else LONG_HOLD
-            seconds = max(seconds, backoff)
+            row = self._holds_in_a_row.setdefault(address, [])
+            if len(row) < MAX_STRIKES:
+                row.append(max(seconds, FIRST_HOLD * 2 ** len(row)))
+            seconds = row[-1] if len(row) < MAX_STRIKES and sum(row) < MAX_HOLDS else LONG_HOLD
         else:
-            self._strikes.pop(address, None)
+            self._holds_in_a_row.pop(address, None)
         if seconds:
             self._extra_delays[address] = SLOWED_DELAY
         elif (extra := self._extra_delays.pop(address, 0.0)) > 0.05:

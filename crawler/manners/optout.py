@@ -4,7 +4,7 @@ import logging
 import re
 import time
 from collections.abc import Callable, Iterator
-from ipaddress import ip_address, ip_network, summarize_address_range
+from ipaddress import IPv4Network, IPv6Network, ip_address, ip_network, summarize_address_range
 from pathlib import Path
 
 from crawler.names import normalise
@@ -14,7 +14,10 @@ from dictionaries.textfile import read_entries
 
 RELOAD_SECONDS = 5.0
 _ADDRESSES = re.compile(r"[\d./-]+|[\da-f]*:[\da-f.]*:[\da-f:./-]*", re.IGNORECASE)
-_HEADINGS = frozenset({"domain", "domains", "dominio", "domini", "name", "network", "networks", "rete", "entry"})
+_HEADING = re.compile(
+    r"domains?|(?:domain )?name|host|networks?|ip|cidr|entry|(?:nome a )?dominio|domini|ret[ei]", re.I
+)
+_TITLE_ROWS = 10  # The heading is looked for in these.
 _log = logging.getLogger(__name__)
 
 
@@ -46,6 +49,15 @@ class OptOut:
         sizes = (bits for version, bits in self._sizes if version == ip.version)
         return any((ip.version, bits, int(ip) >> bits) in self._networks for bits in sizes)
 
+    def entries(self) -> list[str]:
+        """All that is in force, each as a line of a file."""
+        self._refresh()
+        networks = (
+            IPv4Network((top << bits, 32 - bits)) if version == 4 else IPv6Network((top << bits, 128 - bits))
+            for version, bits, top in self._networks
+        )
+        return sorted({*self._domains, *map(str, networks)})
+
     def _read_stamp(self) -> tuple[int, int, int] | None:
         try:
             stat = self._path and self._path.stat()
@@ -70,16 +82,14 @@ class OptOut:
         networks: set[tuple[int, int, int]] = set()
         fault = None
         try:
-            for number, line in read_entries(self._path):
-                try:
-                    for entry in _entries(line):
-                        if isinstance(entry, str):
-                            domains.add(entry)
-                        else:
-                            bits = entry.max_prefixlen - entry.prefixlen
-                            networks.add((entry.version, bits, int(entry.network_address) >> bits))
-                except (InputError, ValueError, TypeError) as error:
-                    fault = fault or f"{self._path}, line {number}: {error}"
+            for entry in _read(self._path):
+                if isinstance(entry, InputError):
+                    fault = fault or str(entry)
+                elif isinstance(entry, str):
+                    domains.add(entry)
+                else:
+                    bits = entry.max_prefixlen - entry.prefixlen
+                    networks.add((entry.version, bits, int(entry.network_address) >> bits))
         except (InputError, OSError) as error:
             fault = str(error)
         if fault or (self._stamp and self._stamp[1] == 0):
@@ -88,17 +98,33 @@ class OptOut:
         return fault
 
 
-def _entries(line: str) -> Iterator[str | Network]:
-    """A line's first field must be an entry. Later ones, such as a date or a note, count only if they are."""
-    fields = [field for part in re.split(r"[,;\t]", line) if (field := part.strip(" \"'\xa0"))]
-    if not fields or fields[0].startswith(("#", "sep=")) or fields[0].lower() in _HEADINGS:
-        return
-    for place, field in enumerate(fields):
-        try:
-            yield from _entry(field.replace(" - ", "-"))
-        except (InputError, ValueError, TypeError):
-            if place == 0:
-                raise
+def _read(path: Path) -> Iterator[str | Network | InputError]:
+    """A line's first field must be an entry, or any field if a heading says so. Dates and notes are passed over."""
+    rows = [(number, fields) for number, line in read_entries(path) if (fields := _fields(line))]
+    top = next((at for at, (_, fields) in enumerate(rows[:_TITLE_ROWS]) if _is_heading(fields)), -1)
+    in_any_field = top >= 0 and not _is_heading(rows[top][1][:1])
+    for at, (number, fields) in enumerate(rows):
+        is_title = at < top and not any("." in field or ":" in field for field in fields)
+        if is_title or _is_heading(fields if at == top else fields[:1]):
+            continue
+        faults = {}
+        for place, field in enumerate(fields):
+            try:
+                yield from _entry(field.replace(" - ", "-"))
+            except (InputError, ValueError, TypeError) as error:
+                faults[place] = error
+        if len(faults) == len(fields) or (0 in faults and not in_any_field):
+            cause = "no field is a domain or a network" if in_any_field else faults[0]
+            yield InputError(f"{path}, line {number}: {cause}")
+
+
+def _fields(line: str) -> list[str]:
+    fields = [field for part in re.split(r"[,;\t|]", line) if (field := part.strip(" \"'\xa0"))]
+    return [] if fields and fields[0].startswith(("#", "sep=")) else fields
+
+
+def _is_heading(fields: list[str]) -> bool:
+    return any(map(_HEADING.fullmatch, fields))
 
 
 def _entry(text: str) -> Iterator[str | Network]:

@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 PRODUCT = "tld-census"
 MAX_ROBOTS_BYTES = 512 << 10
+MAX_MATCHING_STEPS = 2_000_000  # Wildcard rules times the characters of a URL. One that costs more is not asked for.
 _LINE_END = re.compile(rb"[\r\n]+")
 _FIELD = re.compile(rb"\s*([A-Za-z]+(?:[-_ ][Aa]gent|[-_ ][Dd]elay|-[A-Za-z]+)?)(?:\s*:|\s)(.*)", re.DOTALL)
 _TOKEN = re.compile(rb"[a-z_-]+|\*(?!\S)")
@@ -54,12 +55,15 @@ class Robots:
     rules: tuple[_Rule, ...] = ()  # The most specific first, and of two alike the one that allows.
     crawl_delay: float = 0.0
     sitemaps: tuple[str, ...] = ()
+    wildcards: int = 0  # Rules that have one.
 
     def allows(self, target: str) -> bool:
         """`target` is a path with its query."""
         if not self.rules or target == "/robots.txt":
             return True
         target = _spelt(target)
+        if len(target) * self.wildcards > MAX_MATCHING_STEPS:
+            return False
         return next((rule.allows for rule in self.rules if rule.matches(target)), True)
 
 
@@ -100,8 +104,8 @@ def parse_robots(body: bytes) -> Robots:
                 groups[agent].append((field, value))
     ours = PRODUCT.encode() if PRODUCT.encode() in groups else b"*"
     rules = [_rule(value, field == b"allow") for field, value in groups.get(ours, ()) if value]
-    delay = delays.get(ours, 0.0)
-    return Robots(tuple(sorted(rules, key=lambda rule: (-rule.length, not rule.allows))), delay, tuple(sitemaps[:20]))
+    rules.sort(key=lambda rule: (-rule.length, not rule.allows))
+    return Robots(tuple(rules), delays.get(ours, 0.0), tuple(sitemaps[:20]), sum(len(rule.parts) > 1 for rule in rules))
 
 
 def _rule(pattern: bytes, allows: bool) -> _Rule:

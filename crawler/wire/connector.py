@@ -12,7 +12,7 @@ from aiohttp.client_proto import ResponseHandler
 
 from crawler.wire import tls
 from crawler.wire.chunks import State, Unchunker
-from crawler.wire.head import BadHead, Head, split_head
+from crawler.wire.head import BadHead, Head, may_be_whole, split_head
 
 _LAST_CHUNK = b"0\r\n\r\n"
 
@@ -39,7 +39,7 @@ class LenientHandler(ResponseHandler):
             if self._parser is None:  # The server spoke before it was asked.
                 self.garbled = True
                 self.abort()
-            else:
+            elif may_be_whole(self._unread, len(data)):
                 self._read_head(ended=False)
             return
         if self._chunks is not None:

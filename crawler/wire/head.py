@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 MAX_HEAD_BYTES = 1 << 20
 MAX_HEADERS = 5000
+_SHORT_HEAD_BYTES = 8192
 _MAX_INTERIM_HEADS = 10
 _MAX_FOLDED_CHARACTERS = 65_536
 _MAX_JUNK_BYTES = 64  # Before the status line.
@@ -58,6 +59,11 @@ def split_head(data: bytes, ended: bool = False) -> tuple[Head, bytes] | None:
             # Cut short within its head, only a redirect or an error still says something.
             return (head, data[at:]) if end or code >= 300 else None
     raise BadHead
+
+
+def may_be_whole(data: bytes, new: int) -> bool:
+    """Whether its last `new` bytes can have ended a head. It spares a long one being searched again for each packet."""
+    return not _SHORT_HEAD_BYTES < len(data) < MAX_HEAD_BYTES or bool(_END.search(data, max(0, len(data) - new - 4)))
 
 
 def _headers(block: bytes) -> tuple[tuple[str, str], ...]:

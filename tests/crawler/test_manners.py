@@ -244,3 +244,8 @@ async def test_opt_outs_hold_for_names_and_forwards_and_reach_a_running_night(we
         web.requests.clear()
         assert [(await live.visit(name)).reason for name in ("a.it", "b.it")] == [Reason.OPTED_OUT] * 2
     assert not web.paths("b.it")
+
+
+def test_an_address_that_keeps_asking_for_long_waits_is_left():
+    slowdowns = Slowdowns()
+    assert [slowdowns.hold("192.0.2.1", 429, 25) for _ in range(3)] == [25, 25, LONG_HOLD]

@@ -67,3 +67,8 @@ def test_wildcards_match_as_a_regular_expression_would(pattern, anchored, path):
 @given(st.lists(st.sampled_from([ALL.encode(), b"Disallow:", b"Crawl-delay:", b"\n", b"%"]) | st.binary()))
 def test_any_bytes_parse(parts):
     assert parse_robots(b"".join(parts)).crawl_delay >= 0
+
+
+def test_a_url_that_would_cost_too_much_to_match_is_left():
+    robots = parse_robots(ALL.encode() + b"".join(b"Disallow: *b%d\n" % n for n in range(1000)))
+    assert robots.allows("/" + "a" * 100) and not robots.allows("/" + "a" * 3000)
