@@ -6,6 +6,7 @@ import click
 
 from dictionaries.errors import InputError
 from registry.clock import stamp
+from registry.commands.export import separator_option
 from registry.options import POSITIVE, Command, db_option, dictionaries_option, output_option
 from registry.output import text_output
 
@@ -125,7 +126,8 @@ def list_all(db: str) -> None:
 @click.argument("number", type=click.IntRange(1, 10**9))
 @db_option
 @output_option
-def items(number: int, db: str, output: Path | None) -> None:
+@separator_option
+def items(number: int, db: str, output: Path | None, separator: str) -> None:
     """Write an audit's names, inclusion probabilities and answers as CSV, for a statistician.
 
     \b
@@ -142,6 +144,6 @@ def items(number: int, db: str, output: Path | None) -> None:
     with Store.open(db) as store, store.read() as connection, text_output(output) as file:
         if not (rows := connection.execute(query).all()):
             raise InputError(f"there is no audit {number}")
-        sheet = SheetWriter(file)
+        sheet = SheetWriter(file, separator)
         for row in (audit_items.c.keys(), *rows):
             sheet.write(row)

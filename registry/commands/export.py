@@ -13,6 +13,9 @@ from registry.record import ARCHIVE, NIGHT
 from registry.terminal import warn
 
 FORMATS = ("jsonl", "csv", "parquet")
+separator_option = click.option(
+    "--separator", type=click.Choice([",", ";"]), default=",", help="Of CSV. With ; decimals have a comma."
+)
 _NIGHT = click.IntRange(1, 10**9)
 
 
@@ -28,7 +31,7 @@ _NIGHT = click.IntRange(1, 10**9)
 @click.option("--as-of", type=_NIGHT, help="The machine's status, category and sector as they stood after this night.")
 @click.option("--fields", default="", metavar="A,B", help="Only these fields, in this order.")
 @click.option("--registrants", is_flag=True, help="Add the list's registrant, region and registration date.")
-@click.option("--separator", type=click.Choice([",", ";"]), default=",", help="Of CSV. With ; decimals have a comma.")
+@separator_option
 @dictionaries_option
 def command(
     db: str,

@@ -7,9 +7,10 @@ from click.core import ParameterSource
 
 from dictionaries.errors import InputError
 from registry.clock import stamp
+from registry.commands.export import separator_option
 from registry.options import EXISTING_FILE, db_option, dictionaries_option, output_option
 from registry.output import text_output
-from registry.reports.request import BREAKDOWNS, FORMATS, NAMES, UNITS, Request
+from registry.reports.request import BREAKDOWNS, FORMATS, MAX_MIN_GROUP, NAMES, UNITS, Request
 
 _NUMBER = click.IntRange(1, 10**9)
 
@@ -18,13 +19,15 @@ _NUMBER = click.IntRange(1, 10**9)
 @db_option
 @click.option("--format", "file_format", type=click.Choice(FORMATS), help="Default: as --output ends, or text.")
 @output_option
-@click.option("--separator", type=click.Choice([",", ";"]), default=",", help="Of CSV. With ; decimals have a comma.")
+@separator_option
 @click.option("--count", type=click.Choice(UNITS), default=NAMES, help="Sites merge aliases; businesses, VAT numbers.")
 @click.option("--by", type=click.Choice(BREAKDOWNS), multiple=True, help="Break the categories down; repeatable.")
 @click.option("--category", "categories", multiple=True, help="Break down only this category; repeatable.")
 @click.option("--secondary", is_flag=True, help="In breakdowns, count a site under its secondary category too.")
 @click.option("--top", type=click.IntRange(0), default=25, show_default=True, help="Rows of a breakdown; 0 for all.")
-@click.option("--min-group", type=click.IntRange(0, 1000), default=0, help="Suppress groups smaller than this.")
+@click.option(
+    "--min-group", type=click.IntRange(0, MAX_MIN_GROUP), default=0, help="Suppress groups smaller than this."
+)
 @click.option("--from-night", type=_NUMBER, help="Show change since this night. Default: the one before.")
 @click.option("--to-night", type=_NUMBER, help="Show change up to this night. Default: the last.")
 @click.option("--audit", type=_NUMBER, help="Correct by this audit. Default: the latest with answers enough.")

@@ -34,6 +34,8 @@ class Selection:
 
     def fields(self, *, flat: bool) -> tuple[str, ...]:
         """A `flat` format also has each classifier's category in a column of its own."""
+        known: tuple[str, ...]
+        usual: tuple[str, ...]
         if self.as_of is not None:
             if self.disagreement or self.night or self.source or self.registrants:
                 raise InputError("--as-of reads the history, which only --status, --category and --fields can narrow")

@@ -11,7 +11,7 @@ MAX_CELL = 32_767  # Excel's, in UTF-16 units.
 MAX_ROWS = 1_048_576
 _SIGNS = "=+\\-@＝＋－＠"
 # A spreadsheet that expects another separator starts a cell after a comma or semicolon, even within quotes.
-_FORMULA = re.compile(rf"(^|[,;])(?=[\s\"\ufeff\u200b]{{0,200}}[{_SIGNS}]|[\s\"\ufeff\u200b]{{201}})")
+_FORMULA = re.compile(rf"[,;](?=[\s\"\ufeff\u200b]*+[{_SIGNS}])")
 _JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"')
 _SIGN = re.compile(f"[{_SIGNS}]")
 
@@ -44,7 +44,7 @@ def safe_json(text: str) -> str:
 
 def safe_text(text: str) -> str:
     """One line that fits a cell, with an apostrophe before whatever could start a formula."""
-    text = _FORMULA.sub(r"\1'", text if text.isprintable() else plain(text))
+    text = _FORMULA.sub(lambda start: f"{start[0]}'", f",{text if text.isprintable() else plain(text)}")[1:]
     if len(text) * 2 > MAX_CELL:
         text = text.encode("utf-16-le")[: MAX_CELL * 2].decode("utf-16-le", "ignore")
     return text

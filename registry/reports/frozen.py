@@ -41,7 +41,7 @@ def freeze(store: Store, name: str, report: dict[str, Any], at: str) -> None:
 
 def list_frozen(connection: Connection) -> list[dict[str, Any]]:
     """The latest first."""
-    query = select(_frozen["name", "frozen_at", "night"]).distinct().order_by(_frozen.frozen_at.desc(), _frozen.name)
+    query = select(*_frozen["name", "frozen_at", "night"]).distinct().order_by(_frozen.frozen_at.desc(), _frozen.name)
     return [row._asdict() for row in connection.execute(query)]
 
 

@@ -1,10 +1,10 @@
 """Which active names are another name's site or business. One name of each group stands for it."""
 
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, func, or_, select
+from sqlalchemy import ColumnElement, Connection, Select, func, or_, select
 
 from registry.reports.request import BUSINESSES, NAMES
 from registry.reports.tally import ACTIVE
@@ -32,7 +32,7 @@ def merged_names(connection: Connection, unit: str) -> set[str]:
     columns = _name["domain", "redirects_to", "final_url", "digest", "words", "vat_number"]
     # The first of a group stands for it: a labelled name, then one with a site of its own, then the surest.
     order = (_name.label.is_(None), _name.redirects_to.is_not(None), _name.confidence.desc(), _name.domain)
-    query = select(columns).where(ACTIVE, or_(*shares_something)).order_by(*order)
+    query = select(*columns).where(ACTIVE, or_(*shares_something)).order_by(*order)
     groups = _Groups()
     with connection.execute(query.execution_options(yield_per=10_000)) as rows:
         for row in rows:
@@ -45,7 +45,7 @@ def _repeated(column: ColumnElement[Any]) -> Select[Any]:
     return select(column).where(column.is_not(None)).group_by(column).having(func.count() > 1)
 
 
-def keys_of(row: Row[Any], unit: str) -> Iterator[Hashable]:
+def keys_of(row: Sequence[Any], unit: str) -> Iterator[Hashable]:
     """Names that share any key are one."""
     domain, target, final_url, digest, words, vat_number = row
     page = (final_url or domain).split("://", 1)[-1].removeprefix("www.").rstrip("/")

@@ -57,6 +57,9 @@ def _of_changes(report: dict[str, Any], compared: Sequence[Row[Any]]) -> Iterato
     if troubled := [str(night.id) for night in compared if night.troubles and night.id != report["night"]["id"]]:
         nights = f"night{'s' * (len(troubled) > 1)} {', '.join(troubled)}"
         yield WARNING, "changes", f"Our own trouble on {nights} may pass for change in the web."
+    if compared and (first := compared[0]).part and first.id != report["night"]["id"]:
+        message = f"Night {first.id} covered part of the list ({first.part})"
+        yield WARNING, "changes-partial", f"{message}, so names shown as new to the list may only be new to us."
 
 
 def _of_audit(report: dict[str, Any]) -> Iterator[Notice]:
@@ -92,7 +95,7 @@ def _of_audit(report: dict[str, Any]) -> Iterator[Notice]:
         yield (
             NOTE,
             "cannot-tell",
-            f"{message} These have a row of their own, and each category may be short by part of it.",
+            f"{message} They have their own row, and may belong to any category.",
         )
     if not report["sectors"]["corrected"]:
         yield NOTE, "sectors-uncorrected", "The sectors are uncorrected: too few audit answers give a sector."

@@ -8,7 +8,7 @@ from dictionaries.errors import InputError
 FORMATS = ("text", "json", "csv", "html")
 NAMES, SITES, BUSINESSES = UNITS = ("names", "sites", "businesses")
 BREAKDOWNS = ("region", "language", "network", "cms", "size", "registrant")
-MAX_SUPPRESSED_ROWS = 200
+MAX_SUPPRESSED_ROWS, MAX_MIN_GROUP = 200, 100  # Finding the cells to hide takes time for each.
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,8 @@ class Request:
             raise InputError(f"a report goes by {', '.join(BREAKDOWNS)}; not by {min(unknown)!r}")
         if (self.categories or self.secondary) and not self.by:
             raise InputError("--category and --secondary shape a breakdown: give --by too, such as --by region")
+        if self.min_group > MAX_MIN_GROUP:
+            raise InputError(f"--min-group is at most {MAX_MIN_GROUP}")
         if self.suppresses and "registrant" in self.by:
             raise InputError("--min-group hides small groups, and each registrant is one: leave out --by registrant")
         if self.suppresses and not 0 < self.top <= MAX_SUPPRESSED_ROWS:

@@ -54,18 +54,21 @@ def _protect(cells: Sequence[Sequence[int]], place: Place, minimum: int, hidden:
 
 def _cheapest_cycle(cells: Sequence[Sequence[int]], place: Place, hidden: set[Place]) -> list[Place]:
     """Cells that in turn lose and gain what `place` gains, from its row round to its column. By Dijkstra's method."""
-    queue: list[tuple[int, bool, int, list[Place]]] = [(0, True, place[0], [])]
+    # At one cost rows come first, since a row is one step from the end.
+    queue: list[tuple[int, bool, int, list[Place]]] = [(0, False, place[0], [])]
     done = set()
     while queue:
-        cost, in_row, index, path = heapq.heappop(queue)
-        if (in_row, index) == (False, place[1]):
+        cost, in_column, index, path = heapq.heappop(queue)
+        if in_column and index == place[1]:
             return path
-        if (in_row, index) in done:
+        if (in_column, index) in done:
             continue
-        done.add((in_row, index))
-        for to in range(len(cells[0]) if in_row else len(cells)):
-            row, column = step = (index, to) if in_row else (to, index)
-            if step != place and (not in_row, to) not in done and (cells[row][column] > 0 or not in_row):
+        done.add((in_column, index))
+        for to in range(len(cells) if in_column else len(cells[0])):
+            row, column = step = (to, index) if in_column else (index, to)
+            if step != place and (not in_column, to) not in done and (in_column or cells[row][column] > 0):
                 price = 0 if step in hidden else 1 + cells[row][column]
-                heapq.heappush(queue, (cost + price, not in_row, to, [*path, step]))
+                if not price and column == place[1]:
+                    return [*path, step]
+                heapq.heappush(queue, (cost + price, not in_column, to, [*path, step]))
     return []

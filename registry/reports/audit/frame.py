@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from operator import itemgetter
 
 from sqlalchemy import ColumnElement, Connection, and_, case, func, select
 
@@ -51,7 +52,7 @@ def read_strata(connection: Connection) -> list[Stratum]:
     query = select(STRATUM, func.count(), func.min(_name.category), *means).where(IN_FRAME).group_by(STRATUM)
     return [
         Stratum(name, (name,), size, category, confidence or 0.0, score or 0.0)
-        for name, size, category, confidence, score in sorted(map(tuple, connection.execute(query)))
+        for name, size, category, confidence, score in sorted(connection.execute(query), key=itemgetter(0))
     ]
 
 

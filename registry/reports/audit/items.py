@@ -21,8 +21,11 @@ class Progress:
 
 def list_audits(connection: Connection) -> list[Progress]:
     """The latest first."""
+    audit = audits.c
     query = (
-        select(audits.c["id", "night", "drawn_at", "category"], func.count(_item.domain), func.count(_item.answer))
+        select(
+            audit.id, audit.night, audit.drawn_at, audit.category, func.count(_item.domain), func.count(_item.answer)
+        )
         .outerjoin(audit_items, _item.audit == audits.c.id)
         .group_by(audits.c.id)
         .order_by(audits.c.id.desc())

@@ -60,7 +60,7 @@ def compare(
     }
 
 
-def _sites_by_vat_number(connection: Connection) -> Iterator[tuple[str, list[Sequence[Any]]]]:
+def _sites_by_vat_number(connection: Connection) -> Iterator[tuple[str, Sequence[Sequence[Any]]]]:
     """Rows of VAT number, domain, sector and region. A name with a site of its own comes first."""
     sector = case((_name.caveat.is_(None), _name.sector))
     query = (

@@ -20,6 +20,10 @@ def archive_charts(archive: dict[str, Any]) -> dict[str, Markup]:
     if not (years := archive["index"]["years"] if archive["index"] else []):
         return {}
     names = category_names(archive)
+
+    def category_name(key: str) -> str:
+        return names.get(key, key)
+
     captures = {
         year["year"]: {group["category"]: group["captures"] for group in year["categories"]}
         or {"All": year["captures"]}
@@ -30,8 +34,8 @@ def archive_charts(archive: dict[str, Any]) -> dict[str, Markup]:
         for year, counts in captures.items()
     }
     stacks = {
-        "Captures by year and category": (captures, lambda key: names.get(key, key)),
-        "Captures of agrifood domains alone": (agrifood, lambda key: names.get(key, key)),
+        "Captures by year and category": (captures, category_name),
+        "Captures of agrifood domains alone": (agrifood, category_name),
         "URLs by year and language": ({year["year"]: year["languages"] for year in years}, language_name),
     }
     dominant = [

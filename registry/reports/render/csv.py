@@ -55,7 +55,9 @@ def _lines(report: dict[str, Any]) -> Iterator[Line]:
     yield from (("notice", notice["level"], notice["kind"], notice["message"]) for notice in report["notices"])
     if report["night"]:
         funnel = report["funnel"]
-        yield from (_figure("funnel", None, key, name, funnel[key], of and funnel[of]) for key, name, of in FUNNEL)
+        yield from (
+            _figure("funnel", None, key, name, funnel[key], funnel[of] if of else None) for key, name, of in FUNNEL
+        )
         if report["count"] != NAMES:
             yield _figure("funnel", None, "counted", f"Active {report['count']}", funnel["counted"], funnel["active"])
         yield from _classes("categories", None, report["categories"])

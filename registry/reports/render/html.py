@@ -75,6 +75,8 @@ def headlines(report: dict[str, Any]) -> list[tuple[str, str, str]]:
     if total := report["categories"]["agrifood"]:
         if found := total["corrected"]:
             interval = f"95% interval {found['low']:,}–{found['high']:,}"
+            if not report["audit"]["night_is_current"]:
+                interval += f", on night {report['audit']['night']}"
             lines.append((number(found["count"]), f"agrifood {unit}, corrected", interval))
         else:
             lines.append(

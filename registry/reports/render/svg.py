@@ -65,7 +65,8 @@ def _bar(bar: Bar, y: int, x: Callable[[float], float]) -> Iterator[Markup]:
             yield _shape("rect", x=x(at), y=y - 8, width=max(1, round(x(at + size) - x(at), 1)), height=16, fill=colour)
         at += size
     if bar.interval:
-        yield from _whisker(*map(x, bar.interval), y)
+        low, middle, high = map(x, bar.interval)
+        yield from _whisker(low, middle, high, y)
     yield _text(bar.figure, WIDTH - 2, y + 4, text_anchor="end")
 
 

@@ -53,6 +53,14 @@ def test_a_new_model_shows_before_the_next_night(sqlite):
     assert "versions" in {notice["kind"] for notice in made["notices"]}
 
 
+def test_growing_from_a_sample_to_the_whole_list_is_flagged(sqlite):
+    for sample in (1, None):
+        run_night(sqlite, ["a.it", "b.it", "c.it"], sample=sample)
+    made = report(sqlite)
+    assert events(made["changes"]) == {"new_names": 2}
+    assert "changes-partial" in {notice["kind"] for notice in made["notices"]}
+
+
 def test_one_time_out_is_no_change_and_a_name_registered_anew_is_not_new(sqlite):
     run_night(sqlite, [active("a.it", "wine"), active("b.it", "wine")])
     run_night(sqlite, [other("a.it", "timeout")])
