@@ -118,8 +118,12 @@ class LiveCrawler:
         max_pages: int = 10,
         previous: Validators | None = None,
         skip_nothing: bool = False,
+        on_crawl_delay: Callable[[], None] | None = None,
     ) -> Site:
-        """Nothing that a site does makes this raise. `start_url` is tried in place of the domain's home URLs."""
+        """Nothing that a site does makes this raise. `start_url` is tried in place of the domain's home URLs.
+
+        `on_crawl_delay` hears that the visit will mostly wait, so that its address has room for another.
+        """
         start = start_url and resolve(start_url, start_url)
         if start_url and not start:
             raise InputError(f"{start_url!r} is not a web address")
@@ -132,7 +136,7 @@ class LiveCrawler:
         async def attempt(resolution: Resolution) -> Site:
             if not literal:
                 dialler.know(resolution)
-            web = ObedientWeb(dialler, self._rules.platforms, self._origin_turns)
+            web = ObedientWeb(dialler, self._rules.platforms, self._origin_turns, on_crawl_delay)
             return await visit(
                 domain,
                 web,

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 from weakref import WeakValueDictionary
 
 from crawler.manners.robots import MAX_ROBOTS_BYTES, Robots, parse_robots
@@ -24,7 +25,14 @@ class OriginTurn(asyncio.Lock):
 class ObedientWeb:
     """For one visit."""
 
-    def __init__(self, web: Web, platforms: Platforms, turns: WeakValueDictionary[str, OriginTurn]) -> None:
+    def __init__(
+        self,
+        web: Web,
+        platforms: Platforms,
+        turns: WeakValueDictionary[str, OriginTurn],
+        on_delay: Callable[[], None] | None = None,
+    ) -> None:
+        self._on_delay = on_delay
         self._web, self._platforms, self._shared_turns = web, platforms, turns
         self._robots: dict[str, Robots | Reason] = {}
         self._turns: dict[str, OriginTurn] = {}
@@ -48,6 +56,8 @@ class ObedientWeb:
         if (turn := self._turns.get(origin)) is None:
             turn = self._turns[origin] = self._shared_turns.setdefault(origin, OriginTurn())
             turn.last_end = time.monotonic()  # robots.txt was a request too.
+            if self._on_delay and len(self._turns) == 1:
+                self._on_delay()
         # The wait is outside the gate, so that the address's other sites go on.
         async with turn:
             await asyncio.sleep(turn.last_end + robots.crawl_delay - time.monotonic())

@@ -249,3 +249,11 @@ async def test_opt_outs_hold_for_names_and_forwards_and_reach_a_running_night(we
 def test_an_address_that_keeps_asking_for_long_waits_is_left():
     slowdowns = Slowdowns()
     assert [slowdowns.hold("192.0.2.1", 429, 25) for _ in range(3)] == [25, 25, LONG_HOLD]
+
+
+@pytest.mark.parametrize(("robots", "calls"), [("User-agent: *\nCrawl-delay: 0.01", 1), ("", 0)])
+async def test_a_visit_says_once_that_it_will_mostly_wait(web, robots, calls):
+    web.add("a.it", {"/": html(), "/robots.txt": Reply(robots)})
+    heard = []
+    await visit(web, on_crawl_delay=lambda: heard.append(1))
+    assert len(heard) == calls
