@@ -73,7 +73,7 @@ async def domain(request: web.Request) -> web.Response:
         record = find_record(connection, request.match_info["name"])
         if not with_registrant:
             return record.as_dict()
-        private = connection.execute(select(records.c[REGISTRANT_FIELDS]).where(records.c.domain == record.domain))
+        private = connection.execute(select(*records.c[REGISTRANT_FIELDS]).where(records.c.domain == record.domain))
         return record.as_dict() | dict(zip(REGISTRANT_FIELDS, private.one(), strict=True))
 
     return json_response(await request.app[SERVICES].database.read(read))

@@ -71,5 +71,5 @@ def find_record(connection: Connection, typed: str) -> Record:
 def read_history(connection: Connection, domain: str) -> Sequence[Row[Any]]:
     """The machine's changes, the latest first."""
     columns = history.c["night", "at", "cause", "status", "reason", "category", "sector", "version"]
-    query = select(columns).where(history.c.domain == domain).order_by(history.c.id.desc())
+    query = select(*columns).where(history.c.domain == domain).order_by(history.c.id.desc())
     return connection.execute(query.limit(MAX_HISTORY)).all()

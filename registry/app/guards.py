@@ -46,8 +46,8 @@ async def _admit_client(request: web.Request) -> None:
     """A cookie counts for nothing here, so no other site can make a browser call the API."""
     scheme, _, token = request.headers.get("Authorization", "").partition(" ")
     database = request.app[SERVICES].database
-    found = scheme.lower() == "bearer" and await database.read(lambda c: accounts.find_token(c, token.strip()))
-    if not found:
+    found = await database.read(lambda c: accounts.find_token(c, token.strip()))
+    if found is None or scheme.lower() != "bearer":
         raise web.HTTPUnauthorized(
             text="send a valid token as 'Authorization: Bearer TOKEN'; `tld-census reviewers add-token` makes one",
             headers={"WWW-Authenticate": "Bearer"},

@@ -18,7 +18,7 @@ from registry.app.database import Database
 from registry.clock import Clock
 from registry.reports.build import Report, build_report
 from registry.reports.frozen import read_frozen
-from registry.reports.request import FORMATS, NAMES, Request
+from registry.reports.request import FORMATS, MAX_MIN_GROUP, NAMES, Request
 from registry.review.labels import MissingError
 from registry.store.tables.nights import nights
 from registry.store.tables.records import erased, history
@@ -107,7 +107,7 @@ def asked_report(request: web.Request, dictionaries: Path | None) -> Request:
         categories=forms.texts(request, "category"),
         secondary=forms.flag(query, "secondary"),
         top=Request.top if (top := forms.number(query, "top")) is None else top,
-        min_group=forms.number(query, "min_group", most=1000) or 0,
+        min_group=forms.number(query, "min_group", most=MAX_MIN_GROUP) or 0,
         from_night=forms.number(query, "from_night", least=1),
         to_night=forms.number(query, "to_night", least=1),
         audit=forms.number(query, "audit", least=1),

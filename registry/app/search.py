@@ -66,7 +66,7 @@ def search(connection: Connection, conditions: Sequence[ColumnElement[bool]], af
     """
     following = select(records.c.domain).where(records.c.domain > after).order_by(records.c.domain)
     edge = connection.scalar(following.offset(NEARBY).limit(1))
-    query = select(_name[FIELDS]).where(*conditions).limit(limit + 1)
+    query = select(*_name[FIELDS]).where(*conditions).limit(limit + 1)
     near = query.where(_name.domain > after).order_by(_name.domain)
     rows = list(connection.execute(near.where(_name.domain < edge) if edge else near))
     if edge and len(rows) <= limit:

@@ -1,7 +1,6 @@
 """Put the app together, and serve it."""
 
 import asyncio
-import errno
 import ipaddress
 import os
 import signal
@@ -50,7 +49,8 @@ async def listening(app: web.Application, host: str, port: int) -> AsyncIterator
         try:
             await web.TCPSite(runner, host, port).start()
         except OSError as error:
-            cause = os.strerror(error.errno) if error.errno in errno.errorcode else error.strerror or error
+            # asyncio wraps the system's words in its own. The resolver's errors have numbers below 0.
+            cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror or error
             raise CensusError(f"cannot listen on {host} port {port}: {cause}") from error
         address, port = runner.addresses[0][:2]
         if not ipaddress.ip_address(address).is_loopback:

@@ -60,8 +60,8 @@ def revoke_reviewer(connection: Connection, name: str) -> None:
     connection.execute(delete(holds).where(holds.c.reviewer == name))
 
 
-def list_reviewers(connection: Connection) -> Sequence[Row[Any]]:
-    query = select(reviewers.c["name", "added_at"], reviewers.c.password.is_not(None).label("active"))
+def list_reviewers(connection: Connection) -> Sequence[Row[*tuple[Any, ...]]]:
+    query = select(*reviewers.c["name", "added_at"], reviewers.c.password.is_not(None).label("active"))
     return connection.execute(query.order_by(reviewers.c.name)).all()
 
 
@@ -84,7 +84,8 @@ def sign_in(connection: Connection, name: str, now: float) -> str:
 def signed_in(connection: Connection, secret: str, now: float) -> str | None:
     query = select(sign_ins.c.reviewer).join(reviewers, reviewers.c.name == sign_ins.c.reviewer)
     valid = (sign_ins.c.digest == _digest(secret), sign_ins.c.expires > now, reviewers.c.password.is_not(None))
-    return connection.scalar(query.where(*valid))
+    reviewer: str | None = connection.scalar(query.where(*valid))
+    return reviewer
 
 
 def sign_out(connection: Connection, secret: str) -> None:

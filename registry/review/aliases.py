@@ -13,15 +13,16 @@ from registry.store.tables.records import records
 _record = records.c
 # A query that starts with these columns gives rows that `by_site` can group.
 SITE_COLUMNS = _record["domain", "redirects_to", "final_url", "digest", "words", "vat_number", "status"]
+SiteRow = Row[*tuple[Any, ...]]
 
 
-def _keys(row: Row[Any]) -> set[Hashable]:
+def _keys(row: SiteRow) -> set[Hashable]:
     """Parked names share their pages by the thousand, and are still no one site."""
     site: Any = row[:6]
     return set(keys_of(site, SITES)) if row.status == Status.ACTIVE else {row.domain}
 
 
-def by_site(rows: Iterable[Row[Any]]) -> list[list[Row[Any]]]:
+def by_site(rows: Iterable[SiteRow]) -> list[list[SiteRow]]:
     """The groups are in the order of their first rows."""
     listed = list(rows)
     parents = list(range(len(listed)))
@@ -38,13 +39,13 @@ def by_site(rows: Iterable[Row[Any]]) -> list[list[Row[Any]]]:
             if (other := first_with.setdefault(key, number)) != number:
                 first, second = sorted((root(other), root(number)))
                 parents[second] = first
-    groups: dict[int, list[Row[Any]]] = {}
+    groups: dict[int, list[SiteRow]] = {}
     for number, row in enumerate(listed):
         groups.setdefault(root(number), []).append(row)
     return list(groups.values())
 
 
-def same_site(connection: Connection, domain: str, limit: int | None = None) -> list[Row[Any]]:
+def same_site(connection: Connection, domain: str, limit: int | None = None) -> list[SiteRow]:
     """The record of this name first, then those of its site's other names. Empty for an unknown name.
 
     With a `limit`, each kind of alias is looked for only that far, which is enough to show some.

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, Row, func, insert, or_, select
 
 from crawler.status import Status
 from dictionaries.errors import InputError
-from registry.review.aliases import SITE_COLUMNS, by_site
+from registry.review.aliases import SITE_COLUMNS, SiteRow, by_site
 from registry.review.labels import MissingError
 from registry.review.locking import reviewing
 from registry.store import Store
@@ -128,7 +128,7 @@ def _disagreements(connection: Connection, order: Order) -> list[list[str]]:
     return [names for _, names in sorted(ranked)]
 
 
-def _worth(names: Sequence[Row[Any]]) -> float:
+def _worth(names: Sequence[SiteRow]) -> float:
     """The chance that the machine is wrong, counting for more when several names would be put right."""
     site = names[0]
     return float((1 - (site.confidence or 0)) * len(names) ** 0.5 * (DOUBTFUL_TEXT if site.caveat else 1))

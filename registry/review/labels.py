@@ -77,7 +77,7 @@ def covered_by(settlement: int) -> Select[Any]:
 def withdraw(connection: Connection, settlement: int) -> None:
     """Each name that it covered has again the label that it would have had without it."""
     others = (
-        select(label_log.c[tuple(labels.c.keys())])
+        select(*label_log.c[tuple(labels.c.keys())])
         .where(label_log.c.domain.in_(covered_by(settlement)), label_log.c.settlement != settlement)
         .order_by(label_log.c.settlement)
     )
@@ -88,10 +88,10 @@ def withdraw(connection: Connection, settlement: int) -> None:
     connection.execute(delete(settlements).where(settlements.c.id == settlement))
 
 
-def labels_query() -> Select[Any]:
+def labels_query() -> Select[*tuple[Any, ...]]:
     """Each name's label, by name, with its note, source and settlement."""
     return (
-        select(labels, label_log.c["sector_chosen", "note", "source", "settlement"])
+        select(labels, *label_log.c["sector_chosen", "note", "source", "settlement"])
         .outerjoin_from(labels, label_log, and_(label_log.c.domain == labels.c.domain, IS_LATEST))
         .order_by(labels.c.domain)
     )

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterable
-from typing import Any
 
-from sqlalchemy import Connection, Row, and_, or_, select, update
+from sqlalchemy import Connection, and_, or_, select, update
 
 from crawler.site import Page, Site, Zone
 from crawler.status import Status
 from registry.finding import unpack_site
-from registry.review.aliases import SITE_COLUMNS, by_site
+from registry.review.aliases import SITE_COLUMNS, SiteRow, by_site
 from registry.review.batches import requeue
 from registry.review.labels import IS_LATEST
 from registry.review.locking import lock_reviews
@@ -47,7 +46,7 @@ def recheck_labels(connection: Connection) -> int:
     return len(changed)
 
 
-def _has_changed(connection: Connection, row: Row[Any]) -> bool:
+def _has_changed(connection: Connection, row: SiteRow) -> bool:
     if row.digest and row.digest == row.was_digest:
         return False  # Only our reading of the same page has changed.
     if row.was_status in (Status.ACTIVE, Status.PARKED) and row.was_status != row.status:
@@ -59,7 +58,7 @@ def _has_changed(connection: Connection, row: Row[Any]) -> bool:
     return bool(row.was_digest and row.was_title != row.title)
 
 
-def _keep_text_if_none(connection: Connection, row: Row[Any]) -> None:
+def _keep_text_if_none(connection: Connection, row: SiteRow) -> None:
     bare = and_(settlements.c.id == row.settlement, settlements.c.domain == row.domain, settlements.c.packed.is_(None))
     text = select(sites.c.packed).where(sites.c.domain == row.domain).scalar_subquery()
     connection.execute(update(settlements).where(bare).values(packed=text))
@@ -76,7 +75,7 @@ def _shared(old: set[str], new: set[str]) -> float:
 
 
 def _vocabulary(pages: Iterable[Page]) -> set[str]:
-    texts = []
+    texts: list[str] = []
     for page in pages:
         if not (page.boilerplate and texts):  # Privacy pages are alike everywhere.
             texts += [page.title, *(block.text for block in page.blocks if block.zone is not Zone.NOTICE)]

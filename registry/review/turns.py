@@ -49,7 +49,7 @@ def take_item(connection: Connection, batch: Row[Any], reviewer: str, now: float
     The row also has their `note`, and whether they `skipped` it.
     """
     query = (
-        select(items, _mine.c["note", "skipped"])
+        select(items, *_mine.c["note", "skipped"])
         .outerjoin_from(items, _mine, and_(_mine.c.item == items.c.id, _mine.c.reviewer == reviewer))
         .where(_needs(reviewer, batch, state), _has_room(reviewer, batch, state, now))
         .limit(1)
@@ -85,6 +85,6 @@ def release(connection: Connection, item: int, reviewer: str) -> None:
 
 def last_skip(connection: Connection, batch: int, reviewer: str) -> Row[Any] | None:
     """The item, with the time of the skip as `until`, and its `note`."""
-    query = select(items, holds.c["until", "note"]).join_from(items, holds, holds.c.item == items.c.id)
+    query = select(items, *holds.c["until", "note"]).join_from(items, holds, holds.c.item == items.c.id)
     mine = (items.c.batch == batch, items.c.state.in_([OPEN, CONFLICT]), holds.c.reviewer == reviewer, holds.c.skipped)
     return connection.execute(query.where(*mine).order_by(holds.c.until.desc()).limit(1)).first()

@@ -29,9 +29,8 @@ class Person:
                 await self.page.keyboard.press(key)
 
     async def tab_to(self, selector):
-        target = self.page.locator(selector).first
         for _ in range(60):
-            if await target.evaluate("element => element === document.activeElement"):
+            if await self.page.evaluate("selector => document.activeElement.matches(selector)", selector):
                 return
             await self.page.keyboard.press("Tab")
         raise AssertionError(f"Tab never reaches {selector}")
@@ -131,15 +130,15 @@ async def test_two_label_blind_and_a_third_settles_with_no_script_at_all(browser
         await anna.sees("h1", "Your part is done")
 
         bruno = await office.person(browser, "bruno")
-        await bruno.follow("text=Review 3")
+        await bruno.follow("[href$='/review']")
         assert "anna" not in await bruno.page.content()
         await bruno.press("w", "o", "d")
-        await bruno.follow("text=Back to the queues")
+        await bruno.follow(".card [href='/queues']")
         await bruno.sees("#agreement tbody tr", "anna and bruno367%0.50")
         assert await anna.wineries() == "1"
 
         carla = await office.person(browser, "carla", java_script_enabled=False)
-        await carla.follow("text=Settle 1 conflict")
+        await carla.follow("[href$='/conflicts']")
         await carla.sees("#conflict", "anna: Wine")
         await carla.sees("#conflict", "bruno: Dairy")
         await carla.follow(".answers [value=wine]")
