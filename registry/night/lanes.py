@@ -3,14 +3,14 @@
 import asyncio
 import heapq
 import time
-from collections import OrderedDict, deque
+from collections import OrderedDict
 from dataclasses import dataclass, field
 from ipaddress import ip_address
 from typing import Protocol
 
 from crawler.settings import Agreement
 from registry.night.ledger import Ledger
-from registry.night.visiting import do_job
+from registry.night.visiting import Places
 from registry.night.work import Job
 from registry.pipeline import Pipeline
 
@@ -96,10 +96,13 @@ def visits_at_once(address: str, domains: int, agreements: tuple[Agreement, ...]
 
 @dataclass
 class _Lane:
-    width: int = 1
-    visiting: int = 0
+    places: Places = field(default_factory=Places)
+    jobs: int = 0  # Being visited, or waiting for a place.
     has_had_its_turn: bool = False
-    jobs: deque[Job] = field(default_factory=deque)
+
+    @property
+    def runs_low(self) -> bool:
+        return self.jobs - self.places.sleepers < 2 * self.places.width
 
 
 class Lanes:
@@ -125,16 +128,14 @@ class Lanes:
                 if wanted := self._wanted():
                     for job in await self._ledger.take(wanted):
                         lane = self._lanes[job.address]
-                        lane.jobs.append(job)
-                        if lane.visiting < lane.width:
-                            lane.visiting += 1
-                            visits.create_task(self._drain(lane))
+                        lane.jobs += 1
+                        visits.create_task(self._visit(lane, job))
 
     def _close_idle(self) -> int:
         idle = [
             address
             for address, lane in self._lanes.items()
-            if not lane.visiting and (lane.has_had_its_turn or address not in self._backlog.waiting)
+            if not lane.jobs and (lane.has_had_its_turn or address not in self._backlog.waiting)
         ]
         for address in idle:
             del self._lanes[address]
@@ -151,13 +152,12 @@ class Lanes:
         wanted = {}
         for address, lane in self._lanes.items():
             waiting = self._backlog.waiting.get(address)
-            if waiting and len(lane.jobs) < lane.width and not lane.has_had_its_turn:
+            if waiting and lane.runs_low and not lane.has_had_its_turn:
                 lane.has_had_its_turn = address in self._backlog.in_turn
-                lane.width = max(lane.width, visits_at_once(address, waiting, self._agreements))
-                wanted[address] = self._backlog.take(address, lane.width * JOBS_A_VISIT)
+                lane.places.widen(visits_at_once(address, waiting, self._agreements))
+                wanted[address] = self._backlog.take(address, lane.places.width * JOBS_A_VISIT)
         return wanted
 
-    async def _drain(self, lane: _Lane) -> None:
-        while lane.jobs:
-            await self._ledger.add(await do_job(self._pipeline, lane.jobs.popleft()))
-        lane.visiting -= 1
+    async def _visit(self, lane: _Lane, job: Job) -> None:
+        await self._ledger.add(await lane.places.visit(self._pipeline, job))
+        lane.jobs -= 1

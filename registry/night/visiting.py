@@ -1,6 +1,8 @@
 """Do one job: visit the domain, and have the workers analyse what was read."""
 
+import asyncio
 import logging
+from collections.abc import Callable
 
 import msgspec
 
@@ -14,16 +16,50 @@ from registry.pipeline import Pipeline
 
 log = logging.getLogger(__name__)
 
+MAX_SLEEPERS = 12
 _resolutions = msgspec.msgpack.Decoder(Resolution)
 
 
-async def do_job(pipeline: Pipeline, job: Job) -> Outcome:
+class Places:
+    """The visits that one address has at once. One that obeys a Crawl-delay mostly sleeps, so it gives up its place."""
+
+    def __init__(self, width: int = 1) -> None:
+        self.width, self.sleepers = width, 0
+        self._free = asyncio.Semaphore(width)
+
+    def widen(self, width: int) -> None:
+        while self.width < width:
+            self.width += 1
+            self._free.release()
+
+    async def visit(self, pipeline: Pipeline, job: Job) -> Outcome:
+        asleep = False
+
+        def step_aside() -> None:
+            nonlocal asleep
+            if not asleep and self.sleepers < MAX_SLEEPERS:
+                asleep = True
+                self.sleepers += 1
+                self._free.release()
+
+        await self._free.acquire()
+        try:
+            return await do_job(pipeline, job, step_aside)
+        finally:
+            self.sleepers -= asleep
+            if not asleep:
+                self._free.release()
+
+
+async def do_job(pipeline: Pipeline, job: Job, on_crawl_delay: Callable[[], None] | None = None) -> Outcome:
     # The new model meets the old text first, so that history can tell its changes from the web's.
     reclassified = await pipeline.workers.reanalyse(job.domain, job.outdated_site) if job.outdated_site else None
     previous = None if job.outdated_site and not reclassified else unpack_validators(job.validators)
     resolution = _resolutions.decode(job.resolution) if job.resolution else None
     try:
-        site = await pipeline.crawler.visit(job.domain, resolution=resolution, previous=previous)
+        site = await pipeline.crawler.visit(
+            job.domain, resolution=resolution, previous=previous, on_crawl_delay=on_crawl_delay
+        )
         finding = unchanged_finding(job, site) if site.unchanged else await pipeline.workers.analyse(site)
     except CensusError:
         raise

@@ -1,4 +1,6 @@
 from registry.night.lanes import Backlog
+from support.nights import night, small_site, write_list
+from support.web import LocalWeb, Reply
 
 
 def test_large_hosts_that_fill_the_machine_starve_no_small_one():
@@ -17,3 +19,15 @@ def test_large_hosts_that_fill_the_machine_starve_no_small_one():
                 in_work.remove(address)
     assert len(in_work) >= 4
     assert [address for address in backlog.waiting if address.startswith("small")] == []
+
+
+def test_a_crawl_delay_does_not_hold_up_the_addresses_other_sites(tmp_path):
+    robots = Reply("User-agent: *\nCrawl-delay: 1\n", headers={"Content-Type": "text/plain"})
+    names = ["uno.it", "due.it", "tre.it"]
+    with LocalWeb() as web:
+        for name in names:
+            web.add(name, {**small_site(), "/robots.txt": robots}, address="127.10.0.1")
+        assert night(tmp_path / "census.db", web, write_list(tmp_path, names)).active == 3
+    paths = [asked.path for asked in web.requests]
+    assert "/robots.txt" not in paths[paths.index("/storia") :]
+    assert web.overlaps == 0
