@@ -12,7 +12,6 @@ from urllib.parse import unquote, urljoin, urlsplit
 from publicsuffixlist import PublicSuffixList
 from selectolax.lexbor import LexborHTMLParser
 
-URLS_A_DOMAIN = 6  # So that no large site decides the score.
 PAGE_ENDINGS = ("", ".html", ".htm", ".php", ".asp", ".aspx", ".jsp", ".shtml")
 
 
@@ -55,7 +54,3 @@ def halves(data: Path) -> dict[str, dict[str, list[str]]]:
     for domain, urls in sorted(by_domain.items()):
         split["held-out" if int(digest(domain), 16) % 2 else "tuning"][domain] = sorted(urls, key=digest)
     return split
-
-
-def sample(half: dict[str, list[str]]) -> list[str]:
-    return sorted((url for urls in half.values() for url in urls[:URLS_A_DOMAIN]), key=digest)
