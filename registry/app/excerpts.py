@@ -63,7 +63,7 @@ def _excerpt(page: Page, marker: Marker, seen: set[str], is_home: bool) -> Excer
     def is_new(text: str) -> bool:
         known = text in seen
         seen.add(text)
-        return bool(text) and not known
+        return not known and any(map(str.isalpha, text))
 
     seen.add(page.title)
     described = [text for name in ("description", "keywords") if is_new(text := page.meta.get(name, ""))]

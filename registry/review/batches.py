@@ -76,6 +76,8 @@ def requeue(connection: Connection, domains: Sequence[str], *, at: str) -> None:
 
 def close_batch(connection: Connection, batch: int) -> None:
     """Its answers stay, and its unsettled sites can go into another."""
+    if read_batch(connection, batch).queue == CHANGED:
+        raise InputError("the batch of changed sites stays open, since they wait in no other queue")
     connection.execute(update(batches).where(batches.c.id == batch).values(closed=True))
 
 

@@ -9,7 +9,7 @@ from registry.clock import stamp
 from registry.reports.audit.items import record_answer, reopen
 from registry.review import turns
 from registry.review.aliases import same_site
-from registry.review.answers import Answer, Choices
+from registry.review.answers import MAX_NOTE, Answer, Choices
 from registry.review.batches import CONFLICT, OPEN, OVERTAKEN, SETTLED, read_batch
 from registry.review.labels import ConflictError, Label, covered_by, read_label, settle, withdraw
 from registry.store.records import CANNOT_TELL
@@ -55,7 +55,7 @@ def _advance(connection: Connection, choices: Choices, item: Row[Any]) -> None:
     if not (deciding := _deciding(given, batch.readers)):
         connection.execute(this.values(state=OPEN if len(given) < batch.readers else CONFLICT, settlement=None))
         return
-    last, note = deciding[-1], " / ".join(one.note for one in deciding if one.note) or None
+    last, note = deciding[-1], " / ".join(one.note for one in deciding if one.note)[:MAX_NOTE] or None
     answer = Answer(last.answer, last.sector, note, choices.usual_sector(last.answer))
     label = Label(answer, " and ".join(one.reviewer for one in deciding), stamp(last.at), batch.queue)
     connection.execute(this.values(state=SETTLED, settlement=None))

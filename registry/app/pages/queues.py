@@ -57,5 +57,5 @@ async def make(request: web.Request) -> web.Response:
 @routes.post(r"/batches/{batch:[0-9]{1,9}}/close")
 async def close(request: web.Request) -> web.Response:
     batch = int(request.match_info["batch"])
-    await request.app[SERVICES].database.write(lambda c: batches.close_batch(c, batches.read_batch(c, batch).id))
+    await request.app[SERVICES].database.write(lambda c: batches.close_batch(c, batch))
     go(request, "/queues", f"Batch {batch} is closed. Its answers are kept, and its other sites are back in the queue.")

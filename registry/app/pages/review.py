@@ -80,7 +80,7 @@ async def act(request: web.Request) -> web.Response:
             return await _screen(request, turn, item, note=note)
         if action == "skip":
             await database.write(lambda c: turns.skip(c, item, turn.reviewer, turn.now, note))
-            go(request, request.path, f"Skipped {item.domain}. It comes back at the end, unless someone else takes it.")
+            go(request, request.path, f"Skipped: {item.domain}")
         answer = turn.choices.answer(forms.text(form, "answer") or "", forms.text(form, "sector"), note)
         seen = forms.text(form, "digest") or ""
         if batch.asks_sector and answer.label in turn.choices.categories and "sector" not in form:

@@ -77,6 +77,7 @@ async def test_a_domains_page_has_its_history_and_labels_without_overwriting(app
     assert sorted(events, key=text.index) == events
     assert "La cantina" in await bruno.get(f"/domains/first.it/labelled/{anna.fields['seen']}")
     assert "has changed since anna labelled it Wine" in await bruno.get("/batches/1/review")
+    assert "stays open" in await bruno.post("/batches/1/close", 400)
     assert "withdrawn" in await anna.post(action="withdraw")
     assert app.desk.said("first.it") is None
 
