@@ -6,6 +6,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawler.reading import tags
 from crawler.reading.hrefs import Resolver
+from crawler.reading.index import Index
 from crawler.reading.markup import describe
 from crawler.reading.prose import MAX_LABEL, Prose, tidy_label
 from crawler.reading.submenus import entry_above
@@ -30,12 +31,16 @@ class Body(NamedTuple):
     paths: tuple[str, ...]
     marks: tuple[Mark, ...]
     words: int
+    elements: Index  # Those of the head too.
 
 
 def read_body(tree: LexborHTMLParser, base_url: str) -> Body:
     """Read the visible text and the links. The tree is left as it was."""
     walk = _Walk(base_url)
+    for node in tree.head.iter() if tree.head is not None else ():
+        walk.index.add(node.tag or "", node)
     if (body := tree.body) is not None:
+        walk.index.add_by_attributes(body, body.attributes)
         walk.children(body, 0, "", "", 0, _Place(Zone.MAIN, False, -1, -1, False))
     return walk.finish()
 
@@ -82,6 +87,7 @@ class _Walk:
     def __init__(self, base_url: str) -> None:
         self.resolver = Resolver(base_url)
         self.prose = Prose()
+        self.index = Index()
         self.lists = WebLists()
         self.found: list[_Found] = []
         self.images: list[str] = []
@@ -102,6 +108,8 @@ class _Walk:
                 prose.add(node.text_content or "")
                 continue
             plain = tags.plain(tag)
+            if plain.indexed_as:
+                self.index.add(plain.indexed_as, node)
             if plain.kind <= tags.BREAK:
                 if plain.kind == tags.BREAK:
                     prose.space()
@@ -110,7 +118,10 @@ class _Walk:
             if first_element >= MAX_ELEMENTS:
                 break
             attributes: _Attributes = node.attributes
-            element = describe(plain, attributes) if attributes else plain
+            element = plain
+            if attributes:
+                element = describe(plain, attributes)
+                self.index.add_by_attributes(node, attributes)
             kind = element.kind
             lists.tags.append(element.code)
             lists.depths.append(depth)
@@ -192,6 +203,8 @@ class _Walk:
                 found.append(_Found(url, anchor, zone, number, outer.above, rel, fragment, current, first_block))
                 self.lists.of_link.append(-1)
                 mark = "author" if rel == "author" else mark
+            elif href[:11].lower() == "javascript:":
+                self.index.add("handler", node)
         if mark and len(self.marks) < MAX_MARKS:
             text = attributes.get("datetime") or attributes.get("content") or prose.label(first_piece)
             if text:
@@ -223,7 +236,7 @@ class _Walk:
         drop_hidden(self.hidden_runs, blocks, links, marks)
         images = tuple(dict.fromkeys(self.images))[:MAX_IMAGES]
         words = sum([block.text.count(" ") for block in blocks]) + len(blocks)
-        return Body(tuple(blocks), tuple(links), images, tuple(self.prose.paths), tuple(marks), words)
+        return Body(tuple(blocks), tuple(links), images, tuple(self.prose.paths), tuple(marks), words, self.index)
 
 
 def _own_label(attributes: _Attributes) -> str:

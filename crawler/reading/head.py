@@ -8,16 +8,15 @@ import msgspec
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawler.reading.addresses import absolute
+from crawler.reading.index import Index
 from crawler.site import Link
 
 MAX_TITLE_CHARACTERS = 300
 MAX_META_CHARACTERS = 1_000
-MAX_TAGS = 200  # Of each kind: meta, link, script.
 MAX_JSON_LD_CHARACTERS = 100_000
 _HEAD_BYTES = 100_000
 _LINK_RELATIONS = {"next": "next", "prev": "prev", "previous": "prev", "up": "up"}
 _ITEM_PROPERTIES = ("headline", "author", "datePublished")
-_ITEM_SELECTOR = ",".join(f"[itemprop~={name}]" for name in _ITEM_PROPERTIES)
 # These steer browsers and prove ownership. They say nothing of the site, and would be stored for every page.
 _NOISE = ("viewport", "msapplication", "theme-color", "format-detection", "csrf", "apple-mobile", "mobile-web")
 _NOT_THE_PAGE = ("Review", "Comment", "ImageObject", "VideoObject", "Rating")
@@ -44,36 +43,28 @@ def tidy(text: str | None, limit: int) -> str:
     return " ".join((text or "")[: limit * 20].split())[:limit]
 
 
-def read_head(tree: LexborHTMLParser, html: bytes, url: str) -> Head:
+def base_url(tree: LexborHTMLParser, url: str) -> str:
     bases = (href for node in tree.tags("base") if (href := node.attributes.get("href")) is not None)
-    head = Head(absolute(url, next(bases, None)) or url)
-    for node in tree.tags("title"):
-        if not is_inside(node, "svg"):
-            head.title = tidy(node.text(), MAX_TITLE_CHARACTERS)
-            break
+    return absolute(url, next(bases, None)) or url
+
+
+def read_head(tree: LexborHTMLParser, elements: Index, html: bytes, base: str) -> Head:
+    head = Head(base)
+    for node in elements.all("title")[:1]:
+        head.title = tidy(node.text(), MAX_TITLE_CHARACTERS)
     if tree.root is not None:
         attributes = tree.root.attributes
         head.language = attributes.get("lang") or attributes.get("xml:lang") or ""
-    _read_meta(tree, html, head)
-    _read_links(tree, head)
-    _read_scripts(tree, head)
+    _read_meta(elements, html, head)
+    _read_links(elements, head)
+    _read_scripts(elements, head)
     _fold_json_ld(head)
-    if b"itemprop" in html:
-        _fold_microdata(tree, head)
-    for node in tree.tags("time")[:MAX_TAGS]:
+    _fold_microdata(elements, head)
+    for node in elements.all("time"):
         if moment := tidy(node.attributes.get("datetime"), 40):
             head.meta["time:datetime"] = moment
             break
     return head
-
-
-def is_inside(node: LexborNode, tag: str) -> bool:
-    parent = node.parent
-    for _ in range(50):
-        if parent is None or parent.tag == tag:
-            return parent is not None
-        parent = parent.parent
-    return False
 
 
 def _refreshes_outside_noscript(html: bytes) -> bool:
@@ -83,15 +74,16 @@ def _refreshes_outside_noscript(html: bytes) -> bool:
     return not others or any(b"refresh" in part for part in outside)
 
 
-def _read_meta(tree: LexborHTMLParser, html: bytes, head: Head) -> None:
-    for node in tree.tags("meta")[:MAX_TAGS]:
+def _read_meta(elements: Index, html: bytes, head: Head) -> None:
+    for node in elements.all("meta"):
         attributes = node.attributes
         if not (content := attributes.get("content")):
             continue
+        elements.add_by_attributes(node, attributes)
         directive = (attributes.get("http-equiv") or "").strip().lower()
         name = (attributes.get("name") or attributes.get("property") or "").strip().lower()
         if directive == "refresh":
-            if not is_inside(node, "noscript") and _refreshes_outside_noscript(html):
+            if _refreshes_outside_noscript(html):
                 head.refreshes.append(content)
         elif directive == "content-language":
             head.language = head.language or content
@@ -104,8 +96,8 @@ def _read_meta(tree: LexborHTMLParser, html: bytes, head: Head) -> None:
             head.generators.append(tidy(content, MAX_TITLE_CHARACTERS))
 
 
-def _read_links(tree: LexborHTMLParser, head: Head) -> None:
-    for node in tree.tags("link")[:MAX_TAGS]:
+def _read_links(elements: Index, head: Head) -> None:
+    for node in elements.all("link"):
         attributes = node.attributes
         href = attributes.get("href")
         for relation in (attributes.get("rel") or "").lower().split()[:5]:
@@ -121,8 +113,8 @@ def _read_links(tree: LexborHTMLParser, head: Head) -> None:
                 head.meta.setdefault(f"link:{_LINK_RELATIONS[relation]}", url)
 
 
-def _read_scripts(tree: LexborHTMLParser, head: Head) -> None:
-    for node in tree.tags("script")[:MAX_TAGS]:
+def _read_scripts(elements: Index, head: Head) -> None:
+    for node in elements.all("script"):
         attributes = node.attributes
         kind = (attributes.get("type") or "").lower()
         if source := attributes.get("src"):
@@ -180,12 +172,13 @@ def _trail_urls(trail: dict[str, Any], base: str) -> Iterator[str]:
             yield url
 
 
-def _fold_microdata(tree: LexborHTMLParser, head: Head) -> None:
-    for node in tree.css(_ITEM_SELECTOR)[:10]:
-        names = (node.attributes.get("itemprop") or "").split()
+def _fold_microdata(elements: Index, head: Head) -> None:
+    for node in elements.all("item"):
+        names = [name for name in (node.attrs.get("itemprop") or "").split() if name in _ITEM_PROPERTIES]
+        if all(f"ld:{name.lower()}" in head.meta for name in names):
+            continue
         holder = ("author" in names and node.css_first("[itemprop~=name]")) or node
         attributes = holder.attributes
         text = tidy(attributes.get("content") or attributes.get("datetime") or holder.text(), MAX_TITLE_CHARACTERS)
-        for name in _ITEM_PROPERTIES:
-            if text and name in names:
-                head.meta.setdefault(f"ld:{name.lower()}", text)
+        for name in names if text else ():
+            head.meta.setdefault(f"ld:{name.lower()}", text)

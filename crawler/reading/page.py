@@ -8,8 +8,9 @@ from selectolax.lexbor import LexborHTMLParser
 
 from crawler.reading.body import read_body
 from crawler.reading.decoding import header_text, to_utf8
-from crawler.reading.forwarding import find_forward, find_frames, hidden_links
-from crawler.reading.head import Head, read_head
+from crawler.reading.forwarding import find_forward, find_frames
+from crawler.reading.head import Head, base_url, read_head
+from crawler.reading.hiddenlinks import hidden_links
 from crawler.reading.judge import Judge
 from crawler.reading.language import find_language
 from crawler.reading.owner import find_owner
@@ -30,14 +31,15 @@ class PageReader:
     def read(self, response: Response) -> Page:
         html = to_utf8(response.body, response.header("content-type") or "")
         tree = LexborHTMLParser(html)
-        head = read_head(tree, html, response.url)
+        base = base_url(tree, response.url)
+        body = read_body(tree, base)
+        head = read_head(tree, body.elements, html, base)
         if refresh := response.header("refresh"):
             head.refreshes.insert(0, header_text(refresh))
-        body = read_body(tree, head.base)
-        links = (*body.links, *hidden_links(tree, html, head, body.links), *head.links)
+        links = (*body.links, *hidden_links(body.elements, head, body.links), *head.links)
         text = "\n".join([block.text for block in body.blocks])
         forward = find_forward(tree, head, response.url, body.words, bool(body.links))
-        frames = find_frames(tree, head.base, response.url, body.words)
+        frames = find_frames(tree, body.elements, base, response.url, body.words)
         page = Page(
             url=response.url,
             title=head.title,

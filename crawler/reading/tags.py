@@ -20,7 +20,7 @@ LIST: Final = 10
 
 _NAMES = {
     SKIPPED: "script style template noscript svg math iframe object canvas select datalist textarea noframes "
-    "noembed video audio link meta title source wbr",
+    "noembed video audio link meta title source wbr embed",
     BREAK: "br",
     IMAGE: "img",
     INLINE: "span b i u em strong small font sup sub abbr cite code mark q s picture input ins del",
@@ -34,6 +34,7 @@ _NAMES = {
     DEFINITION: "dd",
     LIST: "ul ol",
 }
+_INDEXED = ("title", "meta", "link", "script", "noscript", "time", "iframe", "object", "embed", "form", "select")
 _ZONES = {"nav": Zone.NAV, "header": Zone.HEADER, "footer": Zone.FOOTER, "aside": Zone.ASIDE, "main": Zone.MAIN}
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 
@@ -60,10 +61,11 @@ NO_MEANING: Final = Meaning()
 
 @final
 class Element:
-    def __init__(self, kind: int, step: str, heading: int, code: int, meaning: Meaning) -> None:
+    def __init__(self, kind: int, step: str, heading: int, code: int, meaning: Meaning, indexed_as: str = "") -> None:
         self.kind, self.heading, self.meaning = kind, heading, meaning
         self.step = step  # In a DOM path.
         self.code = code  # One byte, for comparing structures.
+        self.indexed_as = indexed_as
 
 
 def _number(name: str) -> int:
@@ -77,7 +79,8 @@ def _plain_elements(comment_id: int) -> list[Element]:
         for name in names.split():
             meaning = Meaning(mark="date") if kind == TIME else Meaning(_ZONES[name]) if name in _ZONES else NO_MEANING
             number = _number(name)
-            elements[number] = Element(kind, "/" + name, _HEADINGS.get(name, 0), number, meaning)
+            indexed_as = name if name in _INDEXED else ""
+            elements[number] = Element(kind, "/" + name, _HEADINGS.get(name, 0), number, meaning, indexed_as)
     return elements
 
 
