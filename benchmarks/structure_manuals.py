@@ -47,7 +47,7 @@ def manual(name: str, folder: Path) -> Sample:
             tree = LexborHTMLParser(file.read_text(errors="replace"))
             ups = tree.css(_UP) + tree.css(_TRAIL)
             above = [target for node in ups if (target := _target(path, node)) not in ("", path)]
-            if path != "/" and above:
+            if path != "/" and (above or tree.css_first("li.nav-item-this")):
                 parents[path] = next((target for target in reversed(above) if target != "/"), "/")
             for node in {node.mem_id: node for node in ups}.values():
                 node.remove()

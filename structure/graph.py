@@ -1,7 +1,7 @@
 """A site as numbered pages, read or only linked, with each link resolved to a number. The home page is 0."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from urllib.parse import unquote
@@ -23,7 +23,7 @@ class Node:
     url: str
     address: Address
     page: Page | None = None
-    links: tuple[Link, ...] = ()
+    links: Sequence[Link] = ()
     targets: list[int] = field(default_factory=list)  # One for each of `links`.
     anchor: str = ""  # The first text that a link gave it.
     menu_label: str = ""
@@ -70,7 +70,8 @@ class SiteGraph:
             number = self._by_address.get(address)
             if number is None:
                 number = len(self.nodes)
-                self.nodes.append(Node(page.url, address, page, page.links[:max_links]))
+                links = [link for link in page.links[:max_links] if link.rel != "script"]
+                self.nodes.append(Node(page.url, address, page, links))
                 self.unread_left_out |= len(page.links) >= max_links
             self._by_address[address] = self._by_url[page.url] = number
         for alias, url in (*same_as.items(), *site.redirects.items()):

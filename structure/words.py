@@ -15,6 +15,7 @@ SHIPPED = Path(dictionaries.__file__).parent / "structure" / "words.toml"
 class Words(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     overview: tuple[str, ...]
     back: tuple[str, ...]
+    either_way: tuple[str, ...]
     onward: tuple[str, ...]
     filler: tuple[str, ...]
     cross_listings: frozenset[str]
@@ -27,6 +28,7 @@ class Words(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     by: tuple[str, ...]
     staff: frozenset[str]
     profiles: frozenset[str]
+    people: frozenset[str]
     published: tuple[str, ...]
     updated: tuple[str, ...]
     months: tuple[str, ...]

@@ -30,6 +30,7 @@ def signed_name(text: str, *, is_marked: bool) -> str:
     if dates := find_dates(name):
         name = name[: dates[0].start] or (name[dates[0].end :] if len(dates) == 1 else "")
     name = _NAME_END.split(name.strip(" :-|•·"), maxsplit=1)[0].strip(" :-")
+    name = name.removesuffix(".") if find_dates(text) and name[-3:-1].islower() else name
     parts = name.split()
     if not 0 < len(parts) <= 5 or not name[0].isalpha() or is_author_label(name):
         return ""

@@ -68,9 +68,12 @@ def _written(page: Page, month_first: bool) -> Iterator[Byline]:
         if text.isdecimal() and len(text) <= 2:  # A calendar leaf has day, month and year in three boxes.
             text = " ".join([part.text for part in blocks[index : index + 3] if len(part.text) <= MAX_DATE_PART])
         dates = find_dates(text, month_first=month_first)
-        if block.heading and not (dates and len(text) - dates[0].end + dates[0].start <= MAX_DATE_PART + 2):
-            continue
+        if len(dates) > 1 and text.startswith("T", dates[0].end):
+            del dates[0]  # A hidden time stamp, for machines.
         is_labelled = is_author_label(_label(page, index)) and not dates
+        is_only_a_date = dates and len(text) - dates[0].end + dates[0].start <= MAX_DATE_PART + 2
+        if block.heading and not (is_labelled or is_only_a_date):
+            continue
         name = signed_name(text, is_marked=False) or (signed_name(text, is_marked=True) if is_labelled else "")
         for date in dates[:3]:
             before = _words_before(page, index, date.iso, month_first)
@@ -82,7 +85,8 @@ def _written(page: Page, month_first: bool) -> Iterator[Byline]:
 
 
 def _beside_dates(page: Page, dated: list[int]) -> list[Byline]:
-    linked = {link.anchor for link in page.links}  # Categories and tags are links, and so are menus.
+    # A link is a category, a tag or a menu entry, unless it leads to a person.
+    linked = {link.anchor for link in page.links if words().people.isdisjoint(link.url.split("/"))} if dated else ()
     near = {index for at in dated for index in range(max(0, at - 2), min(at + 3, len(page.blocks)))}
     return [
         Byline("author", name, index, page.paths[block.path], Grounds.LOOKS if is_staff(name) else Grounds.BESIDE_DATE)

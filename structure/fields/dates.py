@@ -11,12 +11,13 @@ from structure.words import words
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|[°º.])?"
 _NAME = r"(?P<name>[^\W\d_]{3,10})\.?"
+_END = r"(?=\D|$|\d\d? ?min)"  # A reading time may follow with no space.
 _NUMERIC = re.compile(r"(?<![\d./-])(?P<day>\d\d?)([./-])(?P<month>\d\d?)\2(?P<year>(?:19|20)\d\d)(?!\d)")
 _FORMS = (
     re.compile(rf"(?<!\d){_YEAR}([./-])(?P<month>\d\d?)\2(?P<day>\d\d?)(?!\d)"),
-    re.compile(rf"(?<![\d:]){_DAY}[ /-]?(?:of |de )?{_NAME},?[ /-]?(?:del? )?{_YEAR}(?!\d)"),
+    re.compile(rf"(?<![\d:]){_DAY}[ /-]?(?:of |de )?{_NAME},?[ /-]?(?:del? )?{_YEAR}{_END}"),
     re.compile(rf"(?<![\d:]){_DAY}[ -]{_NAME}[ -]['’]?(?P<year>\d\d)$"),
-    re.compile(rf"\b{_NAME} {_DAY},? {_YEAR}(?!\d)"),
+    re.compile(rf"(?<![^\W\d_]){_NAME} {_DAY},? {_YEAR}{_END}"),
     re.compile(rf"(?<!\d){_YEAR} {_DAY} {_NAME}"),
     _NUMERIC,
     re.compile(r"(?<![\d./-])(?P<day>\d\d)(/)(?P<month>\d\d)\2(?P<year>\d\d)(?![\d/])"),

@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from crawler.site import Zone
+from crawler.site import Link, Zone
 from structure.graph import HOME, Node, SiteGraph
 from structure.sitemap.votes import Evidence, Votes
 from structure.titles import title_parts
@@ -32,7 +32,7 @@ def _vote_trail(graph: SiteGraph, number: int, node: Node, votes: Votes) -> None
             votes.add(target, number, Evidence.UP_LINK)
         elif link.rel and link.rel.startswith("category"):
             votes.add(target, number, Evidence.BACK_LINK, 0.3)
-        elif target and link.zone is main and begins_with(link.anchor, back):
+        elif target and link.zone is main and begins_with(link.anchor, back) and not _turns_page(node, link):
             votes.add(target, number, Evidence.BACK_LINK)
     trail = trail or [
         found for url in node.page.meta.get("ld:breadcrumb", "").split() if (found := graph.find(url)) >= 0
@@ -43,6 +43,13 @@ def _vote_trail(graph: SiteGraph, number: int, node: Node, votes: Votes) -> None
         # What a page says of its ancestors yields to what they say of themselves.
         for parent, child in pairwise([HOME, *trail]):
             votes.add(parent, child, Evidence.BREADCRUMB, 0.4)
+
+
+def _turns_page(node: Node, back: Link) -> bool:
+    """Beside "Avanti", "Indietro" leads to the page before, and not to the one above."""
+    if begins_with(back.anchor, words().either_way):
+        return any(begins_with(link.anchor, words().onward) for link in node.links)
+    return False
 
 
 def _vote_titles(graph: SiteGraph, votes: Votes) -> None:

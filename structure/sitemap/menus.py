@@ -137,6 +137,8 @@ def _vote_section_menu(layout: Layout, group: Group, votes: Votes) -> bool:
         return False
     if len(hosts) < 3 and (group.first.zone is Zone.MAIN or len(members) < 3):
         return False
+    if group.first.zone is Zone.MAIN and group.first.web_list < 0:
+        return False  # Links in prose, which several pages happen to share.
     candidates = [host for host in hosts if host != HOME]
     nearest = min([clicks[host] for host in candidates], default=0)
     heads = sorted(host for host in candidates if clicks[host] == nearest)

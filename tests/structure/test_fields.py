@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from structure.analysis import analyse
 from structure.fields.authors import bare_names, signed_name
 from structure.fields.dates import find_dates
+from support.layouts.bylines import BYLINES
 from support.layouts.scoring import ORIGIN
 from support.pages import site
 
@@ -34,8 +35,9 @@ def test_names_are_parts_of_their_text(text):
 def fields_of(body, head="", frame=""):
     pages = {"/": f"<title>Sito</title>{frame}<h1>Sito</h1>"}
     for number, name in enumerate(["Uno", "Due", "Tre"], 1):
-        html = f"<title>{name} | Sito</title>{head}{frame}<main><h1>{name}</h1>{body}<p>{name * 60}</p></main>"
-        pages[f"/{name}"] = html.replace("DAY", str(number))
+        article = f"{'' if 'TITLE' in body else '<h1>TITLE</h1>'}{body}{'' if 'BODY' in body else 'BODY'}"
+        article = article.replace("TITLE", name).replace("DAY", str(number)).replace("BODY", f"<p>{name * 60}</p>" * 9)
+        pages[f"/{name}"] = f"<title>{name} | Sito</title>{head}{frame}<main><article>{article}</article></main>"
     return analyse(site(pages))["fields"][f"{ORIGIN}/Uno"]
 
 
@@ -53,8 +55,14 @@ def test_bylines(body):
     assert fields_of(body) == {"title": "Uno", "author": "Anna Verdi", "date": "2021-05-01"}
 
 
+@pytest.mark.parametrize("theme", BYLINES)
+def test_themes(theme):
+    assert fields_of(BYLINES[theme]) == {"title": "Uno", "author": "Anna Verdi", "date": "2021-05-01"}
+
+
 def test_what_a_page_declares_comes_first():
-    head = '<script type="application/ld+json">{"@type":"Article","author":"Luca Neri","datePublished":"2020-01-02"}</script>'
+    data = '{"@type": "Article", "author": "Luca Neri", "datePublished": "2020-01-02"}'
+    head = f'<script type="application/ld+json">{data}</script>'
     fields = fields_of("<p>di Anna Verdi, DAY maggio 2021</p>", head)
     assert (fields["author"], fields["date"]) == ("Luca Neri", "2020-01-02")
 

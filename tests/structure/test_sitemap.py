@@ -57,6 +57,11 @@ def test_next_and_previous_do_not_lead_down():
     assert set(parents(analyse(titled(pages))).values()) == {"/"}
 
 
+def test_back_beside_forward_is_the_page_before():
+    pager = '<p><a href="/a">Indietro</a></p><p><a href="/c">Avanti</a></p>'
+    assert parents(analyse(titled({"/": links("/a", "/b", "/c"), "/a": "", "/b": pager})))["/b"] == "/"
+
+
 def test_a_post_stands_under_the_category_that_it_names():
     pages = {"/": "<p>Ciao</p>", "/post": '<p>In <a href="/category/miele/">Miele</a></p>'}
     assert parents(analyse(titled(pages))) == {"/post": "/category/miele/", "/category/miele/": "/"}
