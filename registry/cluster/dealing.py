@@ -1,4 +1,4 @@
-"""Who gets which domains: an address stays with one member, and a member gets more only while it keeps up."""
+"""Who gets which domains: an address in work has one member, and a member gets more only while it keeps up."""
 
 import itertools
 from collections import defaultdict, deque
@@ -22,6 +22,7 @@ MOST_SUSPECTS = 16
 class _Lane:
     width: int = 1
     batches: int = 0
+    has_had_its_turn: bool = False
 
 
 @dataclass
@@ -65,7 +66,7 @@ class Dealer:
         """How many domains of each address to take from the database, and then to `deal`."""
         for hand in self.hands.values():
             for address in [address for address, lane in hand.lanes.items() if not lane.batches]:
-                if hand.isolates or address not in self.backlog.waiting:
+                if hand.isolates or hand.lanes[address].has_had_its_turn or address not in self.backlog.waiting:
                     self._close(hand, address)
                     hand.may_open += 1
         self._open_lanes()
@@ -73,7 +74,8 @@ class Dealer:
         for address, hand in self._holders.items():
             lane = hand.lanes[address]
             waiting = self.backlog.waiting.get(address)
-            if waiting and lane.batches < BATCHES_A_LANE and not hand.isolates:
+            if waiting and lane.batches < BATCHES_A_LANE and not (hand.isolates or lane.has_had_its_turn):
+                lane.has_had_its_turn = address in self.backlog.in_turn
                 lane.width = max(lane.width, visits_at_once(address, waiting, self._agreements))
                 wanted[address] = self.backlog.take(address, lane.width * JOBS_A_VISIT)
         return wanted
@@ -93,7 +95,7 @@ class Dealer:
         return [*batches, *self._deal_suspects()]
 
     def _open_lanes(self) -> None:
-        """The busiest address goes to the member with the fewest."""
+        """The next address goes to the member with the fewest."""
         while ready := [
             hand
             for hand in self.hands.values()
@@ -101,7 +103,7 @@ class Dealer:
             and not (hand.report.congested or hand.isolates)
             and len(hand.lanes) < hand.report.addresses
         ]:
-            if (address := self.backlog.open_busiest()) is None:
+            if (address := self.backlog.open_next()) is None:
                 break
             hand = self._holders[address] = min(ready, key=lambda hand: len(hand.lanes))
             hand.lanes[address] = _Lane()

@@ -4,7 +4,7 @@ import asyncio
 import json
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -13,6 +13,7 @@ from anyio import BrokenResourceError, CancelScope, ClosedResourceError
 from coredis.exceptions import RedisError
 from streaq import Worker
 
+from dictionaries.errors import CensusError
 from registry.cluster.link import ANSWER_SECONDS, SILENCE_SECONDS, Link, RedisLost
 
 _VISIT = "visit"
@@ -129,6 +130,8 @@ async def receiving(
         for shielded in filter(None, queue.shielded):
             shielded.cancel()
         await asyncio.wait([task], timeout=ANSWER_SECONDS)
+        with suppress(CensusError):  # It may have been made after the shift was forgotten.
+            await link.ask("UNLINK", queue.stream_key + member)
 
 
 async def forget_shift(link: Link, shift: str) -> None:

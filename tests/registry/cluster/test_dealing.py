@@ -34,6 +34,15 @@ def test_the_busiest_addresses_are_spread_over_those_with_room():
     assert dealer.deal(take(dealer, ready)) == []
 
 
+def test_a_slow_cluster_still_reaches_small_hosts():
+    dealer, ready = dealer_of([1000] * 3 + [1] * 5)
+    finished = ()
+    for _ in range(12):
+        dealer.hear(Report("a", "", 3, finished=finished))
+        finished = tuple(batch.id for batch in dealer.deal(take(dealer, ready)))
+    assert [bool(names) for names in ready.values()] == [True] * 3 + [False] * 5
+
+
 @given(st.lists(st.integers(1, 25), min_size=1, max_size=8), st.integers(1, 3), st.integers(0, 3), st.randoms())
 def test_each_domain_is_done_once_and_only_killers_are_set_aside(sizes, machines, killer_count, random):
     dealer, ready = dealer_of(sizes)

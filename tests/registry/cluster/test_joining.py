@@ -48,9 +48,11 @@ def test_another_release_model_or_dictionary_is_refused(tmp_path):
             check_versions(TERMS, ours)
 
 
-async def test_opt_outs_reach_a_worker_and_a_broken_file_only_adds(redis_server, tmp_path):
+async def test_opt_outs_reach_a_worker_and_a_broken_file_only_adds(redis_server, tmp_path, monkeypatch):
+    monkeypatch.setattr("crawler.manners.optout.RELOAD_SECONDS", 0.0)
     theirs, own = tmp_path / "theirs.txt", tmp_path / "own.txt"
     own.write_text("nostro.it\n")
+    theirs.write_text("")
     publisher, copy = optouts.Publisher(theirs), optouts.Copy(tmp_path, own)
 
     async def after(text):
