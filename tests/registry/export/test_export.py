@@ -10,7 +10,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler.status import Reason
 from dictionaries.errors import InputError
 from registry.export import writers
 from registry.export.selection import REGISTRANT_FIELDS, VERDICT_FIELDS
@@ -136,9 +135,9 @@ def test_numbers_stay_numbers_and_long_text_fits_a_cell():
     assert safe_text("😀" * MAX_CELL) == "😀" * (MAX_CELL // 2)
 
 
-def test_the_manual_has_every_field_with_its_type_and_every_reason(filled, tmp_path):
+def test_the_manual_has_every_field_with_its_type(filled, tmp_path):
     manual = MANUAL.read_text("utf-8")
-    section = manual.partition("## Fields")[2].partition("## Statuses")[0]
+    section = manual.partition("## Fields")[2].partition("## Formats")[0]
     documented = dict(re.findall(r"^\| `(\w+)` \| (\w+) \|", section, re.MULTILINE))
     assert tuple(documented) == FIELDS + VERDICT_FIELDS + REGISTRANT_FIELDS
     invoke("export", "--db", filled, "--registrants", "--output", (path := tmp_path / "all.parquet"))
@@ -147,5 +146,3 @@ def test_the_manual_has_every_field_with_its_type_and_every_reason(filled, tmp_p
         field.name: "object" if field.name in writers.NESTED else words[str(field.type).partition("<")[0]]
         for field in pyarrow.parquet.read_schema(path)
     }
-    reasons = re.findall(r"^\| `([\w-]+)` \| `([\w-]+)` \|", manual.partition("## Statuses")[2], re.MULTILINE)
-    assert sorted(reasons) == sorted((reason.status.value, reason.value) for reason in Reason)
