@@ -22,11 +22,6 @@ FOLDS, SEED = 5, 2
 SHORT = Path(__file__).with_name("short-descriptions.tsv")
 
 
-def is_held_out(example: Example) -> bool:
-    """The half whose errors were never read while the dictionaries, corpus and settings were improved."""
-    return fold_of(example.owner, 2, 1) == 1
-
-
 def cross_validate(shipped: Classifier, data: Path, sites: Sequence[Example]) -> tuple[list[Outcome], list[Outcome]]:
     """Each site's outcome, whole and shortened."""
     reader, dictionaries, clusters = shipped.reader, shipped.dictionaries, shipped.model.space.clusters
@@ -76,6 +71,24 @@ def short_descriptions(shipped: Classifier) -> None:
     summary(sets)
 
 
+def peoples_text(shipped: Classifier, data: Path) -> None:
+    """Paragraphs that people wrote. They placed word clusters, unlabelled, and their errors were never read."""
+    shops = [
+        one_page(row["name"] or "", row["text"], "de")
+        for row in sources.rows(data / "text" / "german-farm-shops.jsonl.gz")
+        if len((row["text"] or "").split()) >= 10
+    ]
+    articles = [
+        one_page("", row["text"], "it")
+        for row in sources.rows(data / "text" / "italian.jsonl.gz")
+        if row["genre"].startswith("wiki")
+    ]
+    print()
+    for name, sites in (("German farm shops", shops), ("Italian news and encyclopedia texts", articles)):
+        called = ((shipped.classify(site).category != NON_AGRIFOOD, 1) for site in sites)
+        print(f"Of {len(sites)} {name}, called agrifood:", figure(proportion(called)))
+
+
 def guesses(shipped: Classifier, data: Path) -> None:
     examples = [example for example, _ in names.named_domains(data, 1)]
     answers = [shipped.guess_from_words(example.site.domain, []) for example in examples]
@@ -101,8 +114,6 @@ def main() -> None:
     summary(
         {
             "real businesses": real,
-            "real, held-out half": [outcome for outcome in real if is_held_out(outcome.example)],
-            "held-out half with demos": [outcome for outcome in whole if is_held_out(outcome.example)],
             "all": whole,
             "all, shortened": short,
         }
@@ -110,6 +121,7 @@ def main() -> None:
     if options.tables:
         print(as_text(evaluate(real)))
     short_descriptions(shipped)
+    peoples_text(shipped, options.data)
     guesses(shipped, options.data)
 
 

@@ -64,7 +64,8 @@ def _fields(page: Page) -> dict[Field, list[str]]:
 
 def _lead(home: Page) -> str:
     """A site says what it is in its first words, if its title does not."""
-    return next((_cut(block.text, LEAD) for block in home.blocks if block.zone is Zone.MAIN), "")
+    sentences = (block.text for block in home.blocks if block.zone is Zone.MAIN and len(block.text) > LEAD / 2)
+    return _cut(next(sentences, ""), LEAD)
 
 
 class Reader:
