@@ -87,10 +87,10 @@ def _written(page: Page, month_first: bool) -> Iterator[Byline]:
 def _beside_dates(page: Page, dated: list[int]) -> list[Byline]:
     # A link is a category, a tag or a menu entry, unless it leads to a person.
     linked = {link.anchor for link in page.links if words().people.isdisjoint(link.url.split("/"))} if dated else ()
-    near = {index for at in dated for index in range(max(0, at - 2), min(at + 3, len(page.blocks)))}
+    near = dict.fromkeys([at + step for step in (0, -1, 1, -2, 2) for at in dated if 0 <= at + step < len(page.blocks)])
     return [
         Byline("author", name, index, page.paths[block.path], Grounds.LOOKS if is_staff(name) else Grounds.BESIDE_DATE)
-        for index in sorted(near)
+        for index in near
         if len((block := page.blocks[index]).text) <= MAX_BYLINE and block.zone in ZONES and not block.heading
         for name in bare_names(block.text)
         if name not in linked and not _says(name, (*words().updated, *words().published))

@@ -15,7 +15,8 @@ _ENTRY = re.compile(r"/(?:li|h[2-5]|article|dt)\b")
 
 def rate_groups(layout: Layout, groups: list[Group], linked: dict[int, set[int]]) -> list[float]:
     """From 0 to 1. `linked` holds the members of all of a page's groups."""
-    hubs = {host: _hub_strength(layout.graph.nodes[host], len(targets)) for host, targets in linked.items()}
+    shown_by = {group.host: group.node for group in reversed(groups)}  # A listing's first page may be unread.
+    hubs = {host: _hub_strength(shown_by[host], len(targets)) for host, targets in linked.items()}
     layout.pure_listings = {host for host, strength in hubs.items() if strength >= 0.9}
     # Where pages are read in order, a page's children start with its next page. Its other lists are references.
     contents = {

@@ -73,6 +73,11 @@ def test_pages_that_only_sitemap_xml_names_are_placed():
     assert parents(found)["/vini/rosso"] == "/vini/"
 
 
+def test_a_later_page_speaks_for_a_first_that_was_not_read():
+    found = parents(analyse(titled({"/": links("/news", "/news?page=2"), "/news?page=2": links("/a", "/b", "/c")})))
+    assert found["/a"] == found["/news?page=2"] == "/news"
+
+
 def test_a_chain_deeper_than_the_limit_is_flattened():
     paths = ["/", *(f"/passo-{'x' * n}" for n in range(1, 30))]
     chain = titled({path: links(*paths[at + 1 : at + 2], f"/foglia{'y' * at}") for at, path in enumerate(paths)})
