@@ -3,14 +3,21 @@ PYTHON ?= python3
 SHARED ?= ../shared
 BIN := .venv/bin
 INSTALLED := .venv/installed
+WHEEL := .venv/wheel
 
-.PHONY: demo test lint fuzz bench lock test-lowest
+.PHONY: demo test test-wheel lint fuzz bench lock test-lowest wheel
 
 demo: $(INSTALLED)
 	$(BIN)/tld-census demo
 
 test: $(INSTALLED)
 	$(BIN)/pytest -q -n auto --maxprocesses 4
+
+# As users get it: compiled, and with the checkout out of reach.
+test-wheel: wheel
+	cd $(WHEEL) && bin/python -I -c "import crawler.reading.body as body; assert body.__file__.endswith('.so')"
+	cd $(WHEEL) && bin/tld-census demo >/dev/null
+	$(WHEEL)/bin/pytest -q tests/crawler/reading tests/structure/test_layouts.py
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -22,8 +29,9 @@ fuzz: $(INSTALLED)
 	HYPOTHESIS_PROFILE=fuzz $(BIN)/pytest -q -n auto -m hypothesis --timeout 0
 
 # As root: the test web takes ports 80 and 443.
-bench: $(INSTALLED)
-	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/python benchmarks/speed.py --shared $(SHARED)
+bench: wheel
+	PATH="$(CURDIR)/$(WHEEL)/bin:$$PATH" $(WHEEL)/bin/python benchmarks/speed.py --shared $(SHARED)
+	$(WHEEL)/bin/python benchmarks/long_list.py $$(mktemp -d)
 
 lock: $(BIN)/uv
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
@@ -41,3 +49,8 @@ $(BIN)/uv:
 $(INSTALLED): $(BIN)/uv pyproject.toml requirements.lock
 	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --requirement requirements.lock --editable .
 	touch $@
+
+wheel: $(BIN)/uv
+	$(BIN)/uv venv --quiet --clear --python $(PYTHON) $(WHEEL)
+	$(BIN)/uv build --quiet --python $(PYTHON) --out-dir $(WHEEL)/dist
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(WHEEL) --requirement requirements.lock $(WHEEL)/dist/*.whl

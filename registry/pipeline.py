@@ -58,6 +58,7 @@ async def live_pipeline(
 
             on_response = stack.enter_context(WarcWriter(settings.warc)).write
         crawler = LiveCrawler(settings.crawl, workers.read, gate=gate, on_response=on_response)
+        gc.freeze()  # What the imports made is there for good, and need not be searched at each collection.
         yield Pipeline(await stack.enter_async_context(crawler), workers)
 
 

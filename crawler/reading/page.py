@@ -4,7 +4,7 @@ from hashlib import blake2b
 from pathlib import Path
 
 from msgspec.structs import replace
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from crawler.reading.body import read_body
 from crawler.reading.decoding import header_text, to_utf8
@@ -30,7 +30,7 @@ class PageReader:
 
     def read(self, response: Response) -> Page:
         html = to_utf8(response.body, response.header("content-type") or "")
-        tree = LexborHTMLParser(html)
+        tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
         base = base_url(tree, response.url)
         body = read_body(tree, base)
         head = read_head(tree, body.elements, html, base)
