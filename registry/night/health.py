@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from sqlalchemy import Connection, case, func, or_, select, update
 
 from crawler.status import Reason, Status
-from registry.night.outcomes import ANSWERED, DENIALS
+from registry.night.outcomes import ANSWERED, DENIALS, DNS_FAULTS
 from registry.night.work import UNRESOLVED, State
 from registry.store.tables.nights import nights, work
 
@@ -20,7 +20,6 @@ HOST_SHARE = 0.001  # Of the night's names. Among millions, some small host is d
 FAULT_SHARE = 0.01
 HOSTS_NAMED = 20
 
-_DNS_FAULTS = (Reason.DNS_FAILURE, Reason.DNS_TIMEOUT)
 _PUSHBACK = (Reason.BLOCKED, Reason.RATE_LIMITED, Reason.RETRY_AFTER, Reason.BOT_WALL, Reason.ERROR_PAGE)
 _BY_CHOICE = (Reason.OPTED_OUT, Reason.ROBOTS, Reason.CRAWL_DELAY)
 _FAILURES = [reason for reason in Reason if reason.status is Status.UNSEEN and reason not in _BY_CHOICE]
@@ -58,7 +57,7 @@ def _overall_troubles(connection: Connection) -> Iterator[tuple[str, str]]:
             return f"{count:,} of {total:,} ({count / total:.0%}, mostly {commonest})"
         return None
 
-    if found := too_many(tonight, _DNS_FAULTS, DNS_SHARE):
+    if found := too_many(tonight, DNS_FAULTS, DNS_SHARE):
         yield "resolver", f"the resolver failed on {found} names"
     if found := too_many(of_known_sites, DENIALS, LOST_SHARE):
         yield "resolver", f"the resolver may be filtering: it denies {found} names that had a site"
@@ -68,7 +67,7 @@ def _overall_troubles(connection: Connection) -> Iterator[tuple[str, str]]:
         yield "unseen", f"a jump in unseen: {found} names that had a site could not be read"
     if tonight.total() >= 2 * FEWEST and (found := too_many(tonight, _FAILURES, UNSEEN_SHARE)):
         yield "unseen", f"{found} names could not be read"
-    dialled = Counter({reason: count for reason, count in tonight.items() if reason not in (*DENIALS, *_DNS_FAULTS)})
+    dialled = Counter({reason: count for reason, count in tonight.items() if reason not in (*DENIALS, *DNS_FAULTS)})
     if dialled.total() >= 2 * FEWEST and (found := too_many(dialled, (Reason.REFUSED,), REFUSED_SHARE)):
         yield "network", f"a firewall may be in our way: connections were refused for {found} names with an address"
     if found := too_many(tonight, (Reason.SET_ASIDE, Reason.UNREADABLE), FAULT_SHARE):

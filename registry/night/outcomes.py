@@ -21,6 +21,7 @@ from registry.store.tables.nights import nights, work
 
 MAX_TRIES = 3
 DENIALS = (Reason.NO_SUCH_NAME, Reason.NO_ADDRESS)
+DNS_FAULTS = (Reason.DNS_FAILURE, Reason.DNS_TIMEOUT)
 ANSWERED = (Status.ACTIVE, Status.PARKED)
 
 
@@ -116,6 +117,13 @@ def _without_erased_targets(connection: Connection, outcomes: Sequence[Outcome])
     ]
 
 
+def _stands(old: Mapping[str, Any], reason: Reason, patience: int) -> bool:
+    if old["status"] != Status.UNSEEN:
+        return bool(old["unseen_nights"] + 1 < patience)
+    # One night without DNS says less than what the site itself last did, such as showing an error page.
+    return reason in DNS_FAULTS and old["unseen_reason"] not in (None, *DNS_FAULTS)
+
+
 def save_records(connection: Connection, outcomes: Sequence[Outcome], night: int, patience: int, at: str) -> None:
     """An `unseen` leaves a known record standing until it has lasted `patience` nights."""
     before = saving.read_before(connection, [outcome.job.domain for outcome in outcomes])
@@ -131,7 +139,7 @@ def save_records(connection: Connection, outcomes: Sequence[Outcome], night: int
         if outcome.reason.status is Status.UNSEEN:
             times = {"night": night, "unseen_nights": old["unseen_nights"] + 1, "unseen_reason": row["reason"]}
             from_night = old["source"] == NIGHT
-            if from_night and old["status"] != Status.UNSEEN and times["unseen_nights"] < patience:
+            if from_night and _stands(old, outcome.reason, patience):
                 standing.append({"domain": row["domain"], **times})
                 continue
             times.update(seen_at=old["seen_at"] if from_night else None, read_at=None)

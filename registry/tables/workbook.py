@@ -18,7 +18,11 @@ from registry.tables.delimited import MAX_COLUMNS, Row
 
 MAX_UNPACKED_BYTES = 2_000_000_000
 MAX_ROWS = 1_048_576  # The format's own limit.
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, IndexError, ValueError, TypeError, SyntaxError)
+# What zipfile and openpyxl raise on a damaged file. Neither has one exception for that.
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError),
+    *(LookupError, ValueError, TypeError, SyntaxError, OverflowError),
+)
 
 
 def is_workbook(stream: io.BufferedReader, path: Path) -> bool:

@@ -125,7 +125,7 @@ def text_lines(plan: Plan, hours: float) -> Iterator[str]:
         for busy in plan.busiest:
             domains = f"{busy.domains:,}" + (f" ± {busy.margin:,}" if busy.margin else "")
             yield f"  {busy.address:<24}{domains:>18}{_span(busy.hours):>12}  {busy.nights}"
-    yield f"\nDisk: about {_size(plan.store_gb)} for the store, and {_size(plan.request_log_gb)} of request log a night."
+    yield f"\nDisk: up to {_size(plan.store_gb)} of store, and {_size(plan.request_log_gb)} of request log a night."
 
 
 def _span(hours: float) -> str:

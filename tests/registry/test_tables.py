@@ -6,7 +6,6 @@ import zipfile
 from datetime import datetime
 from pathlib import Path
 
-import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -14,6 +13,7 @@ from hypothesis import strategies as st
 from dictionaries.errors import InputError
 from registry.tables import DOMAIN_HEADINGS, read_rows, read_table
 from registry.tables.delimited import split_lines
+from support.workbooks import workbook
 
 COLUMNS = {"domain": DOMAIN_HEADINGS, "town": ("città",)}
 ROWS = [{"domain": "pane.it", "town": "Forlì"}, {"domain": "vino.it", "town": "Asti, AT"}]
@@ -27,17 +27,6 @@ def read(tmp_path):
         return list(read_table(path, COLUMNS, required=["domain"], **options))
 
     return read
-
-
-def workbook(*sheets):
-    book = openpyxl.Workbook()
-    for rows in sheets:
-        sheet = book.create_sheet()
-        for row in rows:
-            sheet.append(row)
-    saved = io.BytesIO()
-    book.save(saved)
-    return saved.getvalue()
 
 
 @pytest.mark.parametrize(
@@ -89,7 +78,8 @@ def test_other_binary_files_are_refused_by_name(read):
     other = io.BytesIO()
     with zipfile.ZipFile(other, "w") as archive:
         archive.writestr("content.xml", "<a/>")
-    for content in (other.getvalue(), workbook([["a"]])[:300], b"\xd0\xcf\x11\xe0\0\0"):
+    unknown_packing = workbook([["a"]]).replace(b"\x14\0\0\0\x08\0", b"\x14\0\0\0\x63\0")
+    for content in (other.getvalue(), unknown_packing, workbook([["a"]])[:300], b"\xd0\xcf\x11\xe0\0\0"):
         with pytest.raises(InputError, match="save it as XLSX or CSV"):
             read(content)
 

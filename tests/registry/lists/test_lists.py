@@ -5,7 +5,6 @@ from datetime import date
 from itertools import islice
 from pathlib import Path
 
-import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -13,20 +12,10 @@ from hypothesis import strategies as st
 from dictionaries.errors import InputError
 from registry.lists import Entry, domain_of, read_list
 from registry.lists.dates import parse_date
+from support.workbooks import workbook
 
 BARE = [Entry("pane.it"), Entry("vino.it")]
 FULL = [Entry("pane.it", "Società Rossi", "Umbria", "2001-02-03"), Entry("vino.it", "R2", None, "2019-12-25")]
-
-
-def workbook(*sheets):
-    book = openpyxl.Workbook()
-    for rows in sheets:
-        sheet = book.create_sheet()
-        for row in rows:
-            sheet.append(row)
-    saved = io.BytesIO()
-    book.save(saved)
-    return saved.getvalue()
 
 
 def test_text_as_people_write_it(read):

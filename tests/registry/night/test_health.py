@@ -26,8 +26,10 @@ def names(web, tmp_path):
 
 
 def test_a_failing_resolver_is_our_trouble_and_changes_nothing(sqlite_db, web, names):
+    web.domains["sito0.it"].pages = {"/": "<title>Just a moment...</title><h1>Checking your browser</h1>"}
     assert night(sqlite_db, web, names).troubles == []
     before = answers(sqlite_db)
+    assert before["sito0.it"] == ("unseen", None, "Just a moment...")
     web.dns = "servfail"
     done = run("crawl", names, "--db", sqlite_db, "--retry-after", 0, *web.options, env=web.environment, status=3)
     assert "do not trust night 2: the resolver" in done.stderr
