@@ -74,7 +74,7 @@ class Features:
             values[:-1] = np.log1p(_IN_PLACE @ self.text.counts.astype(np.float32))
             values[-1] = self.text.damped_weights
             values *= self._idf * ((self.terms >= 0) & (self.text.is_content | stop_words))
-            lengths = np.sqrt((values * values).sum(1, keepdims=True))
+            lengths = np.sqrt(np.einsum("gw,gw->g", values, values))[:, None]
             self._words[stop_words] = values / np.maximum(lengths, 1e-9)
         return self._words[stop_words]
 

@@ -22,12 +22,12 @@ NAME_WEIGHT, SCARCE_NAME_WEIGHT = 2.0, 4.0
 FIELDS = {
     Field.TITLE: (3.0, 200, 120),
     Field.HEADING: (1.5, 1000, 250),
-    Field.BODY: (1.0, 6000, 1500),
+    Field.BODY: (1.0, 5000, 1000),
     Field.META: (2.0, 700, 200),
-    Field.MARGIN: (0.7, 1200, 200),
-    Field.IMAGE: (0.5, 500, 120),
+    Field.MARGIN: (0.7, 1200, 0),
+    Field.IMAGE: (0.5, 500, 0),
     Field.NOTICE: (0.1, 200, 0),
-    Field.ANCHOR: (0.0, 600, 120),  # The blocks hold this text already. Only the SVM's own group reads it.
+    Field.ANCHOR: (0.0, 600, 0),  # The blocks hold this text already. Only the SVM's own group reads it.
 }
 META = ("description", "og:description", "og:title", "keywords", "classification", "name")
 _SEPARATOR = f" {BREAK} "
@@ -37,29 +37,40 @@ def _host(url: str) -> str:
     return url.partition("//")[2].partition("/")[0].removeprefix("www.")
 
 
-def _fields(page: Page) -> dict[Field, list[str]]:
-    headings, body, margin, notice = [], [], [], []
+def _fields(page: Page, is_home: bool) -> dict[Field, Iterable[str]]:
+    headings: list[str] = []
+    body: list[str] = []
+    margin: list[str] = []
+    notice: list[str] = []
+    plain = {Zone.MAIN: body, Zone.NOTICE: notice}
+    headed = {Zone.MAIN: headings, Zone.HEADER: headings, Zone.NOTICE: notice}
     for block in page.blocks:
-        if block.zone is Zone.NOTICE:
-            notice.append(block.text)
-        elif block.heading and (block.zone is Zone.MAIN or block.zone is Zone.HEADER):
-            headings.append(block.text)
-        elif block.zone is Zone.MAIN:
-            body.append(block.text)
-        else:
-            margin.append(block.text)
-    host = _host(page.url)
-    inside = tuple(f"{scheme}://{www}{host}/" for scheme in ("https", "http") for www in ("", "www."))
-    return {
+        (headed if block.heading else plain).get(block.zone, margin).append(block.text)
+    fields: dict[Field, Iterable[str]] = {
         Field.TITLE: [page.title],
         Field.HEADING: headings,
         Field.BODY: body,
         Field.META: [page.meta[name] for name in META if name in page.meta],
-        Field.MARGIN: margin,
-        Field.IMAGE: list(page.images),
-        Field.NOTICE: notice,
-        Field.ANCHOR: [link.anchor for link in page.links if link.url.startswith(inside)],
     }
+    if is_home:
+        host = _host(page.url)
+        inside = tuple(f"{scheme}://{www}{host}/" for scheme in ("https", "http") for www in ("", "www."))
+        anchors = (link.anchor for link in page.links if link.url.startswith(inside))
+        fields |= {Field.MARGIN: margin, Field.IMAGE: page.images, Field.NOTICE: notice, Field.ANCHOR: anchors}
+    return fields
+
+
+def _unseen(texts: Iterable[str], seen: set[str], limit: int) -> str:
+    """The first new texts, up to some characters. They count as seen from now on."""
+    new, size = [], 0
+    for text in texts:
+        if text not in seen:
+            seen.add(text)
+            new.append(text)
+            size += len(text) + len(_SEPARATOR)
+            if size > limit:
+                break
+    return _cut(_SEPARATOR.join(new), limit)
 
 
 def _lead(home: Page) -> str:
@@ -94,13 +105,13 @@ class Reader:
         seen: dict[Field, set[str]] = {field: {""} for field in FIELDS}
         seen[Field.MARGIN] = seen[Field.BODY]  # Many menus and footers are not marked as such on every page.
         for number, (page, code) in enumerate(readable):
-            for field, texts in _fields(page).items():
+            for field, texts in _fields(page, not number).items():
                 weight, at_home, elsewhere = FIELDS[field]
-                new = [text for text in dict.fromkeys(texts) if text not in seen[field]]
-                seen[field].update(new)
-                if text := _cut(_SEPARATOR.join(new), elsewhere if number else at_home):
+                if text := _unseen(texts, seen[field], elsewhere if number else at_home):
                     weight *= OTHER_PAGE if number else 1
                     passages.append(Passage(field, page.url, weight, text, self.lemmatisers[code]))
+                if not number and field is not Field.ANCHOR:
+                    seen[field].update(texts)  # A long menu must not fill the other pages' share.
         if readable and (lead := _lead(readable[0][0])):
             passages.append(Passage(Field.TITLE, readable[0][0].url, 1.0, lead, self.lemmatisers[readable[0][1]]))
         return SiteText(passages, language, unreadable, self.lexicon)

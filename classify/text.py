@@ -4,7 +4,8 @@ import re
 from bisect import bisect_right
 from dataclasses import dataclass
 from enum import IntEnum
-from itertools import accumulate
+from itertools import accumulate, repeat
+from operator import attrgetter
 
 import numpy as np
 
@@ -33,28 +34,25 @@ FIELD_COUNT = len(Field)
 
 
 class Passage:
-    __slots__ = ("_chunks", "_ends", "field", "lemmatiser", "numbers", "page", "weight")
+    __slots__ = ("_by_chunk", "_chunks", "_ends", "field", "lemmatiser", "numbers", "page", "weight")
 
     def __init__(self, field: Field, page: str | None, weight: float, text: str, lemmatiser: Lemmatiser) -> None:
         """The domain name has no page."""
         self.field, self.page, self.weight, self.lemmatiser = field, page, weight, lemmatiser
         self._chunks = text.split()
         self._ends: list[int] = []
-        self.numbers = b"".join(map(lemmatiser.__getitem__, self._chunks)) + END
+        self._by_chunk = list(map(lemmatiser.__getitem__, self._chunks))
+        self.numbers = b"".join(self._by_chunk) + END
 
     def written(self, start: int, length: int) -> str:
         """Some of the lemmas as the page spells them."""
-        numbers_of = self.lemmatiser.__getitem__
         start, last = start * NUMBER_BYTES, (start + length - 1) * NUMBER_BYTES
-        if not self._ends or self._ends[-1] <= last:  # Nearly every chunk has a lemma, so these few should do.
-            self._ends = list(accumulate(map(len, map(numbers_of, self._chunks[: start // NUMBER_BYTES + 20]))))
-        if self._ends[-1] <= last:
-            self._ends = list(accumulate(map(len, map(numbers_of, self._chunks))))
+        self._ends = self._ends or list(accumulate(map(len, self._by_chunk)))
         text = " ".join(self._chunks[bisect_right(self._ends, start) : bisect_right(self._ends, last) + 1])
-        if text.isalpha():
-            return text
+        if (bare := text.strip(".,:;!?()")).isalpha():
+            return bare
         opening, closing = self.numbers[start : start + NUMBER_BYTES], self.numbers[last : last + NUMBER_BYTES]
-        words = [(match, numbers_of(match[0])) for match in _WRITTEN_WORD.finditer(text)]
+        words = [(match, self.lemmatiser[match[0]]) for match in _WRITTEN_WORD.finditer(text)]
         begin = next((match.start() for match, numbers in words if opening in numbers), 0)
         ends = [match.end() for match, numbers in words if closing in numbers]
         return text[begin : ends[-1 if length > 1 else 0] if ends else None]
@@ -69,7 +67,7 @@ class Evidence:
 
 class SiteText:
     def __init__(self, passages: list[Passage], language: str, unreadable: bool, lexicon: Lexicon) -> None:
-        self._passages = passages = sorted(passages, key=lambda passage: passage.field)
+        self._passages = passages = sorted(passages, key=attrgetter("field"))
         self.language = language
         self.unreadable = unreadable
         sizes = [len(passage.numbers) // NUMBER_BYTES for passage in passages]
@@ -103,7 +101,7 @@ class SiteText:
         """The table's value for each word, or -1."""
         found = np.empty(len(self.words), np.intp)
         found[: len(self._listed)] = table.of_lexicon.take(self._listed)
-        found[len(self._listed) :] = [table.of_others.get(word, -1) for word in self._unlisted]
+        found[len(self._listed) :] = list(map(table.of_others.get, self._unlisted, repeat(-1)))
         return found
 
     def content_words(self) -> list[int]:
