@@ -36,8 +36,13 @@ async def test_rendering(web):
     web.add("greedy.it", app("for (let n = 0; n < 60; n++) fetch('/n?' + n).catch(() => 0)"))
     web.add("mover.it", app("location.href = 'http://' + 'target.it/'"))
     web.add("target.it", {"/": html()})
+    web.add("styled.it", {"/": html(head='<link rel=stylesheet href="/a.css">')})
     async with crawler(web, render=True, timeout=60, networks=(ip_network("127.10.0.0/16"),)) as live:
         site, greedy, mover = await asyncio.gather(*map(live.visit, ["a.it", "greedy.it", "mover.it"]))
+        await live.visit("styled.it")
+        assert "/a.css" not in web.paths("styled.it")
+        assert (await live.visit("styled.it", skip_nothing=True)).reason is Reason.READ
+        assert "/a.css" in web.paths("styled.it")
     assert (site.reason, paths(site), site.pages[1].title) == (Reason.READ, ["/", "/vini"], f"{TITLE}/vini")
     assert web.paths("a.it") == ["/robots.txt", "/", "/app.js", "/data", "/data.json", "/sitemap.xml", "/vini"]
     assert greedy.reason is Reason.NEEDS_JAVASCRIPT and len(web.paths("greedy.it")) == 2 + MAX_REQUESTS
