@@ -1,9 +1,11 @@
 """The two entry points. They find the commands, and turn each failure into one line and an exit status."""
 
+import difflib
 import importlib
 import logging
 import os
 import pkgutil
+import select
 import signal
 import sys
 from typing import NoReturn
@@ -12,8 +14,8 @@ import click
 
 from dictionaries.errors import CensusError, InputError
 from registry import commands, logs
-from registry.configuration import make_configurable
-from registry.terminal import without_passwords
+from registry.configuration import make_configurable, warn_of_unknown_variables
+from registry.terminal import argument_without_password
 
 log = logging.getLogger(__name__)
 
@@ -24,8 +26,14 @@ def command_names() -> list[str]:
 
 def load_command(name: str) -> click.Command:
     command: click.Command = importlib.import_module(f"{commands.__name__}.{name.replace('-', '_')}").command
-    make_configurable(command, name, lambda: {name: load_command(name) for name in command_names()})
+    make_configurable(command, name, all_commands)
+    for listed in (command, *getattr(command, "commands", {}).values()):
+        listed.short_help = listed.get_short_help_str(200)  # Its whole first sentence, which click would cut.
     return command
+
+
+def all_commands() -> dict[str, click.Command]:
+    return {name: load_command(name) for name in command_names()}
 
 
 class _Commands(click.Group):
@@ -37,13 +45,20 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return load_command(cmd_name) if cmd_name in command_names() else None
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in command_names() and (nearest := difflib.get_close_matches(args[0], command_names(), 1)):
+            ctx.fail(f"No such command {args[0]!r}. Did you mean {nearest[0]!r}?")
+        return super().resolve_command(ctx, args)
+
 
 @click.group(cls=_Commands)
 @click.version_option(package_name="tld-census")
 def tld_census() -> None:
     """Crawl a top-level domain every night, and report what its names are used for.
 
-    Each option can also come from a TOML file (--config) or the environment (--delay is TLD_CENSUS_DELAY).
+    A command's options can also come from a TOML file (--config) or the environment (--delay is TLD_CENSUS_DELAY).
 
     \b
     Examples:
@@ -54,8 +69,17 @@ def tld_census() -> None:
 
 
 def _fail(message: str, status: int) -> NoReturn:
+    for argument in sys.argv:
+        message = message.replace(argument, argument_without_password(argument))
     log.error("%s", " ".join(message.split()))
     sys.exit(status)
+
+
+def _reader_has_left() -> bool:
+    """As `head` does, once it has what it wanted. Any other broken pipe is a failure."""
+    poll = select.poll()
+    poll.register(sys.stdout, 0)
+    return bool(poll.poll(0))
 
 
 def _prepare_process() -> None:
@@ -65,9 +89,11 @@ def _prepare_process() -> None:
         os.environ.setdefault(variable, "1")
     # As Ctrl-C does, so that transactions roll back and no half-written file stays.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if sys.stdout is None:
+        _fail("standard output is closed", 2)
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="replace")
-    if (title := " ".join(map(without_passwords, sys.argv))) != " ".join(sys.argv):
+    if (title := " ".join(map(argument_without_password, sys.argv))) != " ".join(sys.argv):
         from setproctitle import setproctitle
 
         setproctitle(title)
@@ -76,6 +102,7 @@ def _prepare_process() -> None:
 def _run(command: click.Command, name: str) -> NoReturn:
     _prepare_process()
     try:
+        warn_of_unknown_variables(all_commands)
         with command.make_context(name, sys.argv[1:], help_option_names=["-h", "--help"], max_content_width=120) as ctx:
             command.invoke(ctx)
         sys.stdout.flush()
@@ -91,10 +118,17 @@ def _run(command: click.Command, name: str) -> NoReturn:
     except CensusError as error:
         _fail(str(error), 2 if isinstance(error, InputError) else 1)
     except OSError as error:
+        is_wanted = isinstance(error, BrokenPipeError) and _reader_has_left()
         # What is still buffered would fail again as Python leaves.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if not isinstance(error, BrokenPipeError):  # As under `head`, which has what it wanted.
+        if not is_wanted:
             _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error.strerror or error), 1)
+    except MemoryError:
+        _fail("out of memory", 1)
+    except Exception:
+        # Through the log, which hides passwords and control characters. Python's own traceback would not.
+        log.exception("a fault in tld-census; please report it with these lines")
+        sys.exit(1)
     sys.exit(0)
 
 

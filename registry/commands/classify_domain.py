@@ -49,11 +49,23 @@ def command(names: tuple[str, ...], as_json: bool, settings: Settings) -> None:
 
 
 async def _visit_all(domains: list[str], settings: Settings, show: "Callable[[Record], None]") -> None:
+    """A record for each name, in their order, as soon as it is known. A domain named twice is visited once."""
     import asyncio
 
     from registry.pipeline import live_pipeline
 
+    places = asyncio.Semaphore(NAMES_AT_ONCE)
+
+    async def visit(domain: str) -> "Record":
+        async with places:
+            return await pipeline.record(domain)
+
     async with live_pipeline(settings) as pipeline:
-        for start in range(0, len(domains), NAMES_AT_ONCE):
-            for record in await asyncio.gather(*map(pipeline.record, domains[start : start + NAMES_AT_ONCE])):
-                show(record)
+        visits = {domain: asyncio.create_task(visit(domain)) for domain in dict.fromkeys(domains)}
+        try:
+            for domain in domains:
+                show(await visits[domain])
+        finally:
+            for task in visits.values():
+                task.cancel()
+            await asyncio.gather(*visits.values(), return_exceptions=True)

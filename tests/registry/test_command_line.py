@@ -1,5 +1,7 @@
 import json
+import os
 import subprocess
+import sys
 from pathlib import Path
 
 import click
@@ -50,13 +52,20 @@ def test_classify_domain_explains_a_url_and_prints_records():
         web.add("vendo.it", FOR_SALE)
         names = ("HTTP://WWW.Cantina.IT/storia", "vendo.it", *web.options)
         text = run(*names, program="classify-domain", env=web.environment).stdout
-        lines = run(*names, "--json", program="classify-domain", env=web.environment).stdout
+        lines = run(*names, "cantina.it", "--json", program="classify-domain", env=web.environment).stdout
+        line = command_line(*names, "--contact", "http://registry.example/", program="classify-domain")
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        with subprocess.Popen(line, env={**os.environ, **web.environment}, **pipes) as under_head:
+            under_head.stdout.close()
+            assert (under_head.stderr.read(), under_head.wait()) == (b"", 0)
+    assert "100%" not in text
     for expected in ("cantina.it  active", "[red]", "Dictionary", "SVM", "vitivinicola", "└── Storia", "(for-sale)"):
         assert expected in text
     assert not {"\x1b", "\x9b"} & set(text + lines)
     assert [(r["domain"], r["category"]) for r in map(json.loads, lines.splitlines())] == [
         ("cantina.it", "wine"),
         ("vendo.it", None),
+        ("cantina.it", "wine"),
     ]
 
 
@@ -85,11 +94,12 @@ def test_reclassify_shows_changes_before_it_makes_them(db, tmp_path):
 def test_the_command_line_wins_over_the_environment_and_that_over_the_file(tmp_path, monkeypatch):
     file = tmp_path / "census.toml"
     text = 'db = "c.db"\r\ndelay = 1\r\ntimeout = 2\r\nDNS_rate = 3\r\nnetworks = "10.0.0.0/8"\r\n'
-    file.write_text(text + "[crawl]\r\nsample = 4\r\n", encoding="utf-16")
+    file.write_text(text + "[crawl]\r\nsample = 4\r\nlog-format = 'JSON'\r\n", encoding="utf-16")
     monkeypatch.setenv("TLD_CENSUS_TIMEOUT", "20")
     monkeypatch.setenv("TLD_CENSUS_DELAY", "10")
     found = options_of("--config", file, "--delay", "100")
     assert (found["delay"], found["timeout"], found["dns_rate"], found["sample"]) == (100, 20, 3, 4)
+    assert found["log_format"] == "json"
     assert (found["db"], list(map(str, found["networks"]))) == (str(tmp_path / "c.db"), ["10.0.0.0/8"])
 
 
@@ -101,12 +111,24 @@ def test_the_command_line_wins_over_the_environment_and_that_over_the_file(tmp_p
         ("[crawl]\nformat = 'csv'", r"unknown \[crawl\] key 'format'"),
         ("delay = 'slow'", "'delay': 'slow' is not a number"),
         ("\ndelay 1", "line 2"),
+        ("dns-rate = 1\nDNS_rate = 2", "'dns-rate' is given twice"),
+        ("networks = [['10.0.0.0/8']]", "'networks' takes text"),
+        ('db = "a\\u0000b"', "'db' takes text"),
+        ("opt-out = '~nobody-here/file'", "'opt-out': .*does not exist"),
     ],
 )
 def test_a_mistake_in_the_settings_file_is_named(tmp_path, text, cause):
     (tmp_path / "census.toml").write_text(text)
     with pytest.raises(InputError, match=f"census.toml: .*{cause}"):
         options_of("--db", "c.db", "--config", tmp_path / "census.toml")
+
+
+def test_a_mistyped_command_or_variable_is_named_with_the_nearest():
+    warning, error = run(
+        "reprot", env={"TLD_CENSUS_OPTOUT": "x", "TLD_CENSUS_DELAY": "1"}, status=2
+    ).stderr.splitlines()
+    assert "TLD_CENSUS_OPTOUT is no option, and is ignored; did you mean TLD_CENSUS_OPT_OUT?" in warning
+    assert "Did you mean 'report'?" in error
 
 
 @pytest.mark.parametrize("name", command_names())
@@ -126,7 +148,27 @@ def test_help_loads_nothing_heavy():
 def test_a_password_reaches_no_error_and_no_process_title():
     db = f"postgresql://census:segreto@127.0.0.1:{free_port()}/census"
     assert "segreto" not in run("export", "--db", db, status=1).stderr
-    assert "segreto" not in run("export", "--db", "x.db", db, status=2).stderr
+    strays = (
+        db,
+        "postgresql://me@server:segreto@host/db",
+        "redis://:molto segreto@host",
+        "postgres://h?password=segreto",
+    )
+    assert "segreto" not in run("export", "--db", "x.db", *strays, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("error", "shown"),
+    [
+        ("RuntimeError('redis://:' + 'segreto@host \\x1b[2J')", "RuntimeError: redis://:***@host  [2J"),
+        ("BrokenPipeError(32, 'Broken pipe')", "error: Broken pipe"),  # Of a socket: its output is still read.
+        ("MemoryError", "error: out of memory"),
+    ],
+)
+def test_a_fault_of_ours_fails_the_command_safely(error, shown):
+    program = f"from registry import cli\n@cli.click.command()\ndef fail(): raise {error}\ncli._run(fail, 'fail')"
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=False)
+    assert (done.returncode, done.stderr.splitlines()[-1].strip()) == (1, shown)
 
 
 def test_a_password_leaves_the_process_title(postgres):
