@@ -1,9 +1,9 @@
 """Undo content codings, up to a limit, keeping what came before any damage."""
 
 import re
-import zlib
 
 import brotli
+from zlib_ng import zlib_ng  # Inflates in half the time of zlib.
 
 GZIP_MAGIC = b"\x1f\x8b"
 ACCEPTED = "gzip, deflate, br"
@@ -66,19 +66,19 @@ def _undeflate(data: bytes, limit: int) -> tuple[bytes, bool]:
 
 def _inflate(data: bytes, form: int, limit: int) -> tuple[bytes, bytes, bool]:
     """The output, the input left over, and whether the stream ended."""
-    inflater = zlib.decompressobj(form)
+    inflater = zlib_ng.decompressobj(form)
     try:
         return inflater.decompress(data, limit), inflater.unused_data, inflater.eof
-    except zlib.error:
+    except zlib_ng.error:
         pass
     # An error loses the output of its whole call, so close in on the damage: by pieces, and then by bytes.
-    inflater, plain, at = zlib.decompressobj(form), bytearray(), 0
+    inflater, plain, at = zlib_ng.decompressobj(form), bytearray(), 0
     for step in (_PIECE, 1):
         while at < len(data) and len(plain) < limit:
             before = inflater.copy()
             try:
                 plain += inflater.decompress(data[at : at + step], limit - len(plain))
-            except zlib.error:
+            except zlib_ng.error:
                 inflater = before
                 break
             at += step
