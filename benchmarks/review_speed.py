@@ -4,7 +4,8 @@ python benchmarks/review_speed.py FOLDER/census.db [--records 3500000] [--rounds
 
 A store that does not exist is generated as large_store.py does. This adds labels to it, so give it no real one.
 Client and server share the process, so the CPU times include the client's. "On the loop" is the CPU time of the event
-loop's own thread: the most that a request can hold up the others.
+loop's own thread: the most that a request can hold up the others. The report's row includes the items that
+were fetched meanwhile.
 """
 
 import argparse

@@ -7,8 +7,10 @@ from contextlib import AsyncExitStack
 from functools import cache
 
 import aiohttp
+import jinja2
 
 from registry.app.server import listening, make_app
+from registry.app.services import SERVICES
 from registry.clock import DAY, stamp
 from registry.review import accounts, batches, decisions, turns
 from registry.review.answers import Choices
@@ -115,6 +117,16 @@ class Visitor:
         return await self._load("POST", path or self.path, status, data=self.fields | fields, headers=headers)
 
 
+class _Compiled(dict):
+    """Templates, compiled once for all the apps that the tests make."""
+
+    def set(self, key, value, timeout=None):
+        self[key] = value
+
+
+_COMPILED = jinja2.MemcachedBytecodeCache(_Compiled())
+
+
 class Served(AsyncExitStack):
     """The app, in the test's own event loop."""
 
@@ -122,6 +134,7 @@ class Served(AsyncExitStack):
         super().__init__()
         self.desk = Desk(store)
         self.app = make_app(store, clock=self.desk.now)
+        self.app[SERVICES].templates.bytecode_cache = _COMPILED
 
     async def __aenter__(self):
         self.url = await self.enter_async_context(listening(self.app, "127.0.0.1", 0))

@@ -51,7 +51,7 @@ class Person:
 async def browser():
     program = require("chromium")
     async with async_playwright() as playwright:
-        yield await playwright.chromium.launch(executable_path=program)
+        yield await playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
 
 
 class Office(Served):
