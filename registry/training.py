@@ -8,8 +8,8 @@ from pathlib import Path
 from msgspec.structs import replace
 from sqlalchemy import Connection, select
 
-from classify.learning.examples import Example
-from classify.learning.trainer import MAX_LABELS
+from classify.learning.examples import MAX_LABELS, Example
+from classify.nace import section_of
 from classify.reading import Reader
 from classify.taxonomy import Category, load_categories
 from crawler.site import Site
@@ -27,7 +27,7 @@ COLUMNS = {
     "domain": DOMAIN_HEADINGS,
     "category": ("label", "categoria", "etichetta", "answer", "class"),
     "secondary": ("also", "secondary category", "categoria secondaria"),
-    "sector": ("nace", "section", "sezione"),
+    "sector": ("nace", "section", "sezione", "ateco", "codice ateco"),
 }
 NO_CATEGORY = (PARKED_LABEL, CANNOT_TELL)
 
@@ -40,8 +40,11 @@ class Label:
     weight: float = 1.0  # In an audit, the sites that this one stands for.
 
 
-def read_labels(path: Path, categories: Mapping[str, Category]) -> dict[str, Label]:
-    """A category is given by its id or its name. Rows with none, `parked` or `cannot-tell` are passed over."""
+def read_labels(path: Path, categories: Mapping[str, Category], revision: str | None = "nace2") -> dict[str, Label]:
+    """A category is given by its id or its name. Rows with none, `parked` or `cannot-tell` are passed over.
+
+    A sector is a letter or a code of that revision. With none, sectors are not read.
+    """
     ids = {heading(category.name): name for name, category in categories.items()}
     ids |= {heading(name): name for name in (*categories, *NO_CATEGORY)}
 
@@ -56,9 +59,9 @@ def read_labels(path: Path, categories: Mapping[str, Category]) -> dict[str, Lab
         try:
             if (category := category_of(row["category"])) is None or category in NO_CATEGORY:
                 continue
-            domain, sector = domain_of(row["domain"]), row["sector"].upper() or None
-            if sector and not (len(sector) == 1 and "A" <= sector <= "U"):
-                raise InputError(f"{sector[:60]!r} is no NACE Rev. 2 section letter")
+            domain, sector = domain_of(row["domain"]), section_of(row["sector"], revision) if revision else None
+            if revision and row["sector"] and not sector:
+                raise InputError(f"{row['sector'][:60]!r} is no section or code of {revision}")
             earlier = found.setdefault(domain, Label(category, category_of(row["secondary"]), sector))
             if earlier.category != category:
                 raise InputError(f"{domain} is {category} here, and {earlier.category} above")
@@ -115,7 +118,7 @@ def _owner(site: Site) -> str:
 def training_examples(connection: Connection, file: Path | None, dictionaries: Path | None) -> list[Example]:
     """Reviewers' labels and the file's, which win. The audit samples stay out, under any of their names."""
     categories = load_categories(dictionaries)
-    filed = read_labels(file, categories) if file else {}
+    filed = read_labels(file, categories, None) if file else {}
     reviewed = [item for item in training_sites(connection) if item.domain not in filed]
     labelled = {item.domain: Label(item.category) for item in reviewed} | filed
     if not labelled:

@@ -16,6 +16,7 @@ from dictionaries.errors import InputError
 from dictionaries.textfile import read_lines
 
 CORPUS = Path(__file__).parent.parent / "corpus"
+MAX_LABELS = 30_000
 SHORT_WORDS = 45
 
 

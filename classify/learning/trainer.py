@@ -11,7 +11,7 @@ from classify.dictionary import Dictionaries
 from classify.features import Clusters
 from classify.learning import search
 from classify.learning.calibration import calibrate
-from classify.learning.examples import Example, Origin, Prepared, fold_of, prepare, shortened
+from classify.learning.examples import MAX_LABELS, Example, Origin, Prepared, fold_of, prepare, shortened
 from classify.learning.matrices import Matrices, make_space
 from classify.model import Model, fingerprints
 from classify.reading import Reader
@@ -20,7 +20,6 @@ from classify.taxonomy import AGRIFOOD, NACE, NON_AGRIFOOD
 from dictionaries.errors import InputError
 
 FOLDS = 5
-MAX_LABELS = 30_000
 MAX_SHORTENED = 500
 MAX_SEARCHED = 5_000
 Progress = Callable[[str], None]

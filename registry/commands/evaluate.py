@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from classify.nace import REVISIONS
 from dictionaries.errors import InputError
 from registry.commands.train import labels_option
 from registry.options import EXISTING_FILE, db_option, dictionaries_option, model_option, output_option
@@ -14,6 +15,13 @@ from registry.terminal import warn
 @click.command("evaluate")
 @db_option
 @labels_option
+@click.option(
+    "--revision",
+    type=click.Choice(list(REVISIONS)),
+    default="nace2",
+    show_default=True,
+    help="Of the labels' sector codes.",
+)
 @model_option
 @click.option("--against", type=EXISTING_FILE, help="Compare with this other model.")
 @click.option("--against-shipped", is_flag=True, help="Compare with the shipped model.")
@@ -24,6 +32,7 @@ from registry.terminal import warn
 def command(
     db: str,
     labels: Path | None,
+    revision: str,
     model: Path | None,
     against: Path | None,
     against_shipped: bool,
@@ -49,7 +58,7 @@ def command(
     from registry.training import audit_labels, examples_of, read_labels
 
     with Store.open(db) as store, store.read() as connection:
-        labelled = read_labels(labels, load_categories(dictionaries)) if labels else audit_labels(connection)
+        labelled = read_labels(labels, load_categories(dictionaries), revision) if labels else audit_labels(connection)
         examples = examples_of(connection, labelled, () if labels else audit_sites(connection))
 
     reports, outcomes = [], []

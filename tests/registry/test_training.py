@@ -10,6 +10,8 @@ from classify.lexicon import load_lexicon
 from classify.model import load_model
 from classify.taxonomy import load_categories
 from dictionaries.errors import InputError
+from registry import training
+from registry.review.examples import LabelledSite
 from registry.store import Store
 from registry.store.tables.reports import audit_items, audits
 from registry.training import Label, audit_labels, read_labels, training_examples
@@ -136,7 +138,7 @@ def test_a_labels_file_reads_the_same_however_it_was_saved(tmp_path, content):
         ("a.it,vino", "line 2: unknown category 'vino'"),
         ("a.it,wine\nwww.a.it,oil", "line 3: a.it is oil here, and wine above"),
         ("it,wine", "line 2: .*not a"),
-        ("a.it,wine,11.02", "line 2: '11.02' is no NACE"),
+        ("a.it,wine,04.02", "line 2: '04.02' is no section"),
         ("", "no row has"),
     ],
 )
@@ -144,6 +146,23 @@ def test_a_faulty_labels_file_is_refused(tmp_path, rows, message):
     (tmp_path / "labels.csv").write_text(f"domain,category,sector\n{rows}")
     with pytest.raises(InputError, match=message):
         read_labels(tmp_path / "labels.csv", load_categories())
+
+
+def test_sectors_of_another_revision_are_converted(stored, tmp_path):
+    (tmp_path / "l.csv").write_text("domain,category,ateco\nlaw.it,non-agrifood,N\ndairy.it,dairy,10.51.20\n")
+
+    def accuracy(*options):
+        report = invoke("evaluate", "--db", stored, "--labels", tmp_path / "l.csv", "--format", "json", *options)
+        return json.loads(report)["sector_accuracy"]["value"]
+
+    assert (accuracy(), accuracy("--revision", "ateco2025")) == (0.5, 1)
+
+
+def test_a_reviewers_label_trains_on_the_text_that_it_was_given_on(stored, monkeypatch):
+    then = LabelledSite("law.it", "wine", examples.one_page(*WINERY, "it", "law.it"))
+    monkeypatch.setattr(training, "training_sites", lambda _: [then])
+    with Store.open(stored) as store, store.read() as connection:
+        assert [example.site for example in training_examples(connection, None, None)] == [then.site]
 
 
 def test_proposed_words_are_new_and_can_be_pasted_into_a_list(stored, tmp_path):
