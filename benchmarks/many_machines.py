@@ -75,6 +75,9 @@ def main():
     parser.add_argument("--size", type=int, default=1500)
     parser.add_argument("--latency", default="0.02")
     parser.add_argument("--delay", default="0")
+    parser.add_argument(
+        "--parked", action="store_true", help="serve placeholders too; a few are error pages, so unseen"
+    )
     parser.add_argument("--trouble", choices=["kill", "restart-redis", "none", "one-machine"], default="kill")
     parser.add_argument("--inside", nargs=4, help=argparse.SUPPRESS)
     options = parser.parse_args()
@@ -83,7 +86,7 @@ def main():
     data = options.shared / "data"
     with tempfile.NamedTemporaryFile("r") as result:
         web = [sys.executable, "-B", options.shared / "testweb", data / "sites.jsonl.gz", "--size", str(options.size)]
-        web += ["--parked", data / "placeholders.jsonl.gz", "--latency", options.latency]
+        web += ["--latency", options.latency, *(["--parked", data / "placeholders.jsonl.gz"] if options.parked else [])]
         inside = [sys.executable, __file__, *sys.argv[1:], "--inside", "{list}", "{truth}", "{nameserver}", result.name]
         audit = subprocess.run([*web, "--", *inside], stdout=subprocess.PIPE, check=True).stdout
         figures = {"trouble": options.trouble, **json.load(result), **json.loads(audit)}

@@ -33,6 +33,7 @@ log = logging.getLogger(__name__)
 TICK_SECONDS = 0.1
 RETRY_SECONDS = 0.5
 OUTAGE_SECONDS = 600.0  # Of Redis. Past it the crawl fails, and can be resumed.
+SOUND_SECONDS = 60.0  # A shift that fails sooner does not end an outage.
 
 
 async def check_redis(url: str) -> None:
@@ -59,24 +60,14 @@ class Coordinator:
         self._opt_outs = optouts.Publisher(self._manners.opt_out)
         self._member = Member(pipeline, gate, ledger, leads=True)
         self._dealer = Dealer(self._manners.agreements)
-        self._lost_at: float | None = None
+        self._is_lost = False
 
     def notice(self, address: str, domains: int) -> None:
         self._dealer.backlog.add(address, domains)
 
     async def run(self) -> None:
         try:
-            while True:
-                try:
-                    async with connect(self._url) as link:
-                        await self._run_shift(link)
-                except RedisLost as error:
-                    if self._lost_at is None:
-                        self._lost_at = time.monotonic()
-                        log.warning("%s. The night waits for it", error)
-                    elif time.monotonic() - self._lost_at > OUTAGE_SECONDS:
-                        raise CensusError(f"{error}. The same command resumes the night") from None
-                await asyncio.sleep(RETRY_SECONDS)
+            await self._run_shifts()
         finally:
             # The night is judged next, so every worker must have stored its last record.
             try:
@@ -97,11 +88,28 @@ class Coordinator:
         if link and shift:
             await tasks.forget_shift(link, shift.id)
 
+    async def _run_shifts(self) -> None:
+        sound_at = time.monotonic()
+        while True:
+            began = time.monotonic()
+            try:
+                async with connect(self._url) as link:
+                    await self._run_shift(link)
+            except RedisLost as error:
+                if (now := time.monotonic()) - began > SOUND_SECONDS:
+                    sound_at = now
+                if now - sound_at > OUTAGE_SECONDS:
+                    raise CensusError(f"{error}. The same command resumes the night") from None
+                if not self._is_lost:
+                    log.warning("%s. The night waits for it", error)
+                self._is_lost = True
+            await asyncio.sleep(RETRY_SECONDS)
+
     async def _run_shift(self, link: Link) -> None:
         await self.end_shift(link)
-        if self._lost_at is not None:
+        if self._is_lost:
             log.info("%s is back", link.name)
-            self._lost_at = None
+            self._is_lost = False
             # It may have forgotten which addresses were resting.
             await asyncio.sleep(
                 SETTLING_SECONDS + max([self._manners.delay, *(a.delay for a in self._manners.agreements)])

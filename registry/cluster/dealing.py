@@ -11,6 +11,7 @@ from registry.cluster.tasks import Batch, Report
 from registry.night.lanes import JOBS_A_VISIT, Backlog, visits_at_once
 
 NEW_LANES_A_REPORT = 16
+MOST_AT_ONCE = 10_000  # Domains in one statement, whose parameters both databases limit.
 BATCHES_A_LANE = 2  # The next is there before the last ends, so that a busy address never waits for us.
 # A death falls on every domain that the worker had. Those that have seen two go in small groups, and after a third
 # each has a machine to itself. So a fourth names the one to blame.
@@ -70,14 +71,15 @@ class Dealer:
                     self._close(hand, address)
                     hand.may_open += 1
         self._open_lanes()
-        wanted = {}
+        wanted, room = {}, MOST_AT_ONCE
         for address, hand in self._holders.items():
             lane = hand.lanes[address]
             waiting = self.backlog.waiting.get(address)
-            if waiting and lane.batches < BATCHES_A_LANE and not (hand.isolates or lane.has_had_its_turn):
+            if waiting and room > 0 and lane.batches < BATCHES_A_LANE and not (hand.isolates or lane.has_had_its_turn):
                 lane.has_had_its_turn = address in self.backlog.in_turn
                 lane.width = max(lane.width, visits_at_once(address, waiting, self._agreements))
                 wanted[address] = self.backlog.take(address, lane.width * JOBS_A_VISIT)
+                room -= wanted[address]
         return wanted
 
     def deal(self, taken: Iterable[Taken]) -> list[Batch]:

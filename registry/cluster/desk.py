@@ -12,7 +12,7 @@ from registry.cluster.link import RedisLost
 from registry.cluster.tasks import Batch
 from registry.night.ledger import Ledger
 from registry.night.outcomes import Outcome, save_outcomes
-from registry.night.visiting import do_job
+from registry.night.visiting import Places
 from registry.night.work import Job
 from registry.pipeline import Pipeline
 
@@ -28,7 +28,7 @@ class Desk:
         self._visited: list[int] = []
         self._finished: list[int] = []
         self._delivered: set[str] = set()  # Only the ledger's thread touches it.
-        self._lanes: WeakValueDictionary[tuple[str, int], asyncio.Semaphore] = WeakValueDictionary()
+        self._places: WeakValueDictionary[str, Places] = WeakValueDictionary()
         self.stored = 0
 
     async def do(self, batch: Batch) -> None:
@@ -66,7 +66,7 @@ class Desk:
 
         def leave(connection: Connection) -> None:
             if self._exchange(self._outcomes, (), connection) is not None:
-                roster.count_deliveries(connection, list(self._delivered), -1)
+                roster.count_deliveries(connection, self._delivered, -1)
                 roster.strike_off(connection, self._member)
 
         await asyncio.shield(self._ledger.write(leave))
@@ -89,13 +89,13 @@ class Desk:
         return jobs
 
     async def _visit_all(self, batch: Batch, jobs: Sequence[Job]) -> None:
-        lane = self._lanes.setdefault((batch.address, batch.width), asyncio.Semaphore(batch.width))
+        places = self._places.setdefault(batch.address, Places())
+        places.widen(batch.width)
         async with asyncio.TaskGroup() as visits:
             for job in jobs:
-                visits.create_task(self._visit(lane, job))
+                visits.create_task(self._visit(places, job))
         self._visited.append(batch.id)
 
-    async def _visit(self, lane: asyncio.Semaphore, job: Job) -> None:
-        async with lane:
-            outcome = await do_job(self._pipeline, job)
+    async def _visit(self, places: Places, job: Job) -> None:
+        outcome = await places.visit(self._pipeline, job)  # Apart, since the list is swapped meanwhile.
         self._outcomes.append(outcome)

@@ -1,12 +1,14 @@
 """The shift, its members and their domains, as the database holds them."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, delete, func, insert, select, update
 
 from registry.cluster.link import SILENCE_SECONDS
+from registry.night.ledger import BATCH
 from registry.night.work import State, take_ready
 from registry.store.tables.cluster import members, shifts
 from registry.store.tables.nights import work
@@ -77,16 +79,29 @@ def take(connection: Connection, wanted: Mapping[str, int]) -> list[Taken]:
     return [Taken(*row) for row in connection.execute(query)]
 
 
-def count_deliveries(connection: Connection, domains: Collection[str], change: int) -> None:
+def count_deliveries(connection: Connection, domains: Iterable[str], change: int) -> None:
     """One up before a visit and one down after it, so that only a death leaves a count."""
-    if domains:
-        unfinished = update(work).where(work.c.domain.in_(domains), work.c.state != State.DONE)
+    for some in _in_parts(domains):
+        unfinished = update(work).where(work.c.domain.in_(some), work.c.state != State.DONE)
         connection.execute(unfinished.values(deliveries=work.c.deliveries + change))
 
 
 def give_back(connection: Connection, tries: Mapping[str, int]) -> Counter[str]:
     """Make ready again those whose try was not stored, and count them by address."""
-    query = select(work.c.domain, work.c.address, work.c.tries, work.c.state).where(work.c.domain.in_(tries))
-    rows = [row for row in connection.execute(query) if row.state == State.TAKEN and row.tries == tries[row.domain]]
-    connection.execute(update(work).where(work.c.domain.in_([row.domain for row in rows])).values(state=State.READY))
-    return Counter(row.address for row in rows)
+    returned = Counter[str]()
+    for some in _in_parts(tries):
+        found = connection.execute(
+            select(*work.c["domain", "address", "tries", "state"]).where(work.c.domain.in_(some))
+        )
+        rows = [row for row in found if row.state == State.TAKEN and row.tries == tries[row.domain]]
+        connection.execute(
+            update(work).where(work.c.domain.in_([row.domain for row in rows])).values(state=State.READY)
+        )
+        returned.update(row.address for row in rows)
+    return returned
+
+
+def _in_parts(domains: Iterable[str]) -> Iterator[list[str]]:
+    rest = iter(domains)
+    while some := list(islice(rest, BATCH)):
+        yield some

@@ -9,8 +9,7 @@ from functools import partial
 from typing import Any
 
 import msgspec
-from anyio import BrokenResourceError, CancelScope, ClosedResourceError
-from coredis.exceptions import RedisError
+from anyio import CancelScope
 from streaq import Worker
 
 from dictionaries.errors import CensusError
@@ -86,7 +85,7 @@ class _Queue(Worker[None]):
 def _failures(link: Link) -> Iterator[None]:
     try:
         yield
-    except* (RedisError, OSError, BrokenResourceError, ClosedResourceError) as failures:
+    except* Exception as failures:  # A lost connection shows as coredis's, anyio's or the system's error.
         first: BaseException = failures
         while isinstance(first, BaseExceptionGroup):
             first = first.exceptions[0]

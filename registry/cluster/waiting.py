@@ -16,7 +16,7 @@ from registry.store.tables.nights import nights
 
 log = logging.getLogger(__name__)
 
-POLL_SECONDS = 0.3
+POLL_SECONDS, IDLE_POLL_SECONDS = 0.3, 2.0
 STRANGE_SECONDS = 3 * SILENCE_SECONDS  # By then a crawl has opened a new shift on a Redis that was restarted.
 
 
@@ -55,7 +55,7 @@ class Waiting:
             if obstacle not in said and (self._night is None or waited > 10 * POLL_SECONDS):
                 said.add(obstacle)
                 log.info("waiting: %s", obstacle)
-            await asyncio.sleep(POLL_SECONDS)
+            await asyncio.sleep(POLL_SECONDS if waited < 60 else IDLE_POLL_SECONDS)
 
     def _look(self) -> tuple[Shift | None, bool]:
         """The open shift, and whether our night is over. A worker neither makes nor migrates a store."""

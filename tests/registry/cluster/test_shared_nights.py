@@ -63,6 +63,7 @@ def test_a_night_outlives_a_killed_worker_and_a_restart_of_redis(cluster):
     web.add("lasciami.it", small_site())
     web.add("verso.it", {"/": redirect("http://lasciami.it/")})
     killed, survivor = cluster.start("worker"), cluster.start("worker", "--delay", "0.001")
+    stranger = cluster.start("worker", "--dictionaries", Path(__file__).parents[3] / "docs/examples/tourism")
     wait_until(lambda: "waiting" in killed.log() and "waiting" in survivor.log())
     opt_out = write_list(cluster.folder, ["lasciami.it"], "opt-out.txt")
     crawl = cluster.crawl("--opt-out", opt_out, "--timeout", 200, "--addresses", 1, "--contact", "http://registro.it/")
@@ -71,7 +72,9 @@ def test_a_night_outlives_a_killed_worker_and_a_restart_of_redis(cluster):
         return {asked.address for asked in list(web.requests) if asked.end is None and asked.path == "/"}
 
     wait_until(lambda: crawl.log().count("has joined") == 2 and len(hanging()) >= 12)
-    assert all(b"segreta" not in Path(f"/proc/{p.pid}/cmdline").read_bytes() for p in cluster.processes)
+    assert all(b"redis://:***@" in Path(f"/proc/{p.pid}/cmdline").read_bytes() for p in (crawl, killed, survivor))
+    assert stranger.wait() == 2
+    assert "this worker is refused" in stranger.log()
     killed.kill()
     wait_until(lambda: "is lost" in crawl.log() and len(hanging()) >= 12)
     may_end.set()
