@@ -16,8 +16,14 @@ _NOISE = re.compile(
 )
 
 
+# A URL that parsing would leave as it is: a plain host, nothing to escape, and no dot segment.
+_SPELT = re.compile(r"https?://(?!.*xn--)(?:[a-z0-9-]++\.)++[a-z]++(?=/)(?:/[\w~-][\w~%+,=.-]*+)*+/?", re.ASCII)
+
+
 def resolve(base: str, reference: str) -> str | None:
     """An absolute web URL with no fragment and no credentials, or None."""
+    if len(reference) <= MAX_URL_CHARACTERS and _SPELT.fullmatch(reference):
+        return reference
     try:
         url: str = join_url(base, reference).partition("#")[0]
     except ValueError:

@@ -44,8 +44,9 @@ def start_workers(settings: Settings) -> Workers:
 
 @asynccontextmanager
 async def live_pipeline(
-    settings: Settings, *, workers: Workers | None = None, gate: "Gate | None" = None
+    settings: Settings, *, workers: Workers | None = None, gate: "Gate | None" = None, whole_pages: bool = False
 ) -> AsyncIterator[Pipeline]:
+    """`whole_pages` is for a caller that reads a visit's pages itself, and not through the workers."""
     workers = workers or start_workers(settings)
     # Imported here, while the workers' models load.
     from crawler.live import LiveCrawler
@@ -57,7 +58,8 @@ async def live_pipeline(
             from registry.archive.warc_writer import WarcWriter
 
             on_response = stack.enter_context(WarcWriter(settings.warc)).write
-        crawler = LiveCrawler(settings.crawl, workers.read, gate=gate, on_response=on_response)
+        read = workers.read if whole_pages else workers.read_sealed
+        crawler = LiveCrawler(settings.crawl, read, gate=gate, on_response=on_response)
         gc.freeze()  # What the imports made is there for good, and need not be searched at each collection.
         yield Pipeline(await stack.enter_async_context(crawler), workers)
 

@@ -166,7 +166,7 @@ async def _visit(domain: str, start_url: str | None, sampler: "Sampler", pages: 
     from registry.pipeline import live_pipeline
 
     counted = _Counted(sampler)
-    async with live_pipeline(settings) as pipeline:
+    async with live_pipeline(settings, whole_pages=True) as pipeline:
         site = await pipeline.crawler.visit(
             domain, start_url=start_url, chooser=counted, max_pages=pages, skip_nothing=True
         )

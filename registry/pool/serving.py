@@ -16,6 +16,7 @@ from crawler.site import Site
 from crawler.web import Response
 from registry.analysis import analyse
 from registry.finding import pack, unpack_site
+from registry.pool.sealing import seal, unseal_site
 from registry.pool.wire import ANALYSE_CPU_SECONDS, HEAD, MEMORY_BYTES, READ_CPU_SECONDS, Kind, frame
 
 _responses, _sites = msgspec.msgpack.Decoder(Response), msgspec.msgpack.Decoder(Site)
@@ -46,9 +47,9 @@ class Server:
 
     def _answer(self, kind: int, payload: bytes) -> object:
         if kind == Kind.READ:
-            return self._reader.read(_responses.decode(payload))
+            return seal(self._reader.read(_responses.decode(payload)))
         if kind == Kind.ANALYSE:
-            site = _sites.decode(payload)
+            site = unseal_site(_sites.decode(payload))
             return pack(analyse(site, self._classifier), site)
         site = unpack_site(payload)
         return msgspec.structs.replace(pack(analyse(site, self._classifier), site), site=None)

@@ -22,6 +22,7 @@ from crawler.web import Response
 from dictionaries.errors import CensusError, InputError
 from registry.analysis import describe
 from registry.finding import Finding, pack
+from registry.pool.sealing import unseal, unseal_site
 from registry.pool.wire import HEAD, READ_CPU_SECONDS, Kind, frame
 
 log = logging.getLogger(__name__)
@@ -137,12 +138,16 @@ class Workers:
         return len(self._waiting) > PIPELINE * self.count
 
     async def read(self, response: Response) -> Page | None:
+        page = await self.read_sealed(response)
+        return unseal(page) if page else None
+
+    async def read_sealed(self, response: Response) -> Page | None:
         answer = await self._submit(Kind.READ, msgspec.msgpack.encode(response), response.url)
         return _pages.decode(answer) if answer else None
 
     async def analyse(self, site: Site) -> Finding:
         if site.status is not Status.ACTIVE:
-            return pack(describe(site), site)
+            return pack(describe(site), unseal_site(site))
         if answer := await self._submit(Kind.ANALYSE, msgspec.msgpack.encode(site), site.domain):
             return _findings.decode(answer)
         return pack(describe(Site(site.domain, Reason.UNREADABLE, addresses=site.addresses)))

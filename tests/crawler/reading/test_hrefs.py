@@ -3,6 +3,7 @@ from hypothesis import strategies as st
 
 from crawler.reading.addresses import absolute
 from crawler.reading.hrefs import Resolver
+from crawler.urls import resolve
 
 PIECES = [
     "/",
@@ -36,3 +37,12 @@ BASES = ["http://vino.it/", "http://vino.it/a/b.html?x=/y/z", "https://vino.it:8
 def test_the_short_cuts_resolve_as_a_browser_does(base, start, pieces):
     href = start + "".join(pieces)
     assert Resolver(base).resolve(href) == absolute(base, href)
+
+
+@settings(max_examples=max(500, settings().max_examples))
+@given(
+    st.sampled_from(["vino.it", "Vino.it", "xn--a.it", "0x7f.1", "a..it", "-.it"]), st.lists(st.sampled_from(PIECES))
+)
+def test_a_url_that_looks_well_spelt_is_so(host, pieces):
+    url = f"http://{host}/{''.join(pieces)}"
+    assert resolve(url, url) == resolve(url, f" {url}")
