@@ -44,7 +44,7 @@ def analyse(
     patterns = PatternTree([node.url for node in graph.nodes])
     template_of = {number: index for index, template in enumerate(templates, 1) for number in template}
     typer = LinkTyper(graph, parents)
-    types = [typer.types(number) for number in range(len(pages))]
+    types = [typer.types([number]) for number in range(len(pages))]
     relations = [typer.relations(number) for number in range(len(pages))]
     return {
         "url": graph.nodes[HOME].url if pages else None,
@@ -82,7 +82,7 @@ def analyse(
             page.url: {
                 "template": template_of[number],
                 "outline": outline(page),
-                "link_types": {kind.value: count for kind, count in types[number].items()},
+                "link_types": {kind.value: count for kind, count in types[number].items() if count},
                 "link_relations": {kind.value: count for kind, count in relations[number].items()},
             }
             for number, page in enumerate(pages)

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from crawler.site import Link, Page, Site, Zone
 from structure.addresses import Address, address_of, is_file, stem
 from structure.titles import title_parts
-from structure.words import begins_with, words
+from structure.words import opens
 
 HOME = 0
 NOWHERE = -1  # The target of a link to a file, another site or a page past the limit.
@@ -27,6 +27,7 @@ class Node:
     targets: list[int] = field(default_factory=list)  # One for each of `links`.
     anchor: str = ""  # The first text that a link gave it.
     menu_label: str = ""
+    title: str = ""  # Without the site's name.
 
 
 class SiteGraph:
@@ -58,8 +59,10 @@ class SiteGraph:
             self._resolve_links(node)
         for url in site.sitemap_urls if self.read else ():
             self._number(url)
-        parts = Counter(part for node in self.read if node.page for part in set(title_parts(node.page.title)))
-        self._site_names = {part for part, count in parts.items() if count > max(1, len(self.read) / 2)}
+        titles = [title_parts(node.page.title) for node in self.read if node.page]
+        counts, most = Counter([part for parts in titles for part in set(parts)]), max(1, len(titles) / 2)
+        for node, parts in zip(self.read, titles, strict=True):
+            node.title = " - ".join([part for part in parts if counts[part] <= most])
 
     def _add_pages(self, site: Site, same_as: Mapping[str, str], max_links: int) -> None:
         pages = [page for page in site.pages if not page.outside] or site.pages[:1]
@@ -92,13 +95,13 @@ class SiteGraph:
                 self._by_address.setdefault(Address(home.host, "", ""), HOME)
 
     def _resolve_links(self, node: Node) -> None:
-        known, nodes = self._by_url, self.nodes
+        known, nodes, is_filler = self._by_url, self.nodes, opens().filler
         node.targets = [known[link.url] if link.url in known else self._number(link.url) for link in node.links]
         for link, target in zip(node.links, node.targets, strict=True):
             if target > 0 and not (to := nodes[target]).menu_label and link.anchor and not link.fragment:
                 if link.zone in MENU_ZONES and link.web_list >= 0 and not link.rel.startswith(("next", "prev")):
                     to.menu_label = link.anchor
-                elif not to.anchor and not begins_with(link.anchor, words().filler):
+                elif not to.anchor and not is_filler(link.anchor):
                     to.anchor = _card_title(node, link) if len(link.anchor) > MAX_LABEL else link.anchor
 
     def _number(self, url: str) -> int:
@@ -123,19 +126,14 @@ class SiteGraph:
     def at(self, address: Address) -> int:
         return self._by_address.get(address, NOWHERE)
 
-    def own_title(self, node: Node) -> str:
-        """The page's title without the site's name."""
-        parts = title_parts(node.page.title) if node.page else []
-        return " - ".join([part for part in parts if part not in self._site_names])
-
     def label(self, number: int) -> str:
         node = self.nodes[number]
         if number == HOME and node.page and node.page.title:
             return node.page.title
         menu_label = node.menu_label
-        if begins_with(menu_label, words().overview) or len(menu_label) > MAX_LABEL:
+        if opens().overview(menu_label) or len(menu_label) > MAX_LABEL:
             menu_label = ""
-        name = self._telling(menu_label) or self.own_title(node) or self._telling(node.anchor or node.menu_label)
+        name = self._telling(menu_label) or node.title or self._telling(node.anchor or node.menu_label)
         return name or unquote(stem(node.address.path).rpartition("/")[2]) or node.anchor or node.address.host
 
     def _telling(self, anchor: str) -> str:

@@ -1,13 +1,14 @@
 """Links by where they lead in the site's folders, and by what they mean."""
 
 from collections import Counter
+from collections.abc import Iterable
 from enum import StrEnum
 
 from crawler.site import Link
 from structure.addresses import split_url
 from structure.graph import SiteGraph
 from structure.sitemap.tree import Parents
-from structure.words import begins_with, words
+from structure.words import opens
 
 
 class LinkType(StrEnum):
@@ -26,21 +27,33 @@ class Relation(StrEnum):
     REFERENCE = "reference"
 
 
+class _Places(dict[str, tuple[str, str]]):
+    """Each URL's host and folder."""
+
+    def __missing__(self, url: str) -> tuple[str, str]:
+        host, path, _ = split_url(url)
+        place = self[url] = host.removeprefix("www."), path[: path.rfind("/") + 1]
+        return place
+
+
 class LinkTyper:
     def __init__(self, graph: SiteGraph, parents: Parents) -> None:
         self._graph, self._parents = graph, parents
-        self._places: dict[str, tuple[str, str]] = {}
-        self._types: dict[tuple[str, str], dict[str, LinkType]] = {}  # By the folder linked from, then by URL.
+        self._place = _Places().__getitem__
 
-    def types(self, number: int) -> Counter[LinkType]:
-        """Of the links on one page that was read."""
-        node = self._graph.nodes[number]
-        source = self._place(node.url)
-        known = self._types.setdefault(source, {})
-        for url in {link.url for link in node.links}.difference(known):
-            known[url] = self._type(source, self._place(url))
-        pairs, internal = zip(node.links, node.targets, strict=True), LinkType.INTERNAL
-        return Counter([internal if target == number else known[link.url] for link, target in pairs])
+    def types(self, numbers: Iterable[int]) -> dict[LinkType, int]:
+        """Of the links on some pages that were read. Each pair of folders is typed once."""
+        counts = dict.fromkeys(LinkType, 0)
+        by_folder: dict[tuple[str, str], list[str]] = {}
+        for number in numbers:
+            node = self._graph.nodes[number]
+            leaving = [link.url for link, target in zip(node.links, node.targets, strict=True) if target != number]
+            counts[LinkType.INTERNAL] += len(node.links) - len(leaving)
+            by_folder.setdefault(self._place(node.url), []).extend(leaving)
+        for source, urls in by_folder.items():
+            for target, count in Counter(map(self._place, urls)).items():
+                counts[self._type(source, target)] += count
+        return counts
 
     def relations(self, number: int) -> Counter[Relation]:
         """Of the links that leave the page. The sitemap says which are composition, since folders often do not."""
@@ -54,16 +67,10 @@ class LinkTyper:
         above, above_target = self._parents.get(source), self._parents.get(target)
         is_family = above == target or above_target in (source, above)
         if link.rel.startswith(("next", "prev")) or (
-            is_family and (link.anchor.isdecimal() or begins_with(link.anchor, words().onward))
+            is_family and (link.anchor.isdecimal() or opens().onward(link.anchor))
         ):
             return Relation.SEQUENCE
         return Relation.COMPOSITION if above == target or above_target == source else Relation.REFERENCE
-
-    def _place(self, url: str) -> tuple[str, str]:
-        if url not in self._places:
-            host, path, _ = split_url(url)
-            self._places[url] = host.removeprefix("www."), path[: path.rfind("/") + 1]
-        return self._places[url]
 
     def _type(self, source: tuple[str, str], target: tuple[str, str]) -> LinkType:
         if source[0] != target[0]:

@@ -13,7 +13,7 @@ FEW_VALUES = 8  # A part with no more values than this names functions, not thin
 MAX_TOP_FOLDERS = 40
 
 _DIGITS = re.compile(r"[0-9]+")
-_SPECIAL = re.compile(r"[.^$*+?{}\[\]\\|()]")
+_ESCAPES = {ord(sign): "\\" + sign for sign in ".^$*+?{}[]\\|()"}
 _NUMBER = "\0"
 
 # What URLs must share to have one pattern: host, number of folders, ending and parameter names.
@@ -103,7 +103,7 @@ def _telling_values(counts: Counter[str], is_top_folder: bool) -> set[str]:
 
 
 def _escape(text: str) -> str:
-    return _SPECIAL.sub(r"\\\g<0>", text)
+    return text.translate(_ESCAPES)
 
 
 def _literal(value: str) -> str:

@@ -5,14 +5,14 @@ from typing import Any
 
 from crawler.site import Site
 from structure.graph import HOME, SiteGraph
-from structure.linktypes import LinkType, LinkTyper
+from structure.linktypes import LinkTyper
 from structure.patterns import PatternTree
 from structure.sitemap.combined import combined_sitemap
 from structure.sitemap.tree import Parents, ancestors, children_of, level_sizes, nested, top_down
 from structure.templates import find_templates
 from structure.urls import commonest_patterns
 
-MAX_UNREAD = 80  # Linked pages that are placed.
+MAX_UNREAD = 50  # Linked pages that are placed: about as many as the sitemap has room for.
 MAX_LINKS = 400  # Of each page.
 SITEMAP_BYTES = 4500
 MAX_TITLE = 60
@@ -34,10 +34,7 @@ def summarise(site: Site) -> dict[str, Any]:
     shown = _fitting(graph, parents)
     left_out = Counter([parent for child, parent in parents.items() if child not in shown])
     patterns = PatternTree([node.url for node in graph.nodes])
-    typer = LinkTyper(graph, parents)
-    link_types: Counter[LinkType] = Counter()
-    for number in range(len(pages)):
-        link_types.update(typer.types(number))
+    link_types = LinkTyper(graph, parents).types(range(len(pages)))
     return {
         "sitemap": nested(graph, shown, MAX_TITLE, lambda node: {"more": left_out[node]} if node in left_out else {}),
         "depth": len(levels),
@@ -49,7 +46,7 @@ def summarise(site: Site) -> dict[str, Any]:
         "url_patterns": [
             row for row in commonest_patterns(patterns, MAX_PATTERNS) if len(row["pattern"]) <= MAX_PATTERN
         ],
-        "link_types": {kind.value: link_types[kind] for kind in LinkType},
+        "link_types": {str(kind): count for kind, count in link_types.items()},
         "coverage": {
             "pages_read": len(pages),
             "pages_seen": len(graph.nodes),
@@ -67,6 +64,8 @@ def _fitting(graph: SiteGraph, parents: Parents) -> Parents:
     """As much of the tree as fits: the pages read, then those in menus, then the others level by level."""
     shown: Parents = {}
     room = SITEMAP_BYTES - len(graph.nodes[HOME].url)
+    if sum([len(node.url) + _ENTRY_BYTES for node in graph.nodes[1:]]) <= room:
+        return parents
     others = top_down(children_of(parents))[1:]
     for number in (*range(1, len(graph.read)), *[other for other in others if graph.nodes[other].menu_label], *others):
         if room < _ENTRY_BYTES:

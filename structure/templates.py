@@ -21,6 +21,8 @@ Layout = tuple[int, str]  # A bit for each telling path, and the URL's folder.
 
 def find_templates(pages: Sequence[Page]) -> list[list[int]]:
     """Groups of indexes into `pages`, largest first."""
+    if len(pages) == 1:
+        return [[0]]
     layouts: dict[Layout, list[int]] = {}
     for index, (bits, page) in enumerate(zip(_telling_paths(pages), pages, strict=True)):
         address = address_of(page.url)
@@ -51,16 +53,13 @@ class _PathBits(dict[str, int]):
 
     def __missing__(self, path: str) -> int:
         above, _, step = path.rpartition("/")
-        bits = self[above]
+        bits, steps = self[above], self._steps
         if step in _LAYOUT_TAGS:
-            bits |= self._bit(above[above.rfind("/") :] + step)
+            bits |= 1 << steps.setdefault(above[above.rfind("/") :] + step, len(steps)) % MAX_STEPS
         elif "." in step:
-            bits |= self._bit(step)
+            bits |= 1 << steps.setdefault(step, len(steps)) % MAX_STEPS
         self[path] = bits
         return bits
-
-    def _bit(self, step: str) -> int:
-        return 1 << self._steps.setdefault(step, len(self._steps)) % MAX_STEPS
 
 
 def _telling_paths(pages: Sequence[Page]) -> list[int]:

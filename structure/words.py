@@ -1,7 +1,10 @@
 """The word lists of dictionaries/structure/words.toml."""
 
+import re
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
@@ -10,6 +13,8 @@ from dictionaries.errors import InputError
 from dictionaries.textfile import read_toml
 
 SHIPPED = Path(dictionaries.__file__).parent / "structure" / "words.toml"
+
+Opening = Callable[[str], object]
 
 
 class Words(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -49,9 +54,17 @@ def words() -> Words:
     return read_words(SHIPPED)
 
 
-def begins_with(text: str, phrases: tuple[str, ...]) -> bool:
-    """Whether the text opens with one of the phrases as whole words, arrows and brackets aside."""
-    text = text[:40].lower().lstrip(" «‹<←→↑[(")
-    if not text.startswith(phrases):
-        return False
-    return any(text.startswith(phrase) and not text[len(phrase) : len(phrase) + 1].isalpha() for phrase in phrases)
+class Openings(NamedTuple):
+    """Each tells whether a text opens with one of its list's phrases as whole words, arrows and brackets aside."""
+
+    overview: Opening
+    back: Opening
+    either_way: Opening
+    onward: Opening
+    filler: Opening
+
+
+@cache
+def opens() -> Openings:
+    lists = ("|".join(map(re.escape, getattr(words(), name))) or "(?!)" for name in Openings._fields)
+    return Openings(*(re.compile(rf"[ «‹<←→↑\[(]{{0,9}}(?:{phrases})(?![^\W\d_])", re.I).match for phrases in lists))

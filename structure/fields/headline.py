@@ -18,7 +18,7 @@ class Headline(NamedTuple):
 def find_headlines(graph: SiteGraph, pages: list[Page], templates: list[list[int]]) -> list[Headline]:
     counts = Counter([text for page in pages for text in {block.text for block in page.blocks if block.heading}])
     common = {text for text, count in counts.items() if count > max(1, len(pages) / 2)}
-    titles = [graph.own_title(node) for node in graph.read]
+    titles = [node.title for node in graph.read]
     found = [_evident(page, title, common) for page, title in zip(pages, titles, strict=True)]
     for template in templates:
         places = Counter([_path(pages[n], headline.block) for n in template if (headline := found[n])])

@@ -23,6 +23,8 @@ SURE = 1.5  # The score from which a page's place speaks for its siblings'.
 
 
 def combined_sitemap(graph: SiteGraph, templates: list[list[int]]) -> tuple[Parents, Votes]:
+    if len(graph.nodes) == 1:
+        return {}, Votes([HOME])
     layout = Layout(graph)
     votes = Votes(layout.language_home)
     vote_addresses(layout, votes)
@@ -30,12 +32,13 @@ def combined_sitemap(graph: SiteGraph, templates: list[list[int]]) -> tuple[Pare
     listings = vote_menus(layout, votes)
     vote_folder_heads(layout, votes)
     vote_listings(layout, listings, votes)
-    draft = best_tree(votes.scores)
+    draft, cast = best_tree(votes.scores), votes.cast
     _vote_narrower(layout, templates, draft, votes)
-    draft = best_tree(votes.scores)
+    if votes.cast > cast:
+        draft, cast = best_tree(votes.scores), votes.cast
     _vote_siblings(layout, draft, votes)
     _vote_translations(layout, draft, votes)
-    return best_tree(votes.scores), votes
+    return best_tree(votes.scores) if votes.cast > cast else draft, votes
 
 
 def _vote_narrower(layout: Layout, templates: list[list[int]], draft: Parents, votes: Votes) -> None:
@@ -44,11 +47,9 @@ def _vote_narrower(layout: Layout, templates: list[list[int]], draft: Parents, v
     template_of = {number: index for index, template in enumerate(templates) for number in template}
     for child, wider in draft.items():
         scores = votes.scores[child]
-        if (
-            wider not in scores
-            or len(scores) < 3 - (wider == HOME)
-            or votes.strength(wider, child, Evidence.BREADCRUMB)
-        ):
+        if len(scores) < 3 - (wider == HOME) or wider not in scores:
+            continue
+        if votes.strength(wider, child, Evidence.BREADCRUMB):
             continue
         if wider != HOME and votes.strength(HOME, child, Evidence.MAIN_MENU) == 1:
             continue
@@ -87,6 +88,8 @@ def _vote_siblings(layout: Layout, draft: Parents, votes: Votes) -> None:
         if folder := node.address.path.rpartition("/")[0].rstrip("0123456789/"):
             folders.setdefault(folder, []).append(number)
     sure = {child: parent for child, parent in draft.items() if votes.score(parent, child) >= SURE}
+    if len(sure) == len(draft):
+        return
     for family in (*folders.values(), *layout.siblings, *_chains(layout.steps)):
         unsure = [member for member in family if member not in sure]
         placed = Counter([sure[member] for member in family if member in sure]) if unsure else None

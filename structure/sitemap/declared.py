@@ -7,21 +7,23 @@ from crawler.site import Link, Zone
 from structure.graph import HOME, Node, SiteGraph
 from structure.sitemap.votes import Evidence, Votes
 from structure.titles import title_parts
-from structure.words import begins_with, words
+from structure.words import opens
 
 _SECTION_NUMBER = re.compile(r"(?:[^\W\d]{4,10} )?((?:\d{1,2}|[A-Z])(?:\.\d{1,2}){0,5})\.? ")
 
 
 def vote_declared(graph: SiteGraph, votes: Votes) -> None:
-    for number, node in enumerate(graph.read):
+    for number, node in enumerate(graph.read[1:], 1):
         _vote_trail(graph, number, node, votes)
+    if len(graph.read) < 3:
+        return
     _vote_titles(graph, votes)
     _vote_numbering(graph, votes)
 
 
 def _vote_trail(graph: SiteGraph, number: int, node: Node, votes: Votes) -> None:
     assert node.page
-    trail, back, main, breadcrumb = [], words().back, Zone.MAIN, Zone.BREADCRUMB
+    trail, back, main, breadcrumb = [], opens().back, Zone.MAIN, Zone.BREADCRUMB
     for link, target in zip(node.links, node.targets, strict=True):
         if target < 0 or target == number:
             continue
@@ -32,7 +34,7 @@ def _vote_trail(graph: SiteGraph, number: int, node: Node, votes: Votes) -> None
             votes.add(target, number, Evidence.UP_LINK)
         elif link.rel and link.rel.startswith("category"):
             votes.add(target, number, Evidence.BACK_LINK, 0.3)
-        elif target and link.zone is main and begins_with(link.anchor, back) and not _turns_page(node, link):
+        elif target and link.zone is main and back(link.anchor) and not _turns_page(node, link):
             votes.add(target, number, Evidence.BACK_LINK)
     trail = trail or [
         found for url in node.page.meta.get("ld:breadcrumb", "").split() if (found := graph.find(url)) >= 0
@@ -47,14 +49,14 @@ def _vote_trail(graph: SiteGraph, number: int, node: Node, votes: Votes) -> None
 
 def _turns_page(node: Node, back: Link) -> bool:
     """Beside "Avanti", "Indietro" leads to the page before, and not to the one above."""
-    if begins_with(back.anchor, words().either_way):
-        return any(begins_with(link.anchor, words().onward) for link in node.links)
+    if opens().either_way(back.anchor):
+        return any(opens().onward(link.anchor) for link in node.links)
     return False
 
 
 def _vote_titles(graph: SiteGraph, votes: Votes) -> None:
     """ "Chianti | Wines | Villa Rosa" stands under "Wines | Villa Rosa"."""
-    titles = [tuple(title_parts(graph.own_title(node))) for node in graph.read]
+    titles = [tuple(title_parts(node.title)) for node in graph.read]
     pages: dict[tuple[str, ...], int] = {}
     for number, title in enumerate(titles):
         pages[title] = -1 if title in pages else number

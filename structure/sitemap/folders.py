@@ -20,15 +20,11 @@ def vote_addresses(layout: Layout, votes: Votes) -> None:
     linked: dict[int, set[int]] = {}
     for number, node in enumerate(nodes):
         home = layout.language_home[number]
-        if home == number:
-            votes.add(HOME, number, Evidence.LANGUAGE)
-        else:
-            votes.add(home, number, Evidence.DEFAULT)
-        votes.add(HOME, number, Evidence.DEFAULT, 0.1)
         if number in layout.first_page:
             votes.add(layout.first_page[number], number, Evidence.PAGINATION)
             continue
-        parent, strength = _folder_page(node.address, pages)
+        is_nested = node.address.query or node.address.path.rfind("/") > 0
+        parent, strength = _folder_page(node.address, pages) if is_nested else (NOWHERE, 0.0)
         if parent not in (HOME, home, NOWHERE):
             if parent not in linked:
                 linked[parent] = set(nodes[parent].targets)

@@ -6,7 +6,7 @@ from functools import cached_property
 from crawler.site import UNDER_LABEL, Link, Zone
 from structure.graph import HOME, NOWHERE, Node, SiteGraph
 from structure.sitemap.paging import first_pages
-from structure.words import begins_with, words
+from structure.words import opens, words
 
 UNREACHED = 99
 _FRAME_ZONES = (Zone.NAV, Zone.HEADER, Zone.FOOTER)
@@ -42,20 +42,31 @@ class Layout:
     def _find_groups(self) -> None:
         hosts_by_members: dict[tuple[bool, frozenset[int]], list[int]] = {}
         with_host: list[list[int]] = []
+        main = Zone.MAIN
         for number, node in enumerate(self.graph.read):
             host = self.first_page.get(number, number)
             previous = self._declared_steps(number, node)
+            current = {target for link, target in zip(node.links, node.targets, strict=True) if link.current}
             for members in _members(number, node):
                 first = next(iter(members.values()))
-                if len(members) <= 4 and self._is_pager(number, members, previous):
-                    continue
+                targets, in_content = frozenset(members), first.zone is main
+                plain = hosts_by_members.get((in_content, targets))
+                if plain is None:
+                    if len(members) <= 4 and self._is_pager(number, members, previous):
+                        continue
+                    plain = hosts_by_members[in_content, targets] = []
+                elif plain[0] == HOME != host and first.zone in _FRAME_ZONES and current.isdisjoint(targets):
+                    if plain[-1] != host:
+                        plain.append(host)
+                    continue  # One of the home page's menus again, which says nothing new.
                 # A menu often does not link to the page that shows it, so it is also counted as if it did.
-                targets, in_content = frozenset(members), first.zone is Zone.MAIN
-                plain = hosts_by_members.setdefault((in_content, targets), [])
-                whole = hosts_by_members.setdefault((in_content, targets | {number}), []) if len(targets) > 1 else plain
-                for hosts in (plain, whole):
-                    if not hosts or hosts[-1] != host:
-                        hosts.append(host)
+                whole = plain
+                if not plain or plain[-1] != host:
+                    plain.append(host)
+                if len(targets) > 1 and number not in targets:
+                    whole = hosts_by_members.setdefault((in_content, targets | {number}), [])
+                    if not whole or whole[-1] != host:
+                        whole.append(host)
                 self.groups.append(Group(node, host, members, first, plain))
                 with_host.append(whole)
         for group, whole in zip(self.groups, with_host, strict=True):
@@ -77,8 +88,8 @@ class Layout:
 
     def _is_pager(self, number: int, members: dict[int, Link], previous: int) -> bool:
         """A few links that lead along a sequence, and not down."""
-        onward = words().onward
-        worded = [to for to, link in members.items() if begins_with(link.anchor, onward) and link.anchor.count(" ") < 3]
+        onward = opens().onward
+        worded = [to for to, link in members.items() if onward(link.anchor) and link.anchor.count(" ") < 3]
         if worded and len(members) - len(worded) <= 2:
             self.steps.extend([(number, target) for target in worded if target > 0])
             return True
@@ -105,7 +116,7 @@ class Layout:
     def _by_title(self) -> dict[str, int]:
         pages: dict[str, int] = {}
         for number, node in enumerate(self.graph.read):
-            title = self.graph.own_title(node).casefold()
+            title = node.title.casefold()
             pages[title] = NOWHERE if title in pages or not title else number
         for number, node in enumerate(self.graph.nodes):
             if node.menu_label:
@@ -128,18 +139,18 @@ def _members(number: int, node: Node) -> list[dict[int, Link]]:
     breadcrumb, main = Zone.BREADCRUMB, Zone.MAIN
     own_lists = [node.links[at].web_list for at, target in enumerate(node.targets) if target == number]
     for link, target in zip(node.links, node.targets, strict=True):
-        zone, under, web_list = link.zone, link.under, link.web_list
-        if target < 0 or (target == number and link.fragment) or link.rel in _STEPS or zone is breadcrumb:
+        if target < 0 or (target == number and link.fragment) or (link.rel and link.rel in _STEPS):
             continue
+        zone, under, web_list = link.zone, link.under, link.web_list
         if under == -1:
             key = (zone, under, link.path, web_list if zone is not main or web_list in own_lists else -1)
         else:
             key = (zone, under, 0, web_list if under == UNDER_LABEL else -1)
-        if key not in groups:
+        if (members := groups.get(key)) is None:
             groups[key] = {target: link}
-        elif target not in groups[key]:
-            groups[key][target] = link
-    return list(groups.values())
+        elif target not in members:
+            members[target] = link
+    return [members for key, members in groups.items() if key[0] is not breadcrumb]
 
 
 def _language_homes(graph: SiteGraph) -> list[int]:

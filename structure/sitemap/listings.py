@@ -14,6 +14,8 @@ _NUMBERS = re.compile(r"\d+")
 
 
 def vote_listings(layout: Layout, groups: list[Group], votes: Votes) -> None:
+    if not groups:
+        return
     linked: dict[int, set[int]] = {}
     for group in groups:
         linked.setdefault(group.host, set()).update(group.members)
@@ -35,9 +37,9 @@ def _find_listers(layout: Layout, rated: list[tuple[Group, float]], votes: Votes
     """For each page, those that list it and how strongly."""
     clicks, homes = layout.clicks, layout.language_home
     placed = {
-        child: max(scores, key=scores.__getitem__)
+        child: parent
         for child, scores in enumerate(votes.scores)
-        if scores and max(scores.values()) >= PLACED
+        if scores[parent := max(scores, key=scores.__getitem__) if len(scores) > 1 else HOME] >= PLACED
     }
     # Pages that one good list shows side by side are peers, and a link between peers is a "see also".
     lists_of: dict[int, set[int]] = {}

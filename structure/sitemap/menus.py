@@ -7,7 +7,7 @@ from structure.addresses import stem
 from structure.graph import HOME, MENU_ZONES, NOWHERE, Node
 from structure.sitemap.layout import Group, Layout
 from structure.sitemap.votes import Evidence, Votes
-from structure.words import begins_with, words
+from structure.words import opens
 
 
 def vote_menus(layout: Layout, votes: Votes) -> list[Group]:
@@ -18,7 +18,7 @@ def vote_menus(layout: Layout, votes: Votes) -> list[Group]:
     open_menus: list[tuple[Node, str, int]] = []
     has_nav = any(group.first.zone is Zone.NAV and len(group.members) > 2 for group in layout.groups)
     for group in layout.groups:
-        above, label = _entry_above(layout, group)
+        above, label = (NOWHERE, "") if group.first.under == -1 else _entry_above(layout, group)
         shown = (id(group.hosts), above, label)
         if shown in seen:
             continue
@@ -58,8 +58,6 @@ def _entry_above(layout: Layout, group: Group) -> tuple[int, str]:
     node, under = group.node, group.first.under
     if under == UNDER_LABEL:
         return NOWHERE, node.page.blocks[group.first.block - 1].text if node.page and group.first.block > 0 else "?"
-    if under < 0:
-        return NOWHERE, ""
     entry, target = node.links[under], node.targets[under]
     if entry.fragment and target >= 0 and layout.graph.nodes[target] is node:
         # "#" is either a label that opens a submenu, or how a table of contents links to the page being read.
@@ -91,10 +89,10 @@ def _stand_in(layout: Layout, group: Group, label: str) -> tuple[int, float]:
     if others:
         names = (
             group.first.anchor.casefold(),
-            graph.own_title(node).casefold(),
+            node.title.casefold(),
             stem(node.address.path).split("/")[-1],
         )
-        if begins_with(group.first.anchor, words().overview) or label in names or label.replace(" ", "-") in names:
+        if opens().overview(group.first.anchor) or label in names or label.replace(" ", "-") in names:
             return first, 1.0
     if (named := layout.page_named(label)) != NOWHERE:
         return named, 0.8
@@ -144,7 +142,7 @@ def _vote_section_menu(layout: Layout, group: Group, votes: Votes) -> bool:
     heads = sorted(host for host in candidates if clicks[host] == nearest)
     if len(heads) > 1:
         heads = [host for host in heads if host not in inside]
-    if len(heads) != 1 and begins_with(group.first.anchor, words().overview):
+    if len(heads) != 1 and opens().overview(group.first.anchor):
         heads = members[:1]
     if len(heads) == 1:
         # A member heads the others only from the top of the menu.
@@ -158,11 +156,14 @@ def _vote_section_menu(layout: Layout, group: Group, votes: Votes) -> bool:
 def _vote_current_items(layout: Layout, votes: Votes) -> None:
     """A menu that marks another page as current says that the reader is somewhere under that page."""
     marked: dict[int, set[int]] = {}
+    main = Zone.MAIN
     for group in layout.groups:
-        if group.first.zone is not Zone.MAIN or len(group.hosts) > 1:
+        if group.first.zone is not main or len(group.hosts) > 1:
             current = [target for target, link in group.members.items() if link.current]
             if len(current) == 1 and current[0] not in (HOME, group.host) and not group.members[current[0]].fragment:
                 marked.setdefault(group.host, set()).add(current[0])
+    if not marked:
+        return
     # A mark that the home page shows too, or nearly every page, was copied with the menu.
     counts = Counter([section for sections in marked.values() for section in sections])
     for host, sections in marked.items():

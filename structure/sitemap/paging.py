@@ -7,6 +7,7 @@ from structure.graph import NOWHERE, SiteGraph
 from structure.words import words
 
 _NUMBERED = re.compile(r"(?:[/_-]([a-z]{1,10}))?[/_-]?(\d{1,4})$")
+_DIGIT = re.compile(r"\d")
 _PAGE_LABEL = re.compile(r"([^\W\d]{0,7})\.? ?(\d{1,3})")
 
 
@@ -14,7 +15,7 @@ def first_pages(graph: SiteGraph) -> dict[int, int]:
     """Each later page, to its first."""
     firsts = {}
     for number, node in enumerate(graph.nodes):
-        if number:
+        if number and (node.address.query or _DIGIT.search(node.address.path[-10:])):
             label = _PAGE_LABEL.fullmatch(node.menu_label or node.anchor)
             shown = label[2] if label and (not label[1] or label[1].lower() in words().paging) else None
             first = _first_page(graph, node.address, shown)

@@ -14,7 +14,8 @@ def best_tree(scores: list[dict[int, float]]) -> Parents:
     """Give each page its best parent, then open each cycle where that loses least. The home page must be an option."""
     options = list(scores)
     parents = {child: _best(options[child]) for child in range(1, len(scores))}
-    rooted = {HOME}
+    rooted = {HOME, *[child for child, parent in parents.items() if parent == HOME]}
+    may_be_deep = len(scores) - len(rooted) >= MAX_DEPTH
     for start in range(1, len(scores)):
         while start not in rooted:
             trail: dict[int, int] = {}
@@ -30,11 +31,11 @@ def best_tree(scores: list[dict[int, float]]) -> Parents:
             child = min(ways_out, key=lambda c: options[c][parents[c]] - max(ways_out[c].values()))
             options[child] = ways_out[child]
             parents[child] = _best(options[child])
-    return _within_depth(parents)
+    return _within_depth(parents) if may_be_deep else parents
 
 
 def _best(options: dict[int, float]) -> int:
-    return max(options, key=options.__getitem__)
+    return max(options, key=options.__getitem__) if len(options) > 1 else HOME
 
 
 def _within_depth(parents: Parents) -> Parents:
@@ -91,7 +92,7 @@ def nested(
         if extra:
             result.update(extra(number))
         below = children.get(number, [])
-        if len(below) > 1:
+        if len(below) > 1 and node.targets:
             place = {target: index for index, target in enumerate(dict.fromkeys(node.targets))}
             below.sort(key=lambda child: place.get(child, len(place) + child))
         result["children"] = [entry(child) for child in below]

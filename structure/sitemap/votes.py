@@ -2,6 +2,11 @@
 
 from enum import StrEnum
 
+from structure.graph import HOME
+
+DEFAULT = 0.5  # What a page's home page scores with no evidence,
+LANGUAGE = 6.0  # and what the site's scores for the home page of a language version.
+
 
 class Evidence(StrEnum):
     weight: float
@@ -15,7 +20,6 @@ class Evidence(StrEnum):
     BREADCRUMB = "breadcrumb", 20.0
     UP_LINK = "up-link", 10.0
     PAGINATION = "pagination", 10.0
-    LANGUAGE = "language", 6.0
     NUMBERING = "numbering", 5.0
     FOLDER = "folder", 4.5
     SUBMENU = "submenu", 4.0
@@ -29,14 +33,17 @@ class Evidence(StrEnum):
     SIBLINGS = "siblings", 1.5
     NAME = "name", 1.0
     NARROWER = "narrower", 1.0  # Its strength is the score of the wider section that it refines.
-    DEFAULT = "default", 0.5
 
 
 class Votes:
     def __init__(self, language_home: list[int]) -> None:
         self._homes = language_home
         # By child, then by parent.
-        self.scores: list[dict[int, float]] = [{} for _ in language_home]
+        self.scores: list[dict[int, float]] = [{HOME: DEFAULT} for _ in language_home]
+        for child, home in enumerate(language_home):
+            if home:
+                self.scores[child] = {HOME: LANGUAGE} if home == child else {home: DEFAULT, HOME: DEFAULT / 10}
+        self.cast = 0
         self._strengths: dict[tuple[int, int, Evidence], float] = {}
 
     def add(self, parent: int, child: int, evidence: Evidence, strength: float = 1.0) -> None:
@@ -49,6 +56,7 @@ class Votes:
         gain = strength - self._strengths.get(key, 0.0)
         if gain > 0:
             self._strengths[key] = strength
+            self.cast += 1
             scores = self.scores[child]
             scores[parent] = scores.get(parent, 0.0) + gain * evidence.weight
 
@@ -60,4 +68,4 @@ class Votes:
 
     def reasons(self, parent: int, child: int) -> list[str]:
         found = [evidence.value for evidence in Evidence if (parent, child, evidence) in self._strengths]
-        return [reason for reason in found if reason != Evidence.DEFAULT] or found
+        return ["language", *found] if self._homes[child] == child else found or ["default"]
