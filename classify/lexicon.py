@@ -39,7 +39,8 @@ class Lexicon:
         forms = self.forms.get(language)
         if forms is None or (key := forms.trie.get(form)) is None:
             return None
-        return self.words[forms.lemmas[key]]
+        row: int = forms.lemmas[key]
+        return self.words[row]
 
     def number(self, lemma: str) -> int:
         if (row := self.rows.get(lemma)) is not None:

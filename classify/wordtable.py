@@ -61,7 +61,8 @@ class Scores:
         inside = columns == self.best
         found = zip(entries[inside].tolist(), points[inside].tolist(), strict=True)
         strongest = sorted(found, key=lambda item: -abs(item[1]))[:most]
-        return [text.evidence(*self._places[entry], weight) for entry, weight in strongest if abs(weight) > 0.01]
+        places = [(self._places[entry], weight) for entry, weight in strongest if abs(weight) > 0.01]
+        return [text.evidence(position, length, weight) for (position, length), weight in places]
 
 
 class WordTable:

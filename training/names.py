@@ -48,7 +48,8 @@ def url_words(example: Example) -> Named:
 
 def tld_weights(examples: Sequence[Example]) -> Array:
     agrifood = np.array([example.category != NON_AGRIFOOD for example in examples])
-    return np.where(agrifood, AGRIFOOD_SHARE / agrifood.mean(), (1 - AGRIFOOD_SHARE) / (1 - agrifood.mean()))
+    share = float(agrifood.mean())
+    return np.where(agrifood, AGRIFOOD_SHARE / share, (1 - AGRIFOOD_SHARE) / (1 - share))
 
 
 def calibrate_guesses(classifier: Classifier, names: Sequence[Named], sites: Sequence[Named]) -> Coefficients:

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from classify.learning.examples import Example, Origin, one_page
 from crawler.reading.page import PageReader
-from crawler.site import Site
+from crawler.site import Page, Site
 from crawler.status import Reason
 from crawler.walk.pagewords import Kind, PageWords
 from crawler.web import Response
@@ -28,7 +28,7 @@ def _site(row: dict[str, Any], domain: str, reader: PageReader, words: PageWords
     """The sample's pages as a visit would leave them: the home page first, and boilerplate marked."""
     own = (row.get("domain") or domain).removeprefix("www.")
     paths = sorted(row["pages"], key=lambda path: (path not in ("/", "/index.html"), path.count("/")))
-    pages = {}
+    pages: dict[str, Page] = {}
     for path in paths:
         html = row["pages"][path]
         if isinstance(html, str):

@@ -58,7 +58,7 @@ def fit_two_stages(
     choice: Callable[[Signals], Array],
 ) -> tuple[list[float], list[float]]:
     agrifood = [example.category != NON_AGRIFOOD for example in examples]
-    rows = np.flatnonzero(agrifood)
+    rows = [row for row, inside in enumerate(agrifood) if inside]
     chosen = [signals[row].classes.index(examples[row].category) for row in rows]
     return (
         fit_chance([gate(site) for site in signals], agrifood, weights),

@@ -9,7 +9,9 @@ from classify.checking import check
 from classify.classifier import Classifier
 from classify.dictionary import Dictionaries
 from classify.learning.examples import one_page
+from classify.reading import FIELDS
 from classify.taxonomy import load_categories, load_sectors, load_taxonomy
+from classify.text import REPETITION, Field
 from classify.wordlists import Kind, read_wordlists
 from dictionaries.errors import InputError
 from support.classifying import DAIRY, HOTEL, LAWYER, WINERY, paragraph, shipped, write
@@ -160,3 +162,19 @@ def test_check_finds_each_kind_of_problem(tmp_path):
         ("sail", 8, "conflict"),
         ("taxonomy", 1, "no words"),
     ]
+
+
+@pytest.fixture(scope="module")
+def odd_words(tmp_path_factory):
+    """Entries of words that the lexicon has, words that it lacks, and digits, which are numbered in three ways."""
+    files = BOATS | {"taxonomies/boats/sail.txt": "[it positive]\nzorbel quintald, vela 470 zorbel, tarvoll"}
+    return Dictionaries(shipped().reader.lemmatisers, write(tmp_path_factory.mktemp("odd"), files))
+
+
+@given(st.lists(st.sampled_from(["zorbel quintald", "vela 470", "zorbel", "quintald", "tarvoll", "¶"]), max_size=8))
+def test_entries_are_counted_as_a_plain_search_counts_them(odd_words, pieces):
+    text = " ".join(pieces)
+    site_text = shipped().reader.read(one_page(text, "", "it"))
+    counts = [text.count(entry) for entry in ("zorbel quintald", "vela 470 zorbel", "tarvoll")]
+    expected = sum((FIELDS[Field.TITLE][0] * count) ** REPETITION for count in counts)
+    assert odd_words.score(site_text)["boats"].positive[0] == pytest.approx(expected)
