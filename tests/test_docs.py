@@ -86,10 +86,10 @@ def parse(arguments):
 
 
 @pytest.fixture(scope="module")
-def demo_store(tmp_path_factory):
-    db = tmp_path_factory.mktemp("demo") / "census.db"
-    invoke("demo", "--keep", db)
-    return db
+def demo_folder(tmp_path_factory):
+    made = tmp_path_factory.mktemp("demo")
+    invoke("demo", "--keep", made / "census.db")
+    return made
 
 
 @pytest.fixture
@@ -105,9 +105,9 @@ def folder(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh", "python")], ids=lambda page: page.name)
-def test_the_examples_run(page, demo_store, folder):
+def test_the_examples_run(page, demo_folder, folder):
     """In the order of the page, on the demo's store."""
-    shutil.copy(demo_store, "census.db")
+    shutil.copytree(demo_folder, folder, dirs_exist_ok=True)
     for line in lines(page, "sh"):
         found = list(calls(line))
         if not line.strip() or line.startswith(INSTALLING) or line == "tld-census demo --keep census.db":
