@@ -11,17 +11,21 @@ from crawler.names import normalise
 from crawler.status import Status
 from dictionaries.errors import InputError
 from registry.app import forms
+from registry.record import ARCHIVE, NIGHT
 from registry.review.answers import Choices
 from registry.store.records import current
 from registry.store.tables.records import labels, records
 
-PARAMETERS = ("q", "status", "category", "sector", "language", "region", "disagreement", "labelled", "after", "limit")
+PARAMETERS = (
+    *("q", "status", "category", "sector", "language", "region", "source", "disagreement", "labelled"),
+    *("after", "limit"),
+)
 PAGE, MAX_PAGE = 50, 500
 NEARBY = 20_000  # Names that are tried in order before the whole table is.
 _name = current.c
 FIELDS = (
     *("domain", "status", "reason", "title", "language", "redirects_to", "category", "sector", "confidence"),
-    *("caveat", "agreement", "region", "seen_at", "labelled_by"),
+    *("caveat", "agreement", "region", "source", "seen_at", "labelled_by"),
 )
 
 
@@ -36,6 +40,7 @@ def conditions_of(query: forms.Values, choices: Choices) -> list[ColumnElement[b
         "status": forms.one_of(query, "status", [status.value for status in Status]),
         "category": forms.one_of(query, "category", choices.categories),
         "sector": forms.one_of(query, "sector", choices.sectors),
+        "source": forms.one_of(query, "source", (NIGHT, ARCHIVE)),
         "language": (forms.text(query, "language") or "").lower(),
     }
     conditions: list[ColumnElement[bool]] = [_name[name] == value for name, value in equal.items() if value]

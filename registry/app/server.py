@@ -11,7 +11,7 @@ from pathlib import Path
 
 from aiohttp import web
 
-from dictionaries.errors import CensusError
+from dictionaries.errors import CensusError, InputError
 from registry.app import api
 from registry.app.database import Database
 from registry.app.failures import explain_failures
@@ -48,6 +48,8 @@ async def listening(app: web.Application, host: str, port: int) -> AsyncIterator
     try:
         try:
             await web.TCPSite(runner, host, port).start()
+        except UnicodeError:
+            raise InputError(f"{host[:100]!r} is not a host name or address") from None
         except OSError as error:
             # asyncio wraps the system's words in its own. The resolver's errors have numbers below 0.
             cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror or error

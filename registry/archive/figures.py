@@ -4,7 +4,20 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from sqlalchemy import BigInteger, ColumnElement, Connection, Row, Select, Subquery, case, cast, distinct, func, select
+from sqlalchemy import (
+    BigInteger,
+    ColumnElement,
+    Connection,
+    Row,
+    Select,
+    Subquery,
+    and_,
+    case,
+    cast,
+    distinct,
+    func,
+    select,
+)
 
 from registry.archive.search import kept_mentions
 from registry.store import Store
@@ -18,7 +31,9 @@ DOMINANT_SHARE = 0.1
 
 Group = dict[str, Any]
 _domain = archive_domains.c
-_from_pages, _from_urls = current.c.category.is_not(None), _domain.confidence >= MIN_GUESS_CONFIDENCE
+# As in a night's figures, a site with a caveat is in no category for what its pages say.
+_from_pages = and_(current.c.category.is_not(None), current.c.caveat.is_(None))
+_from_urls = _domain.confidence >= MIN_GUESS_CONFIDENCE
 _categories = (
     select(
         _domain.domain,

@@ -3,7 +3,7 @@
 from collections.abc import Container, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Row, Select, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Row, Select, delete, func, insert, select, update
 
 from registry.clock import stamp
 from registry.reports.audit.items import record_answer, reopen
@@ -37,6 +37,11 @@ def decide(
     turns.release(connection, item.id, by)
     if item.state in (SETTLED, OVERTAKEN):
         return False
+    audit = read_batch(connection, item.batch).audit
+    if audit and item.domain not in _audited(connection, audit, item, audit_items.c.answer.is_(None)):
+        # A site of a closed batch may still be on a screen, and be in another batch too.
+        connection.execute(update(items).where(items.c.id == item.id).values(state=OVERTAKEN))
+        return False
     _advance(connection, choices, item)
     return True
 
@@ -55,36 +60,45 @@ def _advance(connection: Connection, choices: Choices, item: Row[Any]) -> None:
     if not (deciding := _deciding(given, batch.readers)):
         connection.execute(this.values(state=OPEN if len(given) < batch.readers else CONFLICT, settlement=None))
         return
-    last, note = deciding[-1], " / ".join(one.note for one in deciding if one.note)[:MAX_NOTE] or None
-    answer = Answer(last.answer, last.sector, note, choices.usual_sector(last.answer))
-    label = Label(answer, " and ".join(one.reviewer for one in deciding), stamp(last.at), batch.queue)
+    label = _label_of(deciding, batch, choices)
+    answer = label.answer
     connection.execute(this.values(state=SETTLED, settlement=None))
-    for domain in _audited_names(connection, batch, item):
+    for domain in _audited(connection, batch.audit, item, audit_items.c.answer.is_(None)):
         record_answer(connection, batch.audit, domain, answer.label, sector=answer.sector, by=label.by, at=label.at)
     if not (batch.audit and answer.label == CANNOT_TELL):  # Which is no reason to displace a label.
         connection.execute(this.values(settlement=give_label(connection, item.domain, label)))
 
 
-def _audited_names(connection: Connection, batch: Row[Any], item: Row[Any]) -> set[str]:
+def _label_of(deciding: Sequence[Row[Any]], batch: Row[Any], choices: Choices) -> Label:
+    last, note = deciding[-1], " / ".join(one.note for one in deciding if one.note)[:MAX_NOTE] or None
+    answer = Answer(last.answer, last.sector, note, choices.usual_sector(last.answer))
+    return Label(answer, " and ".join(one.reviewer for one in deciding), stamp(last.at), batch.queue)
+
+
+def _audited(connection: Connection, audit: int | None, item: Row[Any], *conditions: ColumnElement[bool]) -> set[str]:
     """One answer serves every name of the site that the audit drew."""
-    if not batch.audit:
+    if not audit:
         return set()
     names = {item.domain, *(row.domain for row in same_site(connection, item.domain))}
-    if len(names) == 1:
-        return names
-    return names & set(connection.scalars(select(audit_items.c.domain).where(audit_items.c.audit == batch.audit)))
+    query = select(audit_items.c.domain).where(audit_items.c.audit == audit, *conditions)
+    return names & set(
+        connection.scalars(query if len(names) > 1 else query.where(audit_items.c.domain == item.domain))
+    )
 
 
-def give_label(connection: Connection, domain: str, label: Label, *, sparing: Container[str] = ()) -> int:
-    """Label a site, and take it out of the batches where it waits. An audit still needs its own blind answer."""
+def give_label(connection: Connection, domain: str, label: Label, *, sparing: Container[str] | None = None) -> int:
     settlement = settle(connection, domain, label, sparing=sparing)
+    overtake(connection, settlement, items.c.domain.in_(covered_by(settlement)))
+    return settlement
+
+
+def overtake(connection: Connection, settlement: int, which: ColumnElement[bool]) -> None:
+    """Take labelled sites out of the batches where they wait. An audit still needs its own blind answer."""
     waiting = (
-        items.c.domain.in_(covered_by(settlement)),
         items.c.state.in_([OPEN, CONFLICT]),
         select(batches.c.id).where(batches.c.id == items.c.batch, batches.c.audit.is_(None)).exists(),
     )
-    connection.execute(update(items).where(*waiting).values(state=OVERTAKEN, settlement=settlement))
-    return settlement
+    connection.execute(update(items).where(which, *waiting).values(state=OVERTAKEN, settlement=settlement))
 
 
 def take_back(connection: Connection, choices: Choices, settlement: int) -> None:
@@ -127,12 +141,15 @@ def undo(connection: Connection, choices: Choices, batch: Row[Any], reviewer: st
     if item.state == SETTLED and not batch.audit and label and label.settlement != item.settlement:
         raise ConflictError(f"{label.labelled_by} has labelled {item.domain} since; you can relabel it on its own page")
     connection.execute(delete(decisions).where(decisions.c.id == last.id))
-    counted = [*given[: batch.readers], *_deciding(given, batch.readers)]
-    if item.state != OVERTAKEN and last in counted:
+    deciding = _deciding(given, batch.readers)
+    if item.state != OVERTAKEN and last in [*given[: batch.readers], *deciding]:
         if item.settlement:
             take_back(connection, choices, item.settlement)
-        for domain in _audited_names(connection, batch, item):
-            reopen(connection, batch.audit, domain)
+        if deciding:
+            said = _label_of(deciding, batch, choices)
+            own = audit_items.c.answered_by == said.by, audit_items.c.answered_at == said.at
+            for domain in _audited(connection, batch.audit, item, *own):
+                reopen(connection, batch.audit, domain)
         _advance(connection, choices, item)
     turns.hold(connection, item, reviewer, now, last.note)
     return turns.read_item(connection, batch.id, item.id)

@@ -12,9 +12,11 @@ from registry.finding import unpack_site
 from registry.review.aliases import same_site
 from registry.review.answers import Answer
 from registry.store.database import upsert
+from registry.store.records import CANNOT_TELL
 from registry.store.tables.records import labels, records, sites
 from registry.store.tables.review import label_log, settlements
 
+_AT_ONCE = 10_000
 _later = label_log.alias("later")
 IS_LATEST = label_log.c.settlement == (
     select(func.max(_later.c.settlement)).where(_later.c.domain == label_log.c.domain).scalar_subquery()
@@ -37,10 +39,16 @@ class Label:
     source: str
 
 
-def settle(connection: Connection, domain: str, label: Label, *, sparing: Container[str] = ()) -> int:
-    """Label a name and its site's other names, but for those spared. Returns the settlement's number."""
+def settle(connection: Connection, domain: str, label: Label, *, sparing: Container[str] | None = None) -> int:
+    """Label a name and its site's other names, but for those spared. Returns the settlement's number.
+
+    By default it spares those whose label differs from this name's, since the person has not seen it.
+    """
     if not (names := same_site(connection, domain)):
         raise MissingError(f"{domain} is not in the store")
+    if sparing is None:
+        standing = standing_labels(connection, [row.domain for row in names])
+        sparing = {name for name, said in standing.items() if said not in (standing.get(domain), CANNOT_TELL)}
     text = select(sites.c.packed).where(sites.c.domain == domain).scalar_subquery()
     made = insert(settlements).values(domain=domain, packed=text).returning(settlements.c.id)
     settlement: int = connection.execute(made).scalar_one()
@@ -60,6 +68,28 @@ def settle(connection: Connection, domain: str, label: Label, *, sparing: Contai
     )
     upsert(connection, labels, [{"domain": row.domain, **said} for row in covered])
     return settlement
+
+
+def standing_labels(connection: Connection, domains: Sequence[str]) -> dict[str, str]:
+    query, found = select(*labels.c["domain", "label"]).where(~labels.c.outdated), dict[str, str]()
+    for start in range(0, len(domains), _AT_ONCE):
+        found.update(connection.execute(query.where(labels.c.domain.in_(domains[start : start + _AT_ONCE]))).all())
+    return found
+
+
+def extend(connection: Connection, domain: str) -> list[str]:
+    """Give this name's label to those of its site's names that never had one, and return them."""
+    query = select(label_log).where(label_log.c.domain == domain, IS_LATEST)
+    logged = connection.execute(query).mappings().one()
+    rows = [
+        {**logged, "domain": row.domain, "status": row.status, "digest": row.digest, "title": row.title}
+        for row in same_site(connection, domain)
+        if not connection.scalar(select(labels.c.domain).where(labels.c.domain == row.domain))
+    ]
+    if rows:
+        connection.execute(insert(label_log), rows)
+        upsert(connection, labels, [{column.name: row[column.name] for column in labels.c} for row in rows])
+    return [row["domain"] for row in rows]
 
 
 def _sector(connection: Connection, domain: str, answer: Answer) -> str | None:

@@ -1,20 +1,22 @@
-"""After a night: find the labelled sites that have become something else, and put them back in the queue."""
+"""After a night: find the labelled sites that have become something else, and those that have new names."""
 
 import re
 from collections.abc import Iterable
 
-from sqlalchemy import Connection, and_, or_, select, update
+from sqlalchemy import Connection, and_, exists, or_, select, update
 
 from crawler.site import Page, Site, Zone
 from crawler.status import Status
 from registry.finding import unpack_site
+from registry.reports.merging import MIRROR_WORDS
 from registry.review.aliases import SITE_COLUMNS, SiteRow, by_site
 from registry.review.batches import requeue
-from registry.review.labels import IS_LATEST
+from registry.review.decisions import overtake
+from registry.review.labels import IS_LATEST, extend
 from registry.review.locking import lock_reviews
 from registry.store.records import read_site
 from registry.store.tables.records import labels, records, sites
-from registry.store.tables.review import label_log, settlements
+from registry.store.tables.review import items, label_log, settlements
 
 SAME_SITE = 0.4  # The share of two texts' distinct words that both have.
 _WORD = re.compile(r"[^\W\d_]{4,}")  # Shorter ones are mostly those that all sites share.
@@ -43,7 +45,30 @@ def recheck_labels(connection: Connection) -> int:
             _keep_text_if_none(connection, row)
     if groups := by_site(row for row in changed if row.listed):
         requeue(connection, [group[0].domain for group in groups], at=max(row.seen_at or "" for row in changed))
+    _label_new_aliases(connection)
     return len(changed)
+
+
+def _label_new_aliases(connection: Connection) -> None:
+    """A name that has begun to forward to a labelled site, or to mirror it, is that site."""
+    own, alias, its_label = records.c, records.alias("alias").c, labels.alias("its_label").c
+    unlabelled = (alias.status == Status.ACTIVE.value, ~exists().where(its_label.domain == alias.domain))
+    relations = (
+        alias.redirects_to == own.domain,
+        alias.domain == own.redirects_to,
+        and_(alias.digest == own.digest, own.words >= MIRROR_WORDS),
+    )
+    query = (
+        select(*settlements.c["domain", "id"])
+        .join(label_log, and_(label_log.c.settlement == settlements.c.id, label_log.c.domain == settlements.c.domain))
+        .join(records, own.domain == settlements.c.domain)
+        .where(IS_LATEST, ~label_log.c.outdated, own.status == Status.ACTIVE.value)
+        .where(or_(*(exists().where(relation, *unlabelled) for relation in relations)))
+        .order_by(settlements.c.id.desc())
+    )
+    for domain, settlement in connection.execute(query).all():
+        for name in extend(connection, domain):
+            overtake(connection, settlement, items.c.domain == name)
 
 
 def _has_changed(connection: Connection, row: SiteRow) -> bool:

@@ -122,3 +122,9 @@ async def test_a_port_in_use_is_named(lite):
     with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(CensusError, match="already in use"):
         async with listening(make_app(lite.desk.store), *taken.getsockname()):
             pass
+
+
+async def test_a_host_that_cannot_be_one_is_named(lite):
+    with pytest.raises(InputError, match=r"'127\.\.1' is not a host"):
+        async with listening(make_app(lite.desk.store), "127..1", 0):
+            pass

@@ -11,7 +11,7 @@ from registry.app.pages import dashboard, domains
 from registry.store import Store
 from support.classifying import LAWYER
 from support.reviewing import Served, disputed
-from support.stores import audit, run_night
+from support.stores import active, archive, audit, run_night
 
 
 async def test_an_audit_shows_nothing_of_the_machine_or_of_other_labels_and_asks_the_sector(app):
@@ -95,6 +95,16 @@ async def test_every_kind_of_domain_has_a_page_with_no_registrant(lite):
     await anna.get("/report?by=registrant", 400)
     assert "first.it" not in await anna.get("/domains?limit=2&after=first.it")
     assert 'href="/domains?limit=2&amp;after=later.it"' in anna.html
+
+
+async def test_a_record_from_an_archive_does_not_pass_for_a_nights(lite):
+    archive(lite.desk.store, [active("old.it", "wine")])
+    anna, client = await lite.visitor("anna"), await lite.client(lite.desk.token())
+    assert "in an archive, 2015" in await anna.get("/domains?category=wine")
+    assert "old.it" not in await anna.get("/domains?category=wine&source=night")
+    assert "as archived on 2015-06-01" in await anna.get("/domains/old.it")
+    found = (await (await client.get("/api/domains?category=wine")).json())["domains"]
+    assert {row["domain"]: row["source"] for row in found} == {"old.it": "archive", "rossi.it": "night"}
 
 
 async def test_mistakes_get_a_page_that_names_them(lite):

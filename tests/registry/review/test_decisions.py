@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from sqlalchemy import select
 
+from registry.review.batches import close_batch
 from registry.review.decisions import settled_decisions, take_back
 from registry.review.labels import ConflictError, past_labels
 from registry.review.turns import HOLD_SECONDS
@@ -198,3 +199,20 @@ def test_of_answers_at_the_same_instant_one_is_the_label_and_all_are_kept(desk):
         [first] = [who for who, counted in zip(said, pool.map(work, said), strict=True) if counted]
     assert [(row.label, row.labelled_by) for row in desk.read(past_labels, "s0.it")] == [(said[first], first)]
     assert {row.reviewer: row.answer for row in desk.read(settled_decisions, "s0.it")} == said
+
+
+def test_a_screen_left_open_on_a_closed_batch_changes_no_answer_of_the_audit(desk):
+    run_night(desk.store, [disputed("a.it")])
+    number = audit(desk.store, lambda _: None)
+    closed = desk.batch(audit=number, readers=2)
+    desk.label_next(closed, "anna", "oil")
+    left_open = [desk.take(closed, "bruno"), "bruno", "oil"]
+    with desk.store.write() as connection:
+        close_batch(connection, closed)
+    desk.label_next(desk.batch(audit=number), "carla", "wine")
+
+    desk.undo(closed, "anna")
+    assert audit_answers(desk) == {"a.it": "wine"}
+    assert [desk.answer(*left_open), desk.answer(left_open[0], "anna", "oil")] == [False, False]
+    assert (audit_answers(desk), desk.said("a.it")) == ({"a.it": "wine"}, ("wine", "carla"))
+    assert len(desk.read(settled_decisions, "a.it")) == 3

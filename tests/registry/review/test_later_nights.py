@@ -1,8 +1,9 @@
 from registry.review.batches import list_batches
+from registry.review.decisions import take_back
 from registry.review.examples import audit_sites, training_sites
 from registry.upkeep.erasure import Subject, erase
 from support.classifying import DAIRY, LAWYER, WINERY
-from support.reviewing import disputed
+from support.reviewing import choices, disputed
 from support.stores import audit, other, run_night, with_text
 
 
@@ -69,3 +70,33 @@ def test_a_batch_goes_on_when_one_of_its_sites_is_erased(lite):
         (1, 0, 0),
         {},
     )
+
+
+def test_a_labelled_sites_new_names_take_its_label(desk):
+    text = " ".join([WINERY[1]] * 5)
+    run_night(desk.store, [disputed("a.it", text=text), disputed("waiting.it")])
+    batch, settlement = desk.batch(), desk.give("a.it", "wine")
+    tonight = [
+        *(disputed(name, text=text) for name in ("a.it", "mirror.it")),
+        disputed("waiting.it", redirects_to="a.it"),
+        disputed("guest.it", redirects_to="a.it", final_url="https://a.it/guests/rossi", text=DAIRY[1]),
+    ]
+    run_night(desk.store, tonight)
+    names = ("a.it", "mirror.it", "waiting.it", "guest.it")
+    assert [desk.record(name).category for name in names] == ["wine", "wine", "wine", "oil"]
+    assert (desk.progress(batch), list(texts(desk, training_sites))) == ((0, 0, 2), ["a.it"])
+    with desk.store.write() as connection:
+        take_back(connection, choices(), settlement)
+    assert [desk.said(name) for name in names] == [None] * 4
+
+
+def test_a_label_does_not_replace_an_unseen_one_on_another_name_of_the_site(lite):
+    run_night(lite.store, [disputed("a.it", text=WINERY[1]), disputed("b.it", text=LAWYER[1])])
+    lite.give("a.it", "wine")
+    lite.give("b.it", "non-agrifood")
+    run_night(lite.store, [disputed("a.it", text=WINERY[1]), disputed("b.it", redirects_to="a.it", text=WINERY[1])])
+    [changed] = lite.read(list_batches)
+    assert lite.label_next(changed.id, "anna", "cannot-tell") == "b.it"
+    assert lite.said("a.it") == ("wine", "dora")
+    lite.give("a.it", "farmhouse")
+    assert lite.said("b.it") == ("farmhouse", "dora")
