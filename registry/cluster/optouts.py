@@ -5,7 +5,7 @@ import hashlib
 from pathlib import Path
 
 from crawler.manners.optout import OptOut
-from registry.cluster.link import Link, RedisLost
+from registry.cluster.link import Link
 
 CHECK_SECONDS = 2.0
 
@@ -38,12 +38,13 @@ class Copy:
         self.path, self._own = folder / "opt-out.txt", OptOut(own)
         self._digest = self._theirs = self._written = ""
 
-    async def update(self, link: Link, shift: str) -> None:
+    async def update(self, link: Link, shift: str) -> bool:
+        """False if the shift is over."""
         key = link.key(shift, "opt-out")
         if await link.ask("HGET", key, "digest") != self._digest:
             digest, theirs = await link.ask("HMGET", key, "digest", "text")
             if digest is None:
-                raise RedisLost(f"{link.name} has forgotten the night")
+                return False
             self._digest, self._theirs = digest, theirs
         # The comment is there because an empty file is taken for one that is being saved.
         if (text := f"# Opt-outs\n{self._theirs}{await _text_of(self._own)}") != self._written:
@@ -51,6 +52,7 @@ class Copy:
             partial.write_text(text, "utf-8")
             partial.replace(self.path)
             self._written = text
+        return True
 
     async def keep_updating(self, link: Link, shift: str) -> None:
         while True:

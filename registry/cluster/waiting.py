@@ -42,8 +42,11 @@ class Waiting:
                         obstacle = f"night {shift.night} does not use {link.name}"
                         if time.monotonic() - strange_since > STRANGE_SECONDS:
                             raise InputError(obstacle)
-                    elif shift and all((await link.look_for([shift.id]))[0]):
-                        await self._opt_outs.update(link, shift.id)
+                    elif (
+                        shift
+                        and all((await link.look_for([shift.id]))[0])
+                        and await self._opt_outs.update(link, shift.id)
+                    ):
                         self._night = shift.night
                         return shift
             except RedisLost as error:

@@ -1,5 +1,6 @@
 """Whole nights, with real processes, PostgreSQL and Redis."""
 
+import os
 import signal
 import subprocess
 import sys
@@ -33,7 +34,7 @@ class Cluster(ExitStack):
         log = self.folder / f"{len(self.processes)}.log"
         line = command_line(*arguments, "--db", self.db, "--redis", self.url, "--workers", 1)
         with log.open("w") as file:
-            process = self.enter_context(subprocess.Popen(line, env=self.web.environment, stderr=file))
+            process = self.enter_context(subprocess.Popen(line, env=os.environ | self.web.environment, stderr=file))
         self.callback(process.kill)
         process.log = log.read_text
         self.processes.append(process)
