@@ -109,4 +109,8 @@ def read_toml(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path}: {error}") from error
+        hints = {"Invalid value": "text needs quotes", "Unescaped": "put text with a backslash in single quotes"}
+        hint = next((f"; {hint}" for start, hint in hints.items() if str(error).startswith(start)), "")
+        raise InputError(f"{path}: {error}{hint}") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: a number is too long, or brackets are nested too deep") from error

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dictionaries.errors import InputError
-from dictionaries.textfile import MAX_LINE_CHARACTERS, read_entries, read_lines
+from dictionaries.textfile import MAX_LINE_CHARACTERS, read_entries, read_lines, read_toml
 
 TEXT = "# Però\ncaffè – € # a comment\n\n  pane#vino  \n"
 
@@ -32,6 +32,22 @@ def test_what_cannot_be_read_is_named(tmp_path, content, cause):
     (tmp_path / "words.txt").write_bytes(content)
     with pytest.raises(InputError, match=f"words.txt.*{cause}"):
         list(read_lines(tmp_path / "words.txt"))
+
+
+@pytest.mark.parametrize(
+    ("value", "cause"),
+    [
+        ("census.db", "needs quotes"),
+        ('"C:\\data"', "single quotes"),
+        ("9" * 5000, "too long"),
+        ("[" * 5000, "too deep"),
+    ],
+    ids=range(4),
+)
+def test_a_fault_in_toml_is_named(tmp_path, value, cause):
+    (tmp_path / "a.toml").write_text(f"db = {value}")
+    with pytest.raises(InputError, match=cause):
+        read_toml(tmp_path / "a.toml")
 
 
 @given(st.binary(max_size=200))

@@ -10,6 +10,7 @@ from dictionaries.errors import CensusError
 from support.commands import command_line, export, run
 from support.nights import FOR_SALE, LAW, OIL, WINE, night, small_site, write_list
 from support.servers import wait_until
+from support.web import Reply
 
 
 @pytest.fixture
@@ -39,12 +40,17 @@ def timeless(db):
 
 
 def test_a_night_admits_no_second_and_if_killed_ends_with_the_records_of_an_unbroken_one(db, web, names, tmp_path):
+    last = web.add("ultimo.it", FOR_SALE)
+    names = write_list(tmp_path, web.domains)
     night(tmp_path / "clean.db", web, names)
+    last.pages = {"*": Reply(trick="silent")}  # So that the night cannot end before it is killed.
     for _ in range(2 if db.endswith(".db") else 1):
-        with crawling(db, web, names, 40) as process:
-            process.send_signal(signal.SIGSTOP)
-            with pytest.raises(CensusError, match="a night is running on "):
-                night(db, web, names)
+        with (
+            crawling(db, web, names, 20, "--timeout", "600", "--delay", "0.1"),
+            pytest.raises(CensusError, match="is running on "),
+        ):
+            night(db, web, names)
+    last.pages = FOR_SALE
     assert night(db, web, names).id == 1
     assert timeless(db) == timeless(tmp_path / "clean.db")
 
