@@ -27,6 +27,13 @@ def _spelt(path: str | bytes) -> str:
     return _ESCAPE.sub(_unescaped, quote(path, safe="%/?:@!&()+,;=[]"))
 
 
+def _spellings(target: str) -> set[str]:
+    """In a query, RFC 9309 takes `http://` and `http%3A%2F%2F` for the same. A rule may have either."""
+    path, mark, query = _spelt(target).partition("?")
+    plain, encoded = query.replace("%3A", ":").replace("%2F", "/"), query.replace(":", "%3A").replace("/", "%2F")
+    return {path + mark + spelt for spelt in (query, plain, encoded)}
+
+
 @dataclass(frozen=True, slots=True)
 class _Rule:
     length: int
@@ -61,10 +68,10 @@ class Robots:
         """`target` is a path with its query."""
         if not self.rules or target == "/robots.txt":
             return True
-        target = _spelt(target)
-        if len(target) * self.wildcards > MAX_MATCHING_STEPS:
+        spellings = _spellings(target)
+        if sum(map(len, spellings)) * self.wildcards > MAX_MATCHING_STEPS:
             return False
-        return next((rule.allows for rule in self.rules if rule.matches(target)), True)
+        return next((rule.allows for rule in self.rules for spelt in spellings if rule.matches(spelt)), True)
 
 
 def parse_robots(body: bytes) -> Robots:

@@ -19,6 +19,7 @@ _DECLARATION_BYTES = 65_536
 _DETECTOR_BYTES = 8_192
 _LABEL = re.compile(rb"""(?:charset|encoding)\s{0,9}=[\s"']{0,9}([\w:.-]{1,40})""", re.I)
 _DECLARING_TAG = re.compile(rb"<!--.*?(?:-->|\Z)|(<meta[\s/][^<>]{0,500}|\A<\?xml[^<>]{0,200})", re.I | re.S)
+_QUOTED = re.compile(rb"""'[^']*+'|"[^"]*+\"""")
 _NOT_ASCII = re.compile(rb"[\x80-\xff]")
 _C1_CONTROL = re.compile("[\x80-\x9f]")
 _ACCENT_IN_WORD = re.compile(rb"[\xc0-\xff](?<=[A-Za-z]{2}.)(?![\x80-\xff])")
@@ -100,7 +101,8 @@ def _mostly_utf8(body: bytes) -> bool:
 
 def _declared(body: bytes, content_type: str) -> list[str]:
     """The codecs named by the header and then by the page."""
-    places = [content_type.encode("latin-1", "replace"), *_DECLARING_TAG.findall(body, 0, _DECLARATION_BYTES)]
+    tags = filter(_declares, _DECLARING_TAG.findall(body, 0, _DECLARATION_BYTES))
+    places = [content_type.encode("latin-1", "replace"), *tags]
     labels = (match[1].decode() for place in places if (match := _LABEL.search(place)))
     encodings = (encoding for label in labels if (encoding := webencodings.lookup(label)))
     return [
@@ -108,6 +110,12 @@ def _declared(body: bytes, content_type: str) -> list[str]:
         for encoding in encodings
         if not encoding.name.startswith(("utf-", "replacement", "hz-", "iso-2022-kr"))
     ]
+
+
+def _declares(tag: bytes) -> bool:
+    """A charset inside `content` counts only under http-equiv: a description may speak of one."""
+    names = _QUOTED.sub(b"", tag).lower()
+    return b"charset" in names or names.startswith(b"<?") or (b"http-equiv" in names and b"content-type" in tag.lower())
 
 
 def _legacy_encoding(body: bytes, declared: list[str]) -> str:

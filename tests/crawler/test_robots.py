@@ -72,3 +72,13 @@ def test_any_bytes_parse(parts):
 def test_a_url_that_would_cost_too_much_to_match_is_left():
     robots = parse_robots(ALL.encode() + b"".join(b"Disallow: *b%d\n" % n for n in range(1000)))
     assert robots.allows("/" + "a" * 100) and not robots.allows("/" + "a" * 3000)
+
+
+@pytest.mark.parametrize("rule", ["/go?to=http://a.it", "/go?to=http%3a%2f%2fa.it", "/*%2Fa.it", "/*//a.it"])
+@pytest.mark.parametrize("target", ["/go?to=http://a.it", "/go?to=http%3A%2F%2Fa.it"])
+def test_a_url_in_a_query_matches_encoded_or_not(rule, target):
+    assert not parse_robots(f"User-agent: *\nDisallow: {rule}".encode()).allows(target)
+
+
+def test_an_encoded_slash_in_a_path_is_no_slash():
+    assert parse_robots(b"User-agent: *\nDisallow: /a/b").allows("/a%2Fb")

@@ -93,3 +93,8 @@ def test_any_bytes_give_valid_utf8_without_nul(start, rest, label):
 
 def test_xhtml_closes_its_empty_elements():
     assert to_utf8(b'<script src="a.js"/><br/>', "application/xhtml+xml") == b'<script src="a.js"></script><br/>'
+
+
+def test_a_charset_that_a_description_speaks_of_is_no_declaration():
+    html = "<meta name=description content='Usa charset=iso-8859-2'><meta charset=latin1><p>Caffè e tè"
+    assert to_utf8(html.encode("latin-1")).decode() == html
