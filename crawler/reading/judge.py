@@ -8,7 +8,7 @@ from pathlib import Path
 from crawler.reading.head import Head
 from crawler.reading.parking import ParkingSigns
 from crawler.reading.shape import Shape, inner_pages, lists_files, measure_shape
-from crawler.reading.signs import HEADLINE, HINT, PLAIN, STRONG, Evidence, Signs
+from crawler.reading.signs import HEADLINE, HINT, NO_SITE_HERE, PLAIN, STRONG, Evidence, Signs
 from crawler.site import Page
 from crawler.status import Reason, Status
 from crawler.web import Response
@@ -53,7 +53,7 @@ class Judge:
             if _is_full(page) and not self._signs.in_headlines(page):
                 return None
         shape = measure_shape(page, head, html, inner_pages(page, _INNER_PAGE_STEPS[-1] + 1))
-        evidence = self._signs.gather(page, shape.words, html, header_names)
+        evidence = self._signs.gather(page, shape, html, header_names)
         if failed:
             return _why_it_failed(evidence, shape, response.status)
         if page.forward:
@@ -112,6 +112,10 @@ def _weigh(evidence: Evidence, shape: Shape, page: Page) -> Reason | None:
     wall_score += STRONG * shape.status_as_heading
     parked_score = _score(evidence, _PARKED, shape)
     wall_bar = bar + (shape.has_contact and not evidence.in_title) * (HINT if wall_points >= STRONG else 1.5)
+    # A host that says "not found", and then that it has no site for this name, has not failed.
+    explained = wall is Reason.ERROR_PAGE and parked in NO_SITE_HERE and evidence.points[parked] >= STRONG
+    if explained and parked_score >= min(_bar(shape), _TITLE_BAR):
+        return parked
     if wall_score >= wall_bar and (wall_points, wall_score) > (parked_points, parked_score):
         return wall
 

@@ -25,6 +25,7 @@ DOMAIN_NAME = re.compile(rf"(?<![\w@.-])(?:[^\W_][\w-]{{1,62}}+\.){{1,4}}(?!js\b
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _STROKED_LETTERS = (("ł", "l"), ("ı", "i"), ("ø", "o"), ("đ", "d"), ("ß", "ss"))
 _WORD = re.compile(r"[^\W_]+|\0")
+_ASCII_WORDS = bytes(byte if not byte or bytes([byte]).isalnum() else 32 for byte in range(256))
 _INNER_DOT = re.compile(r"\.[a-z][a-z]")
 _STEM = re.compile(r"(?<![^()|])[^()|~]++~")
 _GAP_MARK = re.compile(r"(\*)")
@@ -54,6 +55,7 @@ class Hit:
 
 # One step of a phrase: the runs of words that may stand there, by their first word. "" lets it be left out.
 _Part = dict[str, list[list[str]]]
+_Index = dict[str, dict[str, list[tuple[list[_Part], Sign]]]]
 
 
 def split_strength(entry: str) -> tuple[Strength, str]:
@@ -68,21 +70,24 @@ def unspaced_characters(text: str) -> int:
 def words_of(text: str) -> list[str]:
     """Lower case and with no accents. Each domain name becomes one and the same word."""
     text = text.lower()
-    if _INNER_DOT.search(text):
+    if "." in text and _INNER_DOT.search(text):
         text = DOMAIN_NAME.sub(_DOMAIN_WORD, text)
     if not text.isascii():
         text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
         for letter, plain in _STROKED_LETTERS:
             text = text.replace(letter, plain)
-        text = text if text.isascii() else _UNSPACED.sub(r" \g<0> ", text)
-    return _WORD.findall(text)
+        if not text.isascii():
+            return _WORD.findall(_UNSPACED.sub(r" \g<0> ", text) if _UNSPACED.search(text) else text)
+    return text.encode().translate(_ASCII_WORDS).decode().replace("\0", " \0 ").split()
 
 
 class Phrases:
     def __init__(self, dictionaries: Path | None) -> None:
         # By first word, and then by second. Under "" are those that any word may follow.
-        self._by_start: dict[str, dict[str, list[tuple[list[_Part], Sign]]]] = {}
+        self._by_start: _Index = {}
+        self._without_hints: _Index = {}
         self._stems: dict[str, list[tuple[str, Sign]]] = {}
+        self._stems_without_hints: dict[str, list[tuple[str, Sign]]] = {}
         for entry, reason, place in read_signs("phrases/*.txt", dictionaries, (*SIGN_REASONS, Reason.READ)):
             strength, pattern = split_strength(entry)
             parts = _parse(pattern, place)
@@ -93,21 +98,29 @@ class Phrases:
                         f"{place}: {ANY_ENDING} goes after a lone word of at least {_SHORTEST_STEM} letters"
                     )
                 self._stems.setdefault(stem[:_SHORTEST_STEM], []).append((stem, sign))
+                if strength is not Strength.HINT:
+                    self._stems_without_hints.setdefault(stem[:_SHORTEST_STEM], []).append((stem, sign))
             for word in parts[0]:
                 for second in _second_words(parts, word):
-                    self._by_start.setdefault(word, {}).setdefault(second, []).append((parts, sign))
+                    for index in (
+                        (self._by_start,) if strength is Strength.HINT else (self._by_start, self._without_hints)
+                    ):
+                        index.setdefault(word, {}).setdefault(second, []).append((parts, sign))
 
-    def find(self, clause: str) -> Iterator[Hit]:
+    def find(self, clause: str, hints: bool = True) -> Iterator[Hit]:
         words = words_of(clause)
-        innocent_until = 0
-        for start, word in enumerate(words):
-            for stem, sign in self._stems.get(word[:_SHORTEST_STEM], ()):
+        by_start, stems = (self._by_start, self._stems) if hints else (self._without_hints, self._stems_without_hints)
+        for word in [word for word in words if word[:_SHORTEST_STEM] in stems] if stems else ():
+            for stem, sign in stems[word[:_SHORTEST_STEM]]:
                 if word.startswith(stem):
                     yield Hit(sign, (word,), len(words) - 1)
-            if (by_second := self._by_start.get(word)) and start >= innocent_until:
-                second = words[start + 1] if start + 1 < len(words) else GAP
-                if not (phrases := (*by_second.get("", ()), *by_second.get(second, ()))):
+        innocent_until = 0
+        for start, word in enumerate(words):
+            if word in by_start and start >= innocent_until:
+                by_second, second = by_start[word], words[start + 1] if start + 1 < len(words) else GAP
+                if "" not in by_second and second not in by_second:
                     continue
+                phrases = (*by_second.get("", ()), *by_second.get(second, ()))
                 found = [(sign, end) for parts, sign in phrases if (end := _end(parts, words, start))]
                 innocent_until = max((end for sign, end in found if sign.reason is Reason.READ), default=0)
                 for sign, end in () if innocent_until else found:

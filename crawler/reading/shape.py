@@ -8,6 +8,7 @@ from crawler.reading.addresses import host_of, same_site
 from crawler.reading.head import Head
 from crawler.reading.phrases import DOMAIN_NAME, unspaced_characters
 from crawler.site import Page, Zone
+from crawler.urls import origin_of
 
 # Pages that a placeholder or a fresh installation links to, though it has no content.
 _NO_CONTENT = re.compile(
@@ -83,8 +84,7 @@ def measure_shape(page: Page, head: Head, html: bytes, inner: int) -> Shape:
     text = " ".join([block.text for block in page.blocks if block.zone is not Zone.NOTICE])
     words = text.count(" ") + bool(text) + unspaced_characters(text) // 2
     is_short = words <= _SHORT_PAGE_WORDS
-    hosts = Counter(map(host_of, {link.url for link in page.links}))
-    outside = [count for other, count in hosts.items() if not same_site(other, host) and not _SOCIAL.search(other)]
+    outside = _links_by_provider(page, host)
     headings = [block.text for block in page.blocks if block.heading in (1, 2)][:2]
     headings += [block.text for block in page.blocks[:1]]
     pictures = html.count(b"<img") + html.count(b"<IMG") if is_short else 0
@@ -110,6 +110,14 @@ def measure_shape(page: Page, head: Head, html: bytes, inner: int) -> Shape:
     )
 
 
+def _links_by_provider(page: Page, host: str) -> list[int]:
+    """How many links go to each outside party. A provider's shop, help and webmail are on sub-domains."""
+    origin = f"{origin_of(page.url)}/"
+    hosts = map(host_of, {link.url for link in page.links if not link.url.startswith(origin)})
+    outside = (other for other in hosts if not same_site(other, host) and not _SOCIAL.search(other))
+    return list(Counter(".".join(other.split(".")[-2:]) for other in outside).values())
+
+
 def _is_trace(page: Page, text: str) -> bool:
     if " line " not in text:
         return False
@@ -121,6 +129,8 @@ def lists_files(page: Page) -> bool:
     if len(page.links) < 2 or page.words > 20 + 8 * len(page.links):
         return False
     links = page.links[:20]
+    if "/" not in "".join([link.anchor for link in links]):
+        return False
     named = [link.anchor for link in links if link.anchor and link.url == page.url + link.anchor]
     return 2 * len(named) > len(links) and any(name.endswith("/") for name in named)
 
@@ -136,6 +146,6 @@ def _has_program(head: Head, html: bytes) -> bool:
     return any(
         len(code) > 5_000
         or _LEAVES.search(code)
-        or (_DRAWS.search(code) and not _DRAWS_NOTHING.search(code.replace("jquery", "")))
+        or (_DRAWS.search(code.replace("location.host", "")) and not _DRAWS_NOTHING.search(code.replace("jquery", "")))
         for code in codes
     )

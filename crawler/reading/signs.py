@@ -9,16 +9,24 @@ from pathlib import Path
 from crawler.reading.addresses import host_of, same_site
 from crawler.reading.parking import ParkingSigns, read_signs
 from crawler.reading.phrases import Hit, Phrases, Sign, Strength, split_strength
+from crawler.reading.shape import Shape
 from crawler.site import Page, Zone
 from crawler.status import Reason
+from crawler.urls import origin_of
 
 STRONG, PLAIN, HEADLINE, HINT = 3.5, 2.0, 1.5, 0.5
 SEARCHED_CHARACTERS = 3_000
 SEARCHED_BYTES = 40_000
+NO_SITE_HERE = (Reason.FOR_SALE, Reason.DEFAULT_PAGE, Reason.SUSPENDED)  # Only a host or a seller says these.
+_NOTICE_BYTES = 10_000
+_LETTERS_ONLY = bytes(byte if bytes([byte]).isalpha() else 32 for byte in range(256))
+_QUOTED_SENTENCE = re.compile(r"""['"`]([^'"`\n]{20,300}+)(?=['"`])""")
 _POINTS = {Strength.STRONG: STRONG, Strength.PLAIN: PLAIN, Strength.HINT: 0.0}
-_MARKUP_WORDS = 130  # Markup is searched only on pages with less text.
+_MARKUP_WORDS = 130  # Markup is searched only on pages with less text, and with no menu.
+_MENU_PAGES = 4
 _NOTICE_WORDS = 60  # On a page with more, "under construction" outside the headline is a remark in passing.
 _NEVER_LEFT_IN_A_TITLE = (Reason.FOR_SALE, Reason.BOT_WALL, Reason.ERROR_PAGE)
+_SAID_IN_ONE_WORD = (Reason.ERROR_PAGE, Reason.UNDER_CONSTRUCTION, Reason.SUSPENDED)
 _PLAIN_ERROR = Sign(Reason.ERROR_PAGE, Strength.PLAIN)
 _CLAUSE_END = re.compile(r"[.!?] | [|–—•·-] |[。！]")
 
@@ -34,33 +42,35 @@ class Signs:
     def __init__(self, dictionaries: Path | None, targets: ParkingSigns) -> None:
         self._phrases = Phrases(dictionaries)
         self._targets = targets
-        self._markup: dict[bytes, Sign] = {}
+        self._markup: dict[bytes, dict[bytes, Sign]] = {}  # By each piece's longest word.
         for entry, reason, _ in read_signs("markup.txt", dictionaries):
             strength, piece = split_strength(entry)
-            if piece:
-                self._markup[piece.encode().lower()] = Sign(reason, strength)
+            if spelt := piece.encode().lower():
+                word = max(spelt.translate(_LETTERS_ONLY).split(), key=len, default=b"")
+                self._markup.setdefault(word, {})[spelt] = Sign(reason, strength)
 
     def in_headlines(self, page: Page) -> bool:
         """A quick look, at the title and the first headings, for more than a hint."""
         headings = [block.text for block in page.blocks[:60] if block.heading][:2]
-        hits = self._phrases.find(" ".join([page.title, *headings])[:400])
-        return any(hit.sign.strength is not Strength.HINT for hit in hits)
+        return any(self._phrases.find(" ".join([page.title, *headings])[:400], hints=False))
 
-    def gather(self, page: Page, words: int, html: bytes, header_names: Iterable[str]) -> Evidence:
+    def gather(self, page: Page, shape: Shape, html: bytes, header_names: Iterable[str]) -> Evidence:
         found: dict[Reason, dict[object, float]] = defaultdict(dict)
+        words = shape.words
         for clause, is_headline in _clauses(page):
             for hit in self._phrases.find(clause):
                 # Phrases that end in the same word are one sign, which counts once in headlines and once below.
                 worth = _worth(hit, is_headline, words)
                 seen, key = found[hit.sign.reason], (hit.words[-1], is_headline and worth > 0)
                 seen[key] = max(worth, seen.get(key, 0))
-        if words <= _MARKUP_WORDS:
-            source = (html[:SEARCHED_BYTES] + " ".join(header_names).encode()).lower()
-            for piece, sign in self._markup.items():
-                if piece in source:
-                    found[sign.reason][piece] = _POINTS[sign.strength]
-        host = host_of(page.url)
-        for url in dict.fromkeys(link.url for link in page.links[:50]):
+        if words <= _MARKUP_WORDS and shape.inner_pages < _MENU_PAGES:
+            for piece, sign in self._in_markup(html, header_names):
+                found[sign.reason][piece] = _POINTS[sign.strength]
+        if not words:
+            for hit in self._in_scripts(html):
+                found[hit.sign.reason][hit.words[-1], False] = STRONG
+        host, origin = host_of(page.url), f"{origin_of(page.url)}/"
+        for url in dict.fromkeys([link.url for link in page.links[:50] if not link.url.startswith(origin)]):
             if not same_site(host_of(url), host) and (reason := self._targets.by_target(url)):
                 found[reason]["link"] = PLAIN
         evidence = Evidence()
@@ -75,11 +85,30 @@ class Signs:
             evidence.hints[reason] = HINT * worths.count(0)
         return evidence
 
+    def _in_markup(self, html: bytes, header_names: Iterable[str]) -> list[tuple[bytes, Sign]]:
+        source = (html[:SEARCHED_BYTES] + " ".join(header_names).encode()).lower()
+        # One pass finds the words. Only a piece whose longest word is among them needs a pass of its own.
+        words = b" ".join(set(source.translate(_LETTERS_ONLY).split()))
+        return [
+            (piece, sign)
+            for word, pieces in self._markup.items()
+            if word in words
+            for piece, sign in pieces.items()
+            if piece in source
+        ]
+
+    def _in_scripts(self, html: bytes) -> Iterator[Hit]:
+        """A host's page may have a script write its one sentence, to fill in the name. An application is longer."""
+        for sentence in _QUOTED_SENTENCE.findall(html.decode()) if len(html) <= _NOTICE_BYTES else ():
+            for hit in self._phrases.find(sentence):
+                if hit.sign.strength is Strength.STRONG and hit.sign.reason in NO_SITE_HERE:
+                    yield hit
+
 
 def _worth(hit: Hit, is_headline: bool, words: int) -> float:
     worth = _POINTS[hit.sign.strength]
-    if not worth and is_headline and not hit.spare_words and hit.sign.reason is Reason.ERROR_PAGE:
-        return PLAIN  # "Error" is a hint in a text, and more as a whole headline.
+    if not worth and is_headline and not hit.spare_words and hit.sign.reason in _SAID_IN_ONE_WORD:
+        return PLAIN  # "Error" or "Maintenance" is a hint in a text, and more as a whole headline.
     # "Coming soon" as a statement is a sign. In the middle of a sentence it is hardly one.
     if hit.sign.strength is Strength.PLAIN and hit.spare_words > 4:
         return worth / 2

@@ -71,6 +71,14 @@ OFFERS = "".join(f"<a href=https://www.provider.example/{number}>Tarjous</a> " f
         (Reason.ERROR_PAGE, f"<title>Cantina</title>{MENU}<h1>404</h1><p>Lolo mimi nunu papa."),
         (Reason.ERROR_PAGE, f"<title>Klaida</title><h1>Klaida</h1><p>{'Lolo mimi nunu papa. ' * 8}"),
         (Reason.ERROR_PAGE, "".join(f"<p>Deprecated: lolo mimi in /www/a.php on line {n}" for n in range(30))),
+        (Reason.DEFAULT_PAGE, "<title>404 Not Found</title><p>No website is configured for this host name."),
+        (
+            Reason.DEFAULT_PAGE,
+            "<title>Not Found</title><script>p.innerHTML = 'No site is set up at this address: ' + h</script>",
+        ),
+        (Reason.ERROR_PAGE, "<title>403 Forbidden</title><h1>Forbidden</h1><p>Powered by ISPConfig"),
+        (Reason.UNDER_CONSTRUCTION, f"<title>Karbantartás</title><p>{'Lolo mimi nunu papa. ' * 6}"),
+        (Reason.PLACEHOLDER, "<h1>Lolo mimi nunu</h1><script>field.value = location.hostname</script>"),
         (Reason.ERROR_PAGE, "<?php require 'start.php';"),
     ],
 )
