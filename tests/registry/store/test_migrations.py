@@ -1,3 +1,4 @@
+import re
 import shutil
 import signal
 import subprocess
@@ -5,8 +6,6 @@ import sys
 from pathlib import Path
 
 import pytest
-from alembic.autogenerate import compare_metadata
-from alembic.migration import MigrationContext
 from sqlalchemy import inspect, text
 
 from dictionaries.errors import InputError
@@ -47,11 +46,26 @@ def title_and_columns(db):
         return connection.scalar(text("SELECT title FROM records")), "colour" in columns
 
 
+def schema_of(connection):
+    inspector = inspect(connection)
+    parts = (inspector.get_columns, inspector.get_pk_constraint, inspector.get_indexes, inspector.get_foreign_keys)
+    schema = {
+        table.name: re.sub(r" at 0x\w+", "", repr([part(table.name) for part in parts])) for table in all_tables()
+    }
+    if connection.dialect.name == "sqlite":
+        query = "SELECT iif(type = 'index', sql, name) FROM sqlite_schema WHERE type = 'index' OR sql LIKE '%AUTOINCR%'"
+    else:
+        query = "SELECT indexdef FROM pg_indexes WHERE schemaname = 'public'"
+    return schema, set(connection.scalars(text(query)))
+
+
 def test_the_migrations_make_the_schema_that_the_code_expects(db):
-    all_tables()
-    with Store.open(db, create=True) as store, store.read() as connection:
-        context = MigrationContext.configure(connection, opts={"compare_server_default": True})
-        assert compare_metadata(context, metadata) == []
+    with Store.open(db, create=True) as store, store.write() as connection:
+        migrated = schema_of(connection)
+        metadata.drop_all(connection)
+        assert inspect(connection).get_table_names() == ["alembic_version"]
+        metadata.create_all(connection)
+        assert schema_of(connection) == migrated
 
 
 def test_a_killed_migration_changes_nothing_and_can_be_run_again(db, open_as_next_release):
