@@ -7,7 +7,6 @@ from typing import Any
 from msgspec.structs import replace
 
 from crawler.site import Page, Site, Zone
-from crawler.status import Reason
 from structure.duplicates import find_duplicates, mere_aliases
 from structure.fields.extract import extract_fields
 from structure.graph import HOME, SiteGraph
@@ -22,7 +21,7 @@ from structure.templates import find_templates
 from structure.urls import commonest_patterns
 
 MAX_TITLE = 200
-NO_PAGE = (Reason.DIRECTORY_LISTING, Reason.ERROR_PAGE, Reason.BLANK)
+NO_PAGE = ("directory-listing", "error-page", "blank")  # Values of Page.not_a_site.
 
 
 def analyse(

@@ -2,7 +2,8 @@
 
 import pytest
 
-from structure.analysis import analyse
+from crawler.status import Reason
+from structure.analysis import NO_PAGE, analyse
 from structure.crawling.focused import FocusedSampler
 from structure.crawling.sampler import Sampler
 from support.layouts import endless, forum
@@ -51,6 +52,13 @@ def test_a_folder_is_guessed_last_and_never_in_place_of_its_link():
     site, analysis = explored(pages.get)
     assert site.pages[-1].url == f"{ORIGIN}/a/"
     assert parents(analysis) == {"/a/": "/", "/b": "/", "/a/x": "/a/", "/b/y": "/b"}
+
+
+def test_what_a_server_answers_for_a_guessed_folder_is_no_page():
+    listing = '<title>Index of /a</title><h1>Index of /a</h1><a href="/">Parent Directory</a> <a href="x">x</a>'
+    site, analysis = explored({"/": '<a href="/a/x">x</a>', "/a/x": "X", "/a/": listing}.get)
+    assert len(site.pages) == 3 and parents(analysis) == {"/a/x": "/"}
+    assert set(NO_PAGE) <= {reason.value for reason in Reason}
 
 
 def test_a_link_that_gave_no_page_is_counted_and_left_out():
