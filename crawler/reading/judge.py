@@ -8,7 +8,7 @@ from pathlib import Path
 from crawler.reading.head import Head
 from crawler.reading.parking import ParkingSigns
 from crawler.reading.shape import Shape, inner_pages, lists_files, measure_shape
-from crawler.reading.signs import HEADLINE, HINT, NO_SITE_HERE, PLAIN, STRONG, Evidence, Signs
+from crawler.reading.signs import HEADLINE, HINT, MENU_PAGES, NO_SITE_HERE, PLAIN, STRONG, Evidence, Signs
 from crawler.site import Page
 from crawler.status import Reason, Status
 from crawler.web import Response
@@ -52,7 +52,10 @@ class Judge:
                     return reason
             if _is_full(page) and not self._signs.in_headlines(page):
                 return None
-        shape = measure_shape(page, head, html, inner_pages(page, _INNER_PAGE_STEPS[-1] + 1))
+        inner = inner_pages(page, _INNER_PAGE_STEPS[-1] + 1)
+        if not failed and inner >= MENU_PAGES and page.words <= _MENU_WORDS and not self._signs.beside_a_menu(page):
+            return None
+        shape = measure_shape(page, head, html, inner)
         evidence = self._signs.gather(page, shape, html, header_names)
         if failed:
             return _why_it_failed(evidence, shape, response.status)

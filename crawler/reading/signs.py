@@ -15,7 +15,7 @@ from crawler.status import Reason
 from crawler.urls import origin_of
 
 STRONG, PLAIN, HEADLINE, HINT = 3.5, 2.0, 1.5, 0.5
-SEARCHED_CHARACTERS = 3_000
+SEARCHED_CHARACTERS = 2_000
 SEARCHED_BYTES = 40_000
 NO_SITE_HERE = (Reason.FOR_SALE, Reason.DEFAULT_PAGE, Reason.SUSPENDED)  # Only a host or a seller says these.
 _NOTICE_BYTES = 10_000
@@ -23,10 +23,11 @@ _LETTERS_ONLY = bytes(byte if bytes([byte]).isalpha() else 32 for byte in range(
 _QUOTED_SENTENCE = re.compile(r"""['"`]([^'"`\n]{20,300}+)(?=['"`])""")
 _POINTS = {Strength.STRONG: STRONG, Strength.PLAIN: PLAIN, Strength.HINT: 0.0}
 _MARKUP_WORDS = 130  # Markup is searched only on pages with less text, and with no menu.
-_MENU_PAGES = 4
+MENU_PAGES = 4
 _NOTICE_WORDS = 60  # On a page with more, "under construction" outside the headline is a remark in passing.
 _NEVER_LEFT_IN_A_TITLE = (Reason.FOR_SALE, Reason.BOT_WALL, Reason.ERROR_PAGE)
 _SAID_IN_ONE_WORD = (Reason.ERROR_PAGE, Reason.UNDER_CONSTRUCTION, Reason.SUSPENDED)
+_STATUS_OR_LINE = re.compile(r"[45]0\d\b|line \d")
 _PLAIN_ERROR = Sign(Reason.ERROR_PAGE, Strength.PLAIN)
 _CLAUSE_END = re.compile(r"[.!?] | [|–—•·-] |[。！]")
 
@@ -54,6 +55,15 @@ class Signs:
         headings = [block.text for block in page.blocks[:60] if block.heading][:2]
         return any(self._phrases.find(" ".join([page.title, *headings])[:400], hints=False))
 
+    def beside_a_menu(self, page: Page) -> bool:
+        """A quick look at a short page, for what could outweigh its menu: more than a hint, or any mark of an error."""
+        text = " ".join([page.title, page.meta.get("description", ""), *[block.text for block in page.blocks]])
+        text = text[:SEARCHED_CHARACTERS]
+        signs = (hit.sign for hit in self._phrases.find(text))
+        return bool(_STATUS_OR_LINE.search(text)) or any(
+            sign.strength is not Strength.HINT or sign.reason in _SAID_IN_ONE_WORD for sign in signs
+        )
+
     def gather(self, page: Page, shape: Shape, html: bytes, header_names: Iterable[str]) -> Evidence:
         found: dict[Reason, dict[object, float]] = defaultdict(dict)
         words = shape.words
@@ -63,7 +73,7 @@ class Signs:
                 worth = _worth(hit, is_headline, words)
                 seen, key = found[hit.sign.reason], (hit.words[-1], is_headline and worth > 0)
                 seen[key] = max(worth, seen.get(key, 0))
-        if words <= _MARKUP_WORDS and shape.inner_pages < _MENU_PAGES:
+        if words <= _MARKUP_WORDS and shape.inner_pages < MENU_PAGES:
             for piece, sign in self._in_markup(html, header_names):
                 found[sign.reason][piece] = _POINTS[sign.strength]
         if not words:
