@@ -3,6 +3,7 @@
 import logging
 import sys
 import time
+from collections.abc import Callable, Coroutine
 from contextlib import closing
 from dataclasses import replace
 from typing import Any
@@ -21,6 +22,14 @@ from registry.store import Store
 
 log = logging.getLogger(__name__)
 
+# Does a started night's work, showing its row as it goes, and returns the last.
+Runner = Callable[[Ledger, Workers, Settings, Callable[[Any], None]], Coroutine[Any, Any, Any]]
+
+
+async def on_this_machine(ledger: Ledger, workers: Workers, settings: Settings, show: Callable[[Any], None]) -> Any:
+    async with live_pipeline(settings, workers=workers) as pipeline:
+        return await run_night(pipeline, ledger, Lanes(pipeline, ledger, settings.crawl.agreements), show)
+
 
 def crawl(
     store: Store,
@@ -30,13 +39,9 @@ def crawl(
     night_settings: NightSettings,
     guards: Guards = Guards(),  # noqa: B008  It is frozen.
     clock: Clock = time.time,
-    redis: str | None = None,
+    runner: Runner = on_this_machine,
 ) -> Any:
-    """Run or resume a night, and return its row. With `redis`, workers can join it."""
-    if redis:
-        from registry.cluster.coordinator import check_redis, on_many_machines
-
-        run(check_redis(redis))
+    """Run or resume a night, and return its row."""
     night_settings = within_file_limit(night_settings)
     # The ledger's thread needs the interpreter back after each row. The default would make it wait 5 ms.
     sys.setswitchinterval(0.001)
@@ -45,21 +50,13 @@ def crawl(
         warn_without_contact(settings)
         log.info("night %d %s: %s names", night.id, "resumes" if night.resumed else "starts", f"{night.names:,}")
         with Ledger(store, night.id, workers.version, night_settings, clock) as ledger, closing(Progress()) as progress:
-            if redis:
-                row = run(on_many_machines(redis, ledger, workers, settings, progress.show))
-            else:
-                row = run(_on_this_machine(ledger, workers, settings, progress))
+            row = run(runner(ledger, workers, settings, progress.show))
     if row.finished_at:
         ending = "is complete" if row.ending == "complete" else "met its deadline"
         log.info(
             "night %d %s: %s of %s done; %s", row.id, ending, f"{row.done:,}", f"{row.names:,}", status_counts(row)
         )
     return row
-
-
-async def _on_this_machine(ledger: Ledger, workers: Workers, settings: Settings, progress: Progress) -> Any:
-    async with live_pipeline(settings, workers=workers) as pipeline:
-        return await run_night(pipeline, ledger, Lanes(pipeline, ledger, settings.crawl.agreements), progress.show)
 
 
 def within_file_limit(settings: NightSettings) -> NightSettings:
