@@ -16,7 +16,19 @@ FORMATS = ("jsonl", "csv", "parquet")
 separator_option = click.option(
     "--separator", type=click.Choice([",", ";"]), default=",", help="Of CSV. With ; decimals have a comma."
 )
+_OTHER_ENDINGS = ("xlsx", "xls", "ods", "tsv", "pdf", "docx", "xml", "gz", "zip", "html", "jsonl", "parquet")
 _NIGHT = click.IntRange(1, 10**9)
+
+
+def format_of(output: Path | None, formats: tuple[str, ...]) -> str:
+    """As the file's name ends, or else the first. A name that promises another kind of file is refused."""
+    ending = output.suffix[1:].lower() if output else ""
+    ending = "html" if ending == "htm" else ending
+    if ending in formats:
+        return ending
+    if ending in _OTHER_ENDINGS:
+        raise InputError(f"{output}: cannot write .{ending}; give --format, one of {', '.join(formats)}")
+    return formats[0]
 
 
 @click.command("export")
@@ -54,8 +66,7 @@ def command(
     from registry.export.spreadsheet import MAX_ROWS
     from registry.store import Store
 
-    ending = output.suffix[1:].lower() if output else ""
-    file_format = file_format or (ending if ending in FORMATS else "jsonl")
+    file_format = file_format or format_of(output, FORMATS)
     if file_format == "parquet" and (output is None or str(output) == "-") and sys.stdout.isatty():
         raise InputError("Parquet is not text: give --output FILE")
     selection = Selection(chosen=tuple(fields.replace(",", " ").split()), **asked)

@@ -7,7 +7,7 @@ from click.core import ParameterSource
 
 from dictionaries.errors import InputError
 from registry.clock import stamp
-from registry.commands.export import separator_option
+from registry.commands.export import format_of, separator_option
 from registry.options import EXISTING_FILE, db_option, dictionaries_option, output_option
 from registry.output import text_output
 from registry.reports.request import BREAKDOWNS, FORMATS, MAX_MIN_GROUP, NAMES, UNITS, Request
@@ -60,8 +60,7 @@ def command(
     from registry.reports.render.csv import with_semicolons
     from registry.store import Store
 
-    ending = output.suffix[1:].lower() if output else ""
-    file_format = file_format or (ending if ending in FORMATS else "text")
+    file_format = file_format or format_of(output, FORMATS)
     source = click.get_current_context().get_parameter_source
     if frozen is not None and (
         freeze is not None or any(source(name) is ParameterSource.COMMANDLINE for name in asked)

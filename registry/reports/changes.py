@@ -6,7 +6,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, exists, func, select
+from sqlalchemy import Connection, case, exists, func, select
 
 from crawler.status import Status
 from dictionaries.errors import InputError
@@ -60,9 +60,8 @@ def changes(connection: Connection, request: Request, last: int, classes: Classe
             moves[cause, before.category, after.category] += count
     # Some have not been reached, and so have no history.
     joined = records.c.listed_since.between(start + 1, end)
-    events["new_names"] = (connection.scalar(select(func.count()).where(joined)) or 0) - _anew_since(
-        connection, start, end
-    )
+    events["new_names"] = connection.scalar(select(func.count()).where(joined)) or 0
+    events["new_names"] += _new_then_anew(connection, start, end) - _anew_since(connection, start, end)
     if request.suppresses:
         net.clear()
         moves.clear()
@@ -88,6 +87,16 @@ def _anew_since(connection: Connection, start: int, end: int) -> int:
     renewed = exists().where(records.c.domain == history.c.domain, records.c.listed_since == history.c.night)
     query = select(func.count()).where(history.c.night.between(start + 1, end), history.c.cause == "anew", renewed)
     return connection.scalar(query) or 0
+
+
+def _new_then_anew(connection: Connection, start: int, end: int) -> int:
+    """These have lost their first `listed_since`, so the start of their history stands for it."""
+    row = history.c
+    renewed = select(row.domain).where(row.night > start, row.cause == "anew").correlate(None)
+    first, first_anew = func.min(row.night), func.min(case((row.cause == "anew", row.night)))
+    names = select(row.domain).where(row.domain.in_(renewed)).group_by(row.domain)
+    names = names.having(first.between(start + 1, end), first < first_anew)
+    return connection.scalar(select(func.count()).select_from(names.subquery())) or 0
 
 
 def _events(connection: Connection, start: int, end: int) -> Iterator[tuple[str, State, State]]:

@@ -99,6 +99,7 @@ def test_a_wrong_request_is_named_and_leaves_the_file_alone(filled, tmp_path):
         "--fields domain,registrant": "it needs --registrants",
         "--fields name": "no field 'name'",
         "--category vino": "no category 'vino'",
+        f"--output {tmp_path}/all.xlsx": "cannot write .xlsx",
         "--night 9": "no night 9",
         "--as-of 1 --disagreement": "--as-of reads the history",
     }.items():

@@ -61,6 +61,14 @@ def test_growing_from_a_sample_to_the_whole_list_is_flagged(sqlite):
     assert "changes-partial" in {notice["kind"] for notice in made["notices"]}
 
 
+def test_a_name_stays_new_on_its_night_after_it_is_registered_anew(store):
+    for names in ("a", "ab", "a", "ab"):
+        run_night(store, [active(f"{name}.it") for name in names])
+    assert events(report(store, to_night=2)["changes"]) == {"new_names": 1}
+    assert events(report(store, from_night=1)["changes"]) == {"new_names": 1, "left": 1, "anew": 1}
+    assert events(report(store)["changes"]) == {"anew": 1}
+
+
 def test_one_time_out_is_no_change_and_a_name_registered_anew_is_not_new(sqlite):
     run_night(sqlite, [active("a.it", "wine"), active("b.it", "wine")])
     run_night(sqlite, [other("a.it", "timeout")])

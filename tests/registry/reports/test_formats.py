@@ -87,6 +87,8 @@ def test_the_format_follows_the_files_name_and_the_separator_the_reader(sqlite, 
     invoke("report", "--db", sqlite.path, "--output", (path := tmp_path / "report.CSV"), "--separator", ";")
     [wine] = [line for line in sheet(path.read_text("utf-8"), ";") if line["table"] == "total"]
     assert (wine["share"], wine["corrected_share"]) == ("0,666667", "1,0")
+    with pytest.raises(InputError, match=r"cannot write \.pdf"):
+        invoke("report", "--db", sqlite.path, "--output", tmp_path / "report.pdf")
 
 
 def test_a_frozen_report_outlives_labels_erasure_nights_and_upgrades(store, db, monkeypatch):
