@@ -13,6 +13,7 @@ from dictionaries.errors import InputError
 from registry.store.tables.review import api_tokens, holds, reviewers, sign_ins
 
 SIGN_IN_SECONDS = 12 * 3600
+_SCRYPT_COST = 2**14
 _NAME = re.compile(r"[^\W_][\w.@-]{0,59}")
 _LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # None that looks like another. Sixteen hold 79 bits: past guessing.
 
@@ -24,7 +25,7 @@ def account_name(text: str) -> str:
 
 
 def _hash(password: str, salt: str) -> str:
-    return f"{salt}:{hashlib.scrypt(password.encode(), salt=salt.encode(), n=2**14, r=8, p=1).hex()}"
+    return f"{salt}:{hashlib.scrypt(password.encode(), salt=salt.encode(), n=_SCRYPT_COST, r=8, p=1).hex()}"
 
 
 def _digest(secret: str) -> str:

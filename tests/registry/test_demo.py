@@ -10,7 +10,7 @@ from pathlib import Path
 import aiohttp
 import pytest
 
-from classify.learning.examples import corpus
+from classify.learning.examples import CORPUS
 from dictionaries.errors import InputError
 from registry.demo.web import SITES
 from support.commands import command_line, export, invoke
@@ -92,7 +92,7 @@ def test_it_never_overwrites_a_store(tmp_path):
 
 
 def test_its_sites_are_not_in_the_training_text():
-    learnt = "\n".join(block.text for example in corpus() for page in example.site.pages for block in page.blocks)
+    learnt = "\n".join(path.read_text(encoding="utf-8") for path in CORPUS.glob("*.tsv"))
     openings = [site["pages"]["/"][1][:60] for site in SITES.values() if "pages" in site]
     assert len(openings) > 20 and len(learnt) > 10_000
     assert [opening for opening in openings if opening in learnt] == []

@@ -1,5 +1,6 @@
 import pytest
 
+from registry.review import accounts
 from registry.store import Store
 from support.reviewing import Served, disputed
 from support.stores import active, other, run_night
@@ -13,6 +14,12 @@ SITES = [
     other("gone.it", "no-such-name"),
     "later.it",
 ]
+
+
+@pytest.fixture(autouse=True)
+def quick_passwords(monkeypatch):
+    """The demo's test signs in at the real cost."""
+    monkeypatch.setattr(accounts, "_SCRYPT_COST", 2)
 
 
 async def _serve(db):

@@ -3,7 +3,6 @@ import re
 from pathlib import Path
 
 import jsonschema
-import pytest
 
 from registry.app import api, reporting, search
 from registry.record import FIELDS
@@ -74,9 +73,7 @@ async def test_a_domain_is_its_exported_record_and_its_registrant_must_be_asked_
     assert (await call(trusted, "/api/domains/rossi.it?registrant=true"))["registrant"] == "Private Person"
 
 
-@pytest.mark.parametrize("nearby", [2, 100])
-async def test_search_filters_and_pages(app, monkeypatch, nearby):
-    monkeypatch.setattr(search, "NEARBY", nearby)
+async def test_search_filters_and_pages(app, monkeypatch):
     client = await app.client(app.desk.token())
     app.desk.give("second.it", "wine")
 
@@ -89,6 +86,8 @@ async def test_search_filters_and_pages(app, monkeypatch, nearby):
         return " ".join(found)
 
     assert await names("") == await names("", 7) == "first gone later rossi sale second xn--caff-8oa"
+    monkeypatch.setattr(search, "NEARBY", 2)  # So that both the near names and the rest are searched.
+    assert await names("") == "first gone later rossi sale second xn--caff-8oa"
     for query, expected in {
         "q=VINI": "rossi",
         "q=S": "first rossi sale second",

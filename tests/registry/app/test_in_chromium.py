@@ -12,6 +12,12 @@ from support.stores import run_night
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 PATIENCE = 120_000  # Only ends a test that would hang.
 expect.set_options(timeout=PATIENCE)
+# The browser's own hidden pages, and its spare processes, cost more than the app's pages do.
+UNUSED = (
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI,InitialWebUI,WebUIReloadButton,"
+    "SpareRendererForSitePerProcess,RenderDocument,Translate,OptimizationHints,MediaRouter,PaintHolding"
+)
+LEAN = ["--disable-gpu", "--disable-software-rasterizer", "--disable-smooth-scrolling", f"--disable-features={UNUSED}"]
 
 
 class Person:
@@ -51,7 +57,7 @@ class Person:
 async def browser():
     program = require("chromium")
     async with async_playwright() as playwright:
-        yield await playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
+        yield await playwright.chromium.launch(executable_path=program, args=LEAN)
 
 
 class Office(Served):

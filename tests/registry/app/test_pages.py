@@ -9,7 +9,9 @@ from registry.app import reporting
 from registry.app.database import Database
 from registry.app.pages import dashboard, domains
 from registry.store import Store
+from support.archives import cdx_line, write_cdx
 from support.classifying import LAWYER
+from support.commands import invoke
 from support.reviewing import Served, disputed
 from support.stores import active, archive, audit, run_night
 
@@ -97,12 +99,15 @@ async def test_every_kind_of_domain_has_a_page_with_no_registrant(lite):
     assert 'href="/domains?limit=2&amp;after=later.it"' in anna.html
 
 
-async def test_a_record_from_an_archive_does_not_pass_for_a_nights(lite):
+async def test_a_record_from_an_archive_does_not_pass_for_a_nights(lite, tmp_path):
+    index = write_cdx(tmp_path / "index.cdx", [cdx_line("http://rossi.it/vini", "20090101000000")])
+    invoke("archive", index, "--db", lite.desk.store.name)
     archive(lite.desk.store, [active("old.it", "wine")])
     anna, client = await lite.visitor("anna"), await lite.client(lite.desk.token())
     assert "in an archive, 2015" in await anna.get("/domains?category=wine")
     assert "old.it" not in await anna.get("/domains?category=wine&source=night")
     assert "as archived on 2015-06-01" in await anna.get("/domains/old.it")
+    assert "URLs: 1, from 2009 to 2009" in await anna.get("/domains/rossi.it") and "Guess from URLs" in anna.text
     found = (await (await client.get("/api/domains?category=wine")).json())["domains"]
     assert {row["domain"]: row["source"] for row in found} == {"old.it": "archive", "rossi.it": "night"}
 

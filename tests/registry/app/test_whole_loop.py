@@ -24,8 +24,10 @@ def crawled(domain, title, text, *, in_queue=False):
 
 
 def test_reviewers_labels_reach_the_report_through_a_new_model(tmp_path, monkeypatch):
-    whole = examples.corpus
-    monkeypatch.setattr(examples, "corpus", lambda: whole()[::12])
+    for path in examples.CORPUS.glob("*.tsv"):  # A twelfth of the shipped text, to be quick.
+        lines = path.read_text(encoding="utf-8").splitlines(keepends=True)
+        (tmp_path / path.name).write_text("".join(lines[::12]), encoding="utf-8")
+    monkeypatch.setattr(examples, "CORPUS", tmp_path)
     db, model = tmp_path / "census.db", tmp_path / "model.npz"
     odd = [crawled(f"sito{n}.it", "Benvenuti", ODD.format(at), in_queue=n < REVIEWED) for n, at in enumerate(PLACES)]
 

@@ -12,6 +12,7 @@ from registry.store.tables import all_tables
 from registry.upkeep.erasure import Subject, erase
 from support.archives import WINE, cdx_line, http, inner_page, record, write_cdx, write_warc
 from support.commands import export, invoke, run
+from support.stores import active, run_night
 from support.web import LocalWeb
 
 CANTINA = "http://www.cantina.it"
@@ -84,6 +85,15 @@ def test_an_index_gives_records_figures_and_entities(db, index):
     assert search(db, "Siena") == search(db, "Montalcino", "--kind", "person") == search(db, "montal") == []
     with pytest.raises(InputError, match="one or two words"):
         search(db, "Castiglione della Pescaia")
+
+
+def test_a_site_that_reports_count_apart_gives_its_past_no_category(tmp_path, index):
+    archive(db := tmp_path / "census.db", index)
+    with Store.open(db) as store:
+        run_night(store, [active("cantina.it", "meat", caveat="little-text"), active("viaggi.mi.it", "farmhouse")])
+    found = figures(db)
+    assert [group["category"] for group in found["years"][0]["categories"]] == ["farmhouse", "wine"]
+    assert found["category_from"]["pages"] == 1
 
 
 def test_a_search_finds_both_spellings_of_an_umlaut(tmp_path):
