@@ -64,14 +64,14 @@ def import_(file: Path, db: str, labelled_by: str, replace: bool, dictionaries: 
     if len(done.unknown) == len(given):
         raise InputError(f"{file}: none of its names is in the store, such as {done.unknown[0]}")
     click.echo(f"Labelled {len(done.labelled):,} of {len(given):,} names; {len(done.same):,} had that label already.")
-    if done.kept:
-        warn(f"left with another label, which --replace would replace: {len(done.kept):,} ({_some(done.kept)})")
-    if done.unknown:
-        warn(f"not in the store: {len(done.unknown):,} ({_some(done.unknown)})")
-
-
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:5]) + ", ..." * (len(names) > 5)
+    for words, names in {
+        "left with another label, which --replace would replace": done.kept,
+        "not in the store": done.unknown,
+        "with no site in sight, so their labels do not count yet": done.without_site,
+        "found parked, and now counted as active by their labels": done.unparked,
+    }.items():
+        if names:
+            warn(f"{words}: {len(names):,} ({', '.join(names[:5])}{', ...' * (len(names) > 5)})")
 
 
 @command.command("withdraw")

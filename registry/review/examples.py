@@ -63,7 +63,8 @@ def audit_sites(connection: Connection) -> Iterator[LabelledSite]:
     )
     query = (
         select(audit_items.c.domain, audit_items.c.answer, func.coalesce(kept.scalar_subquery(), sites.c.packed))
-        .outerjoin(sites, sites.c.domain == audit_items.c.domain)
+        # Text that was stored after the answer may be another site's.
+        .outerjoin(sites, and_(sites.c.domain == audit_items.c.domain, sites.c.stored_at <= audit_items.c.answered_at))
         .where(audit_items.c.audit == latest.scalar_subquery(), audit_items.c.answer.not_in(_NO_CATEGORY))
         .order_by(audit_items.c.domain)
     )

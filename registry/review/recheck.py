@@ -14,7 +14,7 @@ from registry.review.batches import requeue
 from registry.review.decisions import overtake
 from registry.review.labels import IS_LATEST, extend
 from registry.review.locking import lock_reviews
-from registry.store.records import read_site
+from registry.store.records import CANNOT_TELL, PARKED_LABEL, read_site
 from registry.store.tables.records import labels, records, sites
 from registry.store.tables.review import items, label_log, settlements
 
@@ -28,7 +28,7 @@ def recheck_labels(connection: Connection) -> int:
     record, logged = records.c, label_log.c
     was = (logged[name].label(f"was_{name}") for name in ("status", "digest", "title"))
     query = (
-        select(*SITE_COLUMNS, record.title, record.seen_at, record.listed, logged.settlement, *was)
+        select(*SITE_COLUMNS, record.title, record.seen_at, record.listed, *logged["settlement", "label"], *was)
         .join_from(label_log, records, record.domain == logged.domain)
         .where(IS_LATEST, ~logged.outdated, record.status.in_([Status.ACTIVE.value, Status.PARKED.value]))
         .where(or_(record.digest.is_distinct_from(logged.digest), record.status != logged.status))
@@ -74,7 +74,11 @@ def _label_new_aliases(connection: Connection) -> None:
 def _has_changed(connection: Connection, row: SiteRow) -> bool:
     if row.digest and row.digest == row.was_digest:
         return False  # Only our reading of the same page has changed.
-    if row.was_status in (Status.ACTIVE, Status.PARKED) and row.was_status != row.status:
+    if row.was_status not in (Status.ACTIVE, Status.PARKED):
+        # Nobody saw this page. A winery in last year's survey may now be for sale.
+        if row.label != CANNOT_TELL and (row.label == PARKED_LABEL) != (row.status == Status.PARKED):
+            return True
+    elif row.was_status != row.status:
         return True
     kept = connection.scalar(select(settlements.c.packed).where(settlements.c.id == row.settlement))
     if kept and (site := read_site(connection, row.domain)):

@@ -9,6 +9,7 @@ from typing import Any, TextIO
 
 from sqlalchemy import Connection, Row, select
 
+from crawler.status import Status
 from dictionaries.errors import InputError
 from registry.clock import stamp
 from registry.export.spreadsheet import SheetWriter
@@ -18,6 +19,7 @@ from registry.review.decisions import give_label
 from registry.review.labels import Label, labels_query
 from registry.review.locking import reviewing
 from registry.store import Store
+from registry.store.records import CANNOT_TELL, PARKED_LABEL
 from registry.store.tables.records import labels, records
 from registry.tables import DOMAIN_HEADINGS, heading, read_table
 from registry.terminal import plain
@@ -63,6 +65,9 @@ class Imported:
     same: list[str] = field(default_factory=list)
     kept: list[str] = field(default_factory=list)  # They have another label, which stays.
     unknown: list[str] = field(default_factory=list)
+    # Among the labelled:
+    without_site: list[str] = field(default_factory=list)
+    unparked: list[str] = field(default_factory=list)
 
 
 def read_label_file(path: Path, choices: Choices, *, by: str, at: str) -> dict[str, Label]:
@@ -113,7 +118,9 @@ def import_labels(store: Store, given: Mapping[str, Label], *, replace: bool) ->
     for start in range(0, len(names), _AT_ONCE):
         some = names[start : start + _AT_ONCE]
         with reviewing(store) as connection:
-            known = set(connection.scalars(select(records.c.domain).where(records.c.domain.in_(some))))
+            known = dict[str, str](
+                connection.execute(select(*records.c["domain", "status"]).where(records.c.domain.in_(some))).all()
+            )
             standing = connection.execute(labels_query().where(labels.c.domain.in_(some), ~labels.c.outdated))
             before = {row.domain: label_fields(row) for row in standing}
             spared = _Spared(connection, given, replace)
@@ -128,6 +135,10 @@ def import_labels(store: Store, given: Mapping[str, Label], *, replace: bool) ->
                 else:
                     give_label(connection, domain, given[domain], sparing=spared)
                     imported.labelled.append(domain)
+                    if known[domain] not in (Status.ACTIVE, Status.PARKED):
+                        imported.without_site.append(domain)
+                    elif known[domain] == Status.PARKED and answer.label not in (PARKED_LABEL, CANNOT_TELL):
+                        imported.unparked.append(domain)
     return imported
 
 

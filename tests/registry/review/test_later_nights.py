@@ -100,3 +100,23 @@ def test_a_label_does_not_replace_an_unseen_one_on_another_name_of_the_site(lite
     assert lite.said("a.it") == ("wine", "dora")
     lite.give("a.it", "farmhouse")
     assert lite.said("b.it") == ("farmhouse", "dora")
+
+
+def test_a_label_given_with_no_site_in_sight_does_not_overrule_what_a_night_then_finds(lite):
+    said = {"winery.it": "wine", "lapsed.it": "wine", "built.it": "parked"}
+    run_night(lite.store, list(said), ending="deadline")
+    for name, label in said.items():
+        lite.give(name, label)
+    run_night(lite.store, [disputed("winery.it"), other("lapsed.it", "for-sale"), disputed("built.it")])
+    assert [lite.record(name).category for name in said] == ["wine", None, "oil"]
+    assert lite.read(list_batches)[0].open == 2
+
+
+def test_an_audits_answer_is_not_scored_on_the_text_of_a_later_owner(lite):
+    run_night(lite.store, [disputed("a.it", text=WINERY[1]), disputed("b.it", text=WINERY[1])])
+    batch = lite.batch(audit=audit(lite.store, lambda _: None))
+    for _ in range(2):
+        lite.label_next(batch, "anna", "wine")
+    run_night(lite.store, [disputed("b.it", text=LAWYER[1])])
+    run_night(lite.store, [disputed("a.it", text=LAWYER[1]), disputed("b.it", text=LAWYER[1])])
+    assert texts(lite, audit_sites) == {"b.it": ("wine", WINERY[1])}

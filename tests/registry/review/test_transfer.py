@@ -8,7 +8,7 @@ from registry.store import Store
 from support.classifying import write
 from support.commands import invoke
 from support.reviewing import Desk, choices, disputed
-from support.stores import run_night
+from support.stores import other, run_night
 
 SITES = [disputed("a.it"), disputed("alias.it", redirects_to="a.it"), disputed("b.it"), disputed("xn--caff-8oa.it")]
 
@@ -50,6 +50,12 @@ def test_an_import_replaces_labels_only_when_told_to_and_they_can_be_withdrawn(l
     assert lite.said("a.it") == lite.said("alias.it") == ("dairy", "import")
     invoke("labels", "withdraw", "a.it", "WWW.B.IT", "--db", lite.store.name)
     assert (lite.said("alias.it"), lite.said("b.it")) == (("wine", "dora"), None)
+
+
+def test_an_import_says_which_labels_go_against_what_the_night_found(lite, tmp_path, caplog):
+    run_night(lite.store, [other("gone.it", "no-such-name"), other("a.it", "for-sale"), other("b.it", "for-sale")])
+    imported(lite, tmp_path, "gone.it,wine\na.it,wine\nb.it,parked\n")
+    assert "do not count yet: 1 (gone.it)" in caplog.text and "active by their labels: 1 (a.it)" in caplog.text
 
 
 @pytest.mark.parametrize(
