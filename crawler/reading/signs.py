@@ -8,7 +8,7 @@ from pathlib import Path
 
 from crawler.reading.addresses import host_of, same_site
 from crawler.reading.parking import ParkingSigns, read_signs
-from crawler.reading.phrases import Hit, Phrases, Sign, Strength, split_strength
+from crawler.reading.phrases import Hit, Phrases, Sign, Strength, split_strength, words_of
 from crawler.reading.shape import Shape
 from crawler.site import Page, Zone
 from crawler.status import Reason
@@ -28,6 +28,7 @@ _NOTICE_WORDS = 60  # On a page with more, "under construction" outside the head
 _NEVER_LEFT_IN_A_TITLE = (Reason.FOR_SALE, Reason.BOT_WALL, Reason.ERROR_PAGE)
 _SAID_IN_ONE_WORD = (Reason.ERROR_PAGE, Reason.UNDER_CONSTRUCTION, Reason.SUSPENDED)
 _STATUS_OR_LINE = re.compile(r"[45]0\d\b|line \d")
+_NAMES_A_FAULT = (Reason.ERROR_PAGE, Reason.SUSPENDED)
 _PLAIN_ERROR = Sign(Reason.ERROR_PAGE, Strength.PLAIN)
 _CLAUSE_END = re.compile(r"[.!?] | [|–—•·-] |[。！]")
 
@@ -87,7 +88,13 @@ class Signs:
         for hit in (hit for clause in _CLAUSE_END.split(page.title) for hit in self._phrases.find(clause)):
             # "Page not found" means little in a site's text, and everything as its title.
             says_error = hit.sign == _PLAIN_ERROR and not hit.spare_words
-            if says_error or (hit.sign.strength is Strength.STRONG and hit.sign.reason in _NEVER_LEFT_IN_A_TITLE):
+            # An owner may forget "coming soon" in the title, but not in the main heading too.
+            says_twice = hit.sign.strength is not Strength.HINT and words <= _MARKUP_WORDS and _is_heading(hit, page)
+            if (
+                says_error
+                or says_twice
+                or (hit.sign.strength is Strength.STRONG and hit.sign.reason in _NEVER_LEFT_IN_A_TITLE)
+            ):
                 evidence.in_title, found[hit.sign.reason][hit.words[-1], True] = True, STRONG + HEADLINE
         for reason, seen in found.items():
             best, *others = worths = sorted(seen.values(), reverse=True)
@@ -115,10 +122,17 @@ class Signs:
                     yield hit
 
 
+def _is_heading(hit: Hit, page: Page) -> bool:
+    headings = (block.text for block in page.blocks if block.heading == 1)
+    return not hit.spare_words and tuple(words_of(next(headings, ""))) == hit.words
+
+
 def _worth(hit: Hit, is_headline: bool, words: int) -> float:
     worth = _POINTS[hit.sign.strength]
     if not worth and is_headline and not hit.spare_words and hit.sign.reason in _SAID_IN_ONE_WORD:
         return PLAIN  # "Error" or "Maintenance" is a hint in a text, and more as a whole headline.
+    if not worth and is_headline and hit.spare_words <= 2 and hit.sign.reason in _NAMES_A_FAULT:
+        return 0.0 if hit.words[0].isdigit() else HEADLINE  # "Website error", and not "404 Pub".
     # "Coming soon" as a statement is a sign. In the middle of a sentence it is hardly one.
     if hit.sign.strength is Strength.PLAIN and hit.spare_words > 4:
         return worth / 2

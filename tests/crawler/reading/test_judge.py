@@ -79,6 +79,8 @@ OFFERS = "".join(f"<a href=https://www.provider.example/{number}>Tarjous</a> " f
         (Reason.ERROR_PAGE, "<title>403 Forbidden</title><h1>Forbidden</h1><p>Powered by ISPConfig"),
         (Reason.UNDER_CONSTRUCTION, f"<title>Karbantartás</title><p>{'Lolo mimi nunu papa. ' * 6}"),
         (Reason.PLACEHOLDER, "<h1>Lolo mimi nunu</h1><script>field.value = location.hostname</script>"),
+        (Reason.ERROR_PAGE, f"<title>Lolo error</title><p>{'Lolo mimi nunu papa. ' * 4}"),
+        (Reason.UNDER_CONSTRUCTION, f"<title>In allestimento | Cantina</title>{MENU}<h1>In allestimento</h1>{CARD}"),
         (Reason.ERROR_PAGE, "<?php require 'start.php';"),
     ],
 )
@@ -100,6 +102,7 @@ def test_not_a_site(reason, html):
         "<h1>Domaine Martin</h1><p>Le domaine a été créé en 1952 et compte douze hectares de vignes. Nos vins sont en "
         "vente au caveau toute l'année.",
         f"<h1>404 Pub</h1>{CARD}",
+        f"<title>In allestimento | Cantina</title>{MENU}<h1>Cantina</h1>{CARD}",
         f"<h1>Villa</h1>{CARD}",
         "<a href=/?lang=it>Italiano</a> <a href=/?lang=en>English</a>",
         "<a href=http://it.example.it/>Italiano</a>",
