@@ -29,7 +29,7 @@ OPTION = re.compile(r"(?<![\w-])--[a-z][a-z-]*")
 # These need the network, or run until they are stopped. They are parsed here, and run by tests of their own.
 NOT_RUN = {"classify-domain", "crawl", "doctor", "plan", "serve", "--serve", "structure", "worker"}
 INSTALLING = ("make ", "python3 -m venv ", "pip ", ". ")
-UNITS = {"KiB": 1 << 10, "MiB": 1 << 20, "GiB": 1 << 30, "GB": 10**9, "million": 10**6}
+UNITS = {"KiB": 1 << 10, "MiB": 1 << 20, "GiB": 1 << 30, "GB": 10**9, "million": 10**6, "hours": 3600}
 
 
 def leaves(commands, prefix=""):
