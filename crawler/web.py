@@ -10,6 +10,7 @@ from crawler.status import Reason
 from crawler.urls import resolve_location
 
 REDIRECTS = frozenset({300, 301, 302, 303, 307, 308})
+CODING_HEADERS = frozenset({"content-encoding", "transfer-encoding", "content-length"})  # Of the body as it was sent.
 
 
 class Request(Struct, frozen=True, gc=False):

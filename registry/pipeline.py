@@ -55,7 +55,7 @@ async def live_pipeline(
         await stack.enter_async_context(workers)
         on_response = None
         if settings.warc:
-            from registry.archive.warc_writer import WarcWriter
+            from registry.warc_writer import WarcWriter
 
             on_response = stack.enter_context(WarcWriter(settings.warc)).write
         read = workers.read if whole_pages else workers.read_sealed

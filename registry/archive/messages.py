@@ -11,7 +11,6 @@ from crawler.wire.client import MAX_BODY_BYTES
 from crawler.wire.codings import decode
 from registry.archive.warc import MAX_HEAD_BYTES, parse_head
 
-CODING_HEADERS = frozenset({"content-encoding", "transfer-encoding", "content-length"})
 _STATUS = re.compile(rb"HTTP/[\d.]{1,3} +(\d{3})\b", re.IGNORECASE)
 _END_OF_HEAD = re.compile(rb"\n\r?\n")
 _CHUNK_SIZE = re.compile(rb"[0-9a-fA-F]{1,16}[ \t]{0,16}[;\r\n]")

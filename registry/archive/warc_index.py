@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from crawler.urls import page_key, resolve
-from crawler.web import Response
+from crawler.web import CODING_HEADERS, Response
 from dictionaries.errors import CensusError
 from registry.archive.captures import Capture, domain_of, is_html, parse_time
 from registry.archive.files import Damage, open_archive
-from registry.archive.messages import CODING_HEADERS, Message, parse_message, to_response
+from registry.archive.messages import Message, parse_message, to_response
 from registry.archive.unpacking import DamageError
 from registry.archive.warc import WarcRecord, read_record_at, read_records
 

@@ -9,7 +9,7 @@ from crawler.web import Request, Response
 from dictionaries.errors import CensusError, InputError
 from registry.archive.files import Damage, open_archive
 from registry.archive.warc import read_records
-from registry.archive.warc_writer import WarcWriter
+from registry.warc_writer import WarcWriter
 from support.servers import wait_until
 
 URL = "http://vino.it/a?b"
@@ -47,7 +47,7 @@ def test_a_killed_writer_leaves_a_readable_file(tmp_path):
     program = f"""
 from pathlib import Path
 from crawler.web import Request, Response
-from registry.archive.warc_writer import WarcWriter
+from registry.warc_writer import WarcWriter
 with WarcWriter(Path({str(tmp_path)!r})) as writer:
     while True:
         writer.write(Request({URL!r}), Response({URL!r}, 200))

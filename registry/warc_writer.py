@@ -14,9 +14,8 @@ from pathlib import Path
 from typing import BinaryIO, Self
 
 from crawler.urls import target_of
-from crawler.web import Request, Response
+from crawler.web import CODING_HEADERS, Request, Response
 from dictionaries.errors import CensusError, InputError
-from registry.archive.messages import CODING_HEADERS
 from registry.clock import Clock, stamp
 
 MAX_FILE_BYTES = 1_000_000_000
