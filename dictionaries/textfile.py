@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import re
 import sys
 import tomllib
 import zlib
@@ -16,6 +17,9 @@ from dictionaries.errors import InputError
 STANDARD_INPUT = Path("-")
 MAX_LINE_CHARACTERS = 1_000_000
 MAX_WHOLE_FILE_CHARACTERS = 20_000_000
+MAX_KEY_PARTS = 100
+_QUOTED = re.compile(r""""(?:[^"\\]|\\.)*+"?|'[^']*+'?""")
+_DEEP_KEY = re.compile(rf"(?:\.[ \t]*+[\w-]++[ \t]*+){{{MAX_KEY_PARTS}}}")
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -106,8 +110,13 @@ def read_text(path: Path) -> str:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    text = read_text(path)
+    for number, line in enumerate(text.split("\n"), 1):
+        # The parser's time grows with the square of a key's depth.
+        if line.count(".") > MAX_KEY_PARTS and _DEEP_KEY.search(_QUOTED.sub("q", line)):
+            raise InputError(f"{path}, line {number}: a key has more than {MAX_KEY_PARTS} parts")
     try:
-        return tomllib.loads(read_text(path))
+        return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         hints = {"Invalid value": "text needs quotes", "Unescaped": "put text with a backslash in single quotes"}
         hint = next((f"; {hint}" for start, hint in hints.items() if str(error).startswith(start)), "")

@@ -10,8 +10,9 @@ from dictionaries.errors import InputError
 from registry.lists.entries import domain_of
 from registry.tables import DOMAIN_HEADINGS, MAX_ROWS_ABOVE_HEADER, Row, find_columns, heading, is_comment
 
+_NAME_HEADINGS = ("name", "nome")  # Of the domain or of its holder, as the cells tell.
 _COLUMNS = {
-    "domain": DOMAIN_HEADINGS,
+    "domain": (*DOMAIN_HEADINGS, *_NAME_HEADINGS),
     "registrant": (
         *("registrant id", "registrant handle", "id registrante", "registrante", "registrant organization"),
         *("registrant organisation", "registrant org", "registrant name", "assegnatario", "intestatario", "titolare"),
@@ -24,7 +25,7 @@ _COLUMNS = {
         *("data di registrazione", "data creazione", "data di creazione", "registrato il", "creato il"),
     ),
 }
-_DOMAIN_HEADINGS = frozenset(map(heading, DOMAIN_HEADINGS))
+_DOMAIN_HEADINGS = frozenset(map(heading, _COLUMNS["domain"]))
 # A column headed "url" or "host" may be about something else. These cannot be.
 _SURE_HEADINGS = frozenset(name for name in _DOMAIN_HEADINGS if "domain" in name or "domini" in name)
 
@@ -51,8 +52,12 @@ def find_layout(head: Sequence[Row], path: Path) -> Layout:
                 if without_comment(cell) != cell:
                     break  # The rest of the line is the comment's.
     sure = [place for place, name in enumerate(headings) if name in _SURE_HEADINGS]
+    sure = sure or [p for p, name in enumerate(headings) if name in _NAME_HEADINGS and 2 * len(found[p]) > len(rows)]
     headed = [place for place, name in enumerate(headings) if name in _DOMAIN_HEADINGS]
-    best = max(sure or sorted(found) or [0], key=lambda place: (_variety(found[place]), place in headed))
+    best = max(
+        sure or sorted(found) or [0],
+        key=lambda place: (not _are_name_servers(found[place]), _variety(found[place]), place in headed),
+    )
     if best not in headed and (rival := _rival(found, best)) is not None:
         first, second = sorted((best + 1, rival + 1))
         raise InputError(f"{path}: columns {first} and {second} both hold domains; head the right one `domain`")
@@ -87,6 +92,11 @@ def _find_header(head: Sequence[Row], width: int) -> Row | None:
         elif _filled(cells) >= width:
             break
     return header
+
+
+def _are_name_servers(found: Sequence[tuple[str, str]]) -> bool:
+    """Most are like `ns1.host.it` or `dns.host.it`. An empty column is no better."""
+    return 2 * sum("ns" in cell.lower().rpartition(domain)[0] for cell, domain in found) >= len(found)
 
 
 def _variety(found: Sequence[tuple[str, str]]) -> int:

@@ -9,7 +9,7 @@ from dictionaries.errors import InputError
 from registry.lists.dates import with_dates
 from registry.lists.entries import Entry, OnBad, domain_of
 from registry.lists.layout import Layout, domain_in, find_layout, without_comment
-from registry.tables import Row, is_comment
+from registry.tables import DOMAIN_HEADINGS, Row, find_columns, is_comment
 from registry.tables.delimited import MAX_COLUMNS
 
 ROWS_TO_TELL_LAYOUT = 300
@@ -22,10 +22,8 @@ def read_sheets(sheets: Iterable[Iterator[Row]], path: Path, on_bad: OnBad) -> I
     for rows in sheets:
         head = list(islice(rows, ROWS_TO_TELL_LAYOUT))
         layout, rows = find_layout(head, path), chain(head, rows)
-        if layout.share < 0.5 and layout.width == 1:
-            spaced = find_layout(list(map(_split_at_spaces, head)), path)
-            if spaced.share > 0.5:
-                layout, rows = spaced, map(_split_at_spaces, rows)
+        if layout.share < 0.5 and layout.width == 1 and (spaced := _spaced_layout(head, path)):
+            layout, rows = spaced, map(_split_at_spaces, rows)
         if last and head and not layout.header:
             if layout.share < 0.5:
                 on_bad(head[0][0], "a further sheet was skipped, since no column of it holds domains")
@@ -36,6 +34,16 @@ def read_sheets(sheets: Iterable[Iterator[Row]], path: Path, on_bad: OnBad) -> I
             last = layout
         entries = _entries(rows, layout, on_bad)
         yield from with_dates(entries, path) if "registered_on" in layout.places else (entry for _, entry in entries)
+
+
+def _spaced_layout(head: list[Row], path: Path) -> Layout | None:
+    """Where spaces part the columns. `la cantina.it` is a mistyped name, and must not send us to `cantina.it`."""
+    rows = list(map(_split_at_spaces, head))
+    mistyped = sum(len(cells) > 1 and cells[0].isalpha() and domain_in(cells[-1]) is not None for _, cells in rows)
+    if 2 * mistyped > len(rows) and "domain" not in find_columns(rows[0][1], {"domain": DOMAIN_HEADINGS}):
+        return None
+    layout = find_layout(rows, path)
+    return layout if layout.share > 0.5 else None
 
 
 def _split_at_spaces(row: Row) -> Row:

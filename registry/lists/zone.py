@@ -6,7 +6,7 @@ from pathlib import Path
 
 from crawler.names import MAX_NAME_CHARACTERS, normalise, registered_domain
 from dictionaries.errors import InputError
-from registry.lists.entries import Entry, OnBad
+from registry.lists.entries import Entry, OnBad, is_plain_domain
 
 Record = tuple[int, bool, list[str]]  # Its first line, whether it starts with an owner, and its first words.
 
@@ -49,7 +49,10 @@ def read_zone(lines: Iterable[str], path: Path, on_bad: OnBad) -> Iterator[Entry
             continue
         if has_owner:
             owner = _absolute(words[0], origin)
-        kind, data = _type_and_data(words, has_owner)
+        if has_owner and len(words) == 5 and words[3] == "NS" and words[2] == "IN" and words[1].isdecimal():
+            kind, data = "NS", words[4:]  # As a zone transfer writes it, which is most of a large file.
+        else:
+            kind, data = _type_and_data(words, has_owner)
         if kind == "NS" and len(data) == 1:
             if owner != delegated and owner != apex:
                 delegated = owner
@@ -66,7 +69,9 @@ def read_zone(lines: Iterable[str], path: Path, on_bad: OnBad) -> Iterator[Entry
 
 
 def _delegated_domain(owner: str) -> str:
-    host = normalise(owner.removesuffix("."))
+    if is_plain_domain(name := owner.removesuffix(".")):
+        return name
+    host = normalise(name)
     domain = registered_domain(host)
     if domain is None or domain != host:
         # The name above it may well have no site, and would be counted as a dead one.

@@ -59,3 +59,12 @@ def test_any_bytes_give_lines_or_a_clear_error(tmp_path, content):
         return
     assert [number for number, _ in lines] == list(range(1, len(lines) + 1))
     assert not any("\n" in line or "\r" in line for _, line in lines)
+
+
+@pytest.mark.parametrize("line", ["{}x = 1", "[{}x]", "a = {{{}x = 1}}"])
+@pytest.mark.parametrize("part", ["x.", '"=" . '])
+def test_a_key_of_very_many_parts_is_refused_before_it_is_parsed(tmp_path, line, part):
+    path = tmp_path / "deep.toml"
+    path.write_text(f'text = "{"x." * 500}"\n' + line.format(part * 500))
+    with pytest.raises(InputError, match="line 2: a key has more than 100 parts"):
+        read_toml(path)

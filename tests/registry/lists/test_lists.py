@@ -8,10 +8,13 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from publicsuffixlist import PSLFILE
 
+from crawler.names import normalise, registered_domain
 from dictionaries.errors import InputError
 from registry.lists import Entry, domain_of, read_list
 from registry.lists.dates import parse_date
+from registry.lists.entries import is_plain_domain
 from support.workbooks import workbook
 
 BARE = [Entry("pane.it"), Entry("vino.it")]
@@ -144,3 +147,30 @@ def test_any_text_gives_registered_domains_or_a_clear_error(read, start, pieces)
         assert domain_of(entry.domain) == entry.domain
         assert entry.registered_on is None or date.fromisoformat(entry.registered_on)
         assert "\0" not in (entry.registrant or "")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "1,a.it,ns.x.it\n2,b.com,ns.y.it\n",
+        "ns1.x.it,a.it\ndns.y.it,b.com\n",
+        "registrar,name\nx.it,a.it\ny.it,b.com\n",
+        "holder domain\nRossi a.it\nBianchi b.com\n",
+    ],
+)
+def test_name_servers_and_registrars_are_not_the_list(read, content):
+    entries, bad = read(content)
+    assert ([entry.domain for entry in entries], bad) == (["a.it", "b.com"], {})
+
+
+def test_a_name_with_a_space_is_a_bad_line_even_among_few_others(read):
+    entries, bad = read("la cantina.it\nil forno.it\npane.it\n")
+    assert (entries, list(bad)) == ([Entry("pane.it")], [1, 2])
+
+
+def test_the_quick_way_agrees_with_every_rule_of_the_suffix_list():
+    rules = [line for line in Path(PSLFILE).read_text(encoding="utf-8").splitlines() if line and line[0] != "/"]
+    names = {".".join(["pane", *rule.lstrip("!").replace("*", "pane").split(".")][-2:]) for rule in rules}
+    quick = set(filter(is_plain_domain, names | {"-a.it", "a-.it", "xn--zz.it", "a.it\n", "A.it"}))
+    assert "pane.it" in quick
+    assert [name for name in quick if registered_domain(normalise(name)) != name] == []
