@@ -12,8 +12,8 @@ from registry.clock import DAY, stamp
 from registry.finding import Finding
 from registry.night.health import judge
 from registry.night.ledger import BATCH, Ledger
-from registry.night.outcomes import ANSWERED, DENIALS, Outcome, add_counts, save_outcomes, save_records, unvisited
-from registry.night.work import UNRESOLVED, Job, State
+from registry.night.outcomes import DENIALS, Outcome, add_counts, save_outcomes, save_records, unvisited
+from registry.night.work import REPLIES, UNRESOLVED, Job, State
 from registry.review.recheck import recheck_labels
 from registry.store.tables.nights import nights, work
 from registry.store.tables.records import sites
@@ -58,7 +58,7 @@ def _settle_retries(connection: Connection, ledger: Ledger) -> None:
 
 def _doubt_refusals(connection: Connection) -> None:
     """A refusal proves nothing if the address answered later in the night, which its visit could not know."""
-    served = [reason.value for reason in Reason if reason.status in ANSWERED]
+    served = [reason.value for reason in REPLIES]
     answered = select(work.c.address).where(work.c.reason.in_(served), work.c.address != UNRESOLVED).correlate(None)
     doubtful = update(work).where(work.c.reason == Reason.REFUSED.value, work.c.address.in_(answered))
     connection.execute(doubtful.values(reason=Reason.BLOCKED.value))

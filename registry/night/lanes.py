@@ -19,6 +19,7 @@ NEW_LANES_A_TICK = 8  # Growing slowly lets the workers' queue say "enough" befo
 VISITS_A_LANE = 3  # While one visit's page is parsed, another's request keeps the address busy.
 BUSY_ADDRESS = 8  # Domains. An address with fewer has time to spare, and gets one visit at a time.
 JOBS_A_VISIT = 3
+LAST_TURNS = 200  # Of one delay each, before the deadline.
 FILES_A_VISIT, FILES_SPARE = 2, 100
 
 
@@ -154,9 +155,15 @@ class Lanes:
             waiting = self._backlog.waiting.get(address)
             if waiting and lane.runs_low and not lane.has_had_its_turn:
                 lane.has_had_its_turn = address in self._backlog.in_turn
-                lane.places.widen(visits_at_once(address, waiting, self._agreements))
+                lane.places.widen(visits_at_once(address, 1 if self._ends_soon() else waiting, self._agreements))
                 wanted[address] = self._backlog.take(address, lane.places.width * JOBS_A_VISIT)
         return wanted
+
+    def _ends_soon(self) -> bool:
+        """Visits that took turns at an address would then all be cut off, where one alone would end."""
+        if (deadline := self._ledger.settings.deadline) is None:
+            return False
+        return deadline - self._ledger.clock() < LAST_TURNS * self._pipeline.crawler.settings.delay
 
     async def _visit(self, lane: _Lane, job: Job) -> None:
         await self._ledger.add(await lane.places.visit(self._pipeline, job))

@@ -22,6 +22,7 @@ from registry.store.tables.nights import nights, work
 MAX_TRIES = 3
 DENIALS = (Reason.NO_SUCH_NAME, Reason.NO_ADDRESS)
 DNS_FAULTS = (Reason.DNS_FAILURE, Reason.DNS_TIMEOUT)
+_OUR_RESOLVERS = (*DNS_FAULTS, Reason.OUTSIDE_NETWORKS)  # A filter may answer 0.0.0.0.
 ANSWERED = (Status.ACTIVE, Status.PARKED)
 
 
@@ -67,7 +68,9 @@ def save_outcomes(
         for outcome in settled
         if outcome.reason is Reason.REFUSED or (outcome.reason in DENIALS and outcome.job.domain in had_site)
     }
-    save_records(connection, [o for o in settled if o.job.domain not in deferred], night, settings.unseen_nights, at)
+    due = [outcome for outcome in settled if outcome.job.domain not in deferred]
+    excused = _OUR_RESOLVERS if settings.unseen_nights > 1 and _resolver_has_failed(connection, night) else ()
+    save_records(connection, due, night, settings.unseen_nights, at, excused)
     rows = [
         {
             "key": outcome.job.domain,
@@ -92,6 +95,11 @@ def save_outcomes(
 def add_counts(connection: Connection, night: int, counts: Mapping[str, int]) -> None:
     sums = {name: nights.c[name] + count for name, count in counts.items()}
     connection.execute(update(nights).where(nights.c.id == night).values(sums))
+
+
+def _resolver_has_failed(connection: Connection, night: int) -> bool:
+    troubles = connection.execute(select(nights.c.troubles).where(nights.c.id == night)).scalar_one()
+    return any(trouble["kind"] == "resolver" for trouble in troubles)
 
 
 def _is_settled(outcome: Outcome) -> bool:
@@ -124,8 +132,18 @@ def _stands(old: Mapping[str, Any], reason: Reason, patience: int) -> bool:
     return reason in DNS_FAULTS and old["unseen_reason"] not in (None, *DNS_FAULTS)
 
 
-def save_records(connection: Connection, outcomes: Sequence[Outcome], night: int, patience: int, at: str) -> None:
-    """An `unseen` leaves a known record standing until it has lasted `patience` nights."""
+def save_records(
+    connection: Connection,
+    outcomes: Sequence[Outcome],
+    night: int,
+    patience: int,
+    at: str,
+    excused: Sequence[Reason] = (),
+) -> None:
+    """An `unseen` leaves a known record standing until it has lasted `patience` nights.
+
+    One for an `excused` reason always does, or a few runs with a broken resolver would empty the store.
+    """
     before = saving.read_before(connection, [outcome.job.domain for outcome in outcomes])
     seen = {"night": night, "seen_at": at, "unseen_nights": 0, "unseen_reason": None}
     unchanged, standing, replaced = [], [], []
@@ -139,7 +157,8 @@ def save_records(connection: Connection, outcomes: Sequence[Outcome], night: int
         if outcome.reason.status is Status.UNSEEN:
             times = {"night": night, "unseen_nights": old["unseen_nights"] + 1, "unseen_reason": row["reason"]}
             from_night = old["source"] == NIGHT
-            if from_night and _stands(old, outcome.reason, patience):
+            is_ours = outcome.reason in excused and old["status"] != Status.UNSEEN
+            if from_night and (is_ours or _stands(old, outcome.reason, patience)):
                 standing.append({"domain": row["domain"], **times})
                 continue
             times.update(seen_at=old["seen_at"] if from_night else None, read_at=None)

@@ -35,6 +35,7 @@ class Resolving:
         self._exhausted = False
         self._resolver_is_sound = True
         self._filter: str | None = None  # The address to which the resolver diverts names.
+        self._found: dict[str, str] = {}  # A name for each of the first addresses found tonight.
 
     def wake(self) -> None:
         """More names are to be resolved."""
@@ -76,6 +77,8 @@ class Resolving:
         if self._filter and resolution.address == self._filter:
             await self._ledger.add(unvisited(job, Reason.DNS_FAILURE))
         elif resolution.reason is None and resolution.address:
+            if len(self._found) < WATCHED_NAMES:
+                self._found.setdefault(resolution.address, job.domain)
             self._resolved.append(Job(job.domain, job.tries, resolution.address, msgspec.msgpack.encode(resolution)))
         elif resolution.reason is None or resolution.reason.status is Status.UNSEEN or self._resolver_is_sound:
             site = Site(job.domain, resolution.reason or Reason.NO_ADDRESS, name_servers=resolution.name_servers)
@@ -88,6 +91,8 @@ class Resolving:
     async def _keep_watch(self, known: dict[str, str | None]) -> None:
         while True:
             await asyncio.sleep(WATCH_SECONDS)
+            if not known and len(self._found) >= FEWEST_WATCHED:  # A first night goes by what it has found itself.
+                known = {domain: address for address, domain in self._found.items()}
             await self._check_resolver(known)
 
     async def _check_resolver(self, known: dict[str, str | None]) -> None:
@@ -104,6 +109,8 @@ class Resolving:
         self._filter = max(filter(None, moved), key=moved.__getitem__) if 2 * diverted > len(known) else None
         if not self._resolver_is_sound:
             message = f"the resolver failed or diverted {failed + diverted} of {len(known)} names known to exist"
+            if any(answer.reason is Reason.OUTSIDE_NETWORKS for answer in answers):
+                message += "; it gave addresses that may not be contacted, so check --networks too"
             await self._ledger.write(
                 lambda connection: add_trouble(connection, self._ledger.night, "resolver", message)
             )

@@ -29,7 +29,7 @@ from registry.store.tables import Name
 log = logging.getLogger(__name__)
 
 BAD_LINES_SHOWN = 100
-Row = tuple[str, str | None, str | None, str | None, int]
+Row = tuple[str, str, str, str, int]  # With "" for null, which sqlite3 binds several times faster than None.
 _temporary = MetaData()
 
 
@@ -85,7 +85,8 @@ def stage(connection: Connection, selection: Selection) -> Staged:
     _temporary.create_all(connection, checkfirst=False)
     bad = _BadLines(selection.path)
     _copy(connection, _rows(selection, bad, erased_digests(connection)))
-    merged = select(_lines.c.domain, *(func.max(column) for column in list(_lines.c)[1:])).group_by(_lines.c.domain)
+    details = (func.nullif(func.max(column), "") for column in _lines.c["registrant", "list_region", "registered_on"])
+    merged = select(_lines.c.domain, *details, func.max(_lines.c.shuffle)).group_by(_lines.c.domain)
     connection.execute(insert(names).from_select(names.c.keys(), merged))
     _lines.drop(connection)
     listed = connection.execute(select(func.count()).select_from(names)).scalar_one()
@@ -134,7 +135,7 @@ def _rows(selection: Selection, bad: _BadLines, erased: set[str]) -> Iterator[Ro
             or (registrant and erasure_digest("registrant", registrant) in erased)
         ):
             continue
-        yield domain, registrant, region, registered_on, shuffle_of(domain)
+        yield domain, registrant or "", region or "", registered_on or "", shuffle_of(domain)
 
 
 def _chosen(entries: Iterable[Entry], wanted: set[str], selection: Selection) -> Iterator[Entry]:

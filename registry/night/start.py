@@ -61,8 +61,13 @@ def start_night(store: Store, selection: Selection, guards: Guards, *, version: 
             raise InputError(f"a night of over {guards.max_names:,} names on public addresses needs --contact URL")
         last = connection.execute(select(nights).order_by(nights.c.id.desc()).limit(1)).first()
         if last and not last.finished_at:
-            if last.list_digest == staged.digest:
+            # An erasure that was lifted again has taken names out of the work, and the night would wait for them.
+            if (
+                last.list_digest == staged.digest
+                and connection.scalar(select(func.count()).select_from(work)) == last.names
+            ):
                 connection.execute(update(nights).where(nights.c.id == last.id).values(version=version()))
+                names.drop(connection)
                 return Night(last.id, last.names, resumed=True)
             log.warning("night %d was left unfinished on another list; its records are kept", last.id)
             connection.execute(update(nights).where(nights.c.id == last.id).values(finished_at=at, ending="abandoned"))

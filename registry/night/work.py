@@ -7,13 +7,19 @@ from typing import Any
 import msgspec
 from sqlalchemy import Connection, and_, bindparam, func, or_, select, update
 
-from crawler.status import Status
+from crawler.status import Reason, Status
 from registry.clock import DAY, seconds_of
 from registry.record import NIGHT
 from registry.store.tables.nights import nights, work
 from registry.store.tables.records import records, sites
 
 UNRESOLVED = ""
+# The reasons that only a web server's reply can give.
+REPLIES = (
+    *(reason for reason in Reason if reason.status in (Status.ACTIVE, Status.PARKED)),
+    *(Reason.NO_HOME_PAGE, Reason.BAD_REDIRECT, Reason.SERVER_ERROR, Reason.RATE_LIMITED, Reason.ERROR_PAGE),
+    *(Reason.BOT_WALL, Reason.NEEDS_JAVASCRIPT, Reason.NOT_HTML, Reason.ROBOTS, Reason.CRAWL_DELAY),
+)
 
 
 class State(IntEnum):
@@ -117,12 +123,13 @@ def recover(connection: Connection) -> dict[str, int]:
 
 
 def answered_addresses(connection: Connection, night: int) -> set[str]:
-    """Those that served a site tonight or on the last whole night."""
+    """Those that replied tonight or on the last whole night, even with an error."""
     last = connection.scalar(select(func.max(nights.c.id)).where(nights.c.id < night, nights.c.part.is_(None)))
+    replies = [reason.value for reason in REPLIES]
+    is_fresh = or_(records.c.unseen_nights == 0, and_(records.c.unseen_nights == 1, records.c.night == night))
     query = select(records.c.address).where(
-        records.c.status.in_([Status.ACTIVE.value, Status.PARKED.value]),
         records.c.night >= (last or 0),
-        or_(records.c.unseen_nights == 0, and_(records.c.unseen_nights == 1, records.c.night == night)),
+        or_(and_(records.c.reason.in_(replies), is_fresh), records.c.unseen_reason.in_(replies)),
     )
     return set(filter(None, connection.scalars(query.distinct())))
 

@@ -56,7 +56,7 @@ def text_lines(status: dict[str, Any] | None) -> Iterator[str]:
     for trouble in status["troubles"]:
         yield f"DO NOT TRUST IT: {trouble['message']}"
     if status["trusted"]:
-        yield "It found no trouble of ours."
+        yield "It found no trouble of ours." if status["done"] else "It reached no name, so it has nothing to judge by."
     if status["full_addresses"]:
         yield "Addresses too full for one night, which are covered in rotation:"
         for full in status["full_addresses"]:

@@ -1,13 +1,13 @@
 import time
 
 import pytest
-from sqlalchemy import update
+from sqlalchemy import select, update
 
 from registry.night.finish import finish_night
 from registry.night.ledger import Ledger
 from registry.settings import NightSettings
 from registry.store import Store
-from registry.store.tables.nights import work
+from registry.store.tables.nights import nights, work
 from support import stores
 from support.commands import export, run
 from support.nights import FOR_SALE, night, small_site, write_list
@@ -111,3 +111,37 @@ def test_the_operators_known_names_catch_a_filter_on_the_first_night(sqlite_db, 
     web.dns = "nxdomain"
     assert night(sqlite_db, web, names, known_names=("sito0.it",)).troubles[0]["kind"] == "resolver"
     assert {status for status, _, _ in answers(sqlite_db).values()} == {"unseen"}
+
+
+def test_no_number_of_runs_with_a_broken_resolver_empties_the_store(sqlite_db, web, tmp_path):
+    names = write_list(tmp_path, [web.add(f"sito{number}.it", small_site()).name for number in range(5)])
+    night(sqlite_db, web, names)
+    before = answers(sqlite_db)
+    for web.dns in ("servfail", "nxdomain"):
+        assert night(sqlite_db, web, names, unseen_nights=2).troubles[0]["kind"] == "resolver"
+    assert answers(sqlite_db) == before
+
+
+def test_a_first_night_watches_the_names_that_it_has_found(sqlite_db, web, tmp_path, monkeypatch):
+    def page(_):
+        if len(web.connected) == 5:
+            web.dns = "nxdomain"
+        return Reply(trick="silent")
+
+    def clock():  # The deadline comes once the trouble is stored.
+        with Store.open(sqlite_db) as store, store.read() as connection:
+            return time.time() + 1000 * bool(connection.scalar(select(nights.c.troubles)))
+
+    monkeypatch.setattr("registry.night.resolving.WATCH_SECONDS", 0.1)
+    names = write_list(tmp_path, [web.add(f"sito{number}.it", {"*": page}).name for number in range(5)])
+    row = night(sqlite_db, web, names, clock=clock, deadline=time.time() + 120, crawling={"timeout": 200})
+    assert "5 names known to exist" in row.troubles[0]["message"]
+
+
+def test_a_refusal_is_doubted_if_its_address_gave_an_error_last_night(sqlite_db, web, tmp_path):
+    site = web.add("cantina.it", {"/": Reply("Forbidden", 403)})
+    names = write_list(tmp_path, web.domains)
+    night(sqlite_db, web, names)
+    web.stop_listening(site.address)
+    night(sqlite_db, web, names)
+    assert export(sqlite_db)["cantina.it"]["reason"] == "blocked"

@@ -8,6 +8,7 @@ from registry.store import Store
 from registry.store.saving import erasure_digest
 from registry.store.tables.nights import nights, work
 from registry.store.tables.records import erased, history, labels, records
+from registry.upkeep.erasure import Subject, erase, lift
 from support.commands import export
 from support.nights import write_list
 
@@ -139,3 +140,12 @@ def test_a_large_anonymous_night_is_refused(store, tmp_path):
     with pytest.raises(InputError, match="needs --contact"):
         start(store, write_list(tmp_path, NAMES), Guards(max_names=49))
     assert column(store, select(nights.c.id)) == []
+
+
+def test_a_night_that_an_erasure_took_work_from_is_not_resumed(store, tmp_path):
+    path = write_list(tmp_path, NAMES)
+    start(store, path, finish=False)
+    erase(store, Subject(("sito1.it",)), None, AT)
+    with store.write() as connection:
+        lift(connection, Subject(("sito1.it",)))
+    assert start(store, path).names == len(column(store, select(work.c.domain))) == 50

@@ -44,9 +44,10 @@ def test_a_night_admits_no_second_and_if_killed_ends_with_the_records_of_an_unbr
     names = write_list(tmp_path, web.domains)
     night(tmp_path / "clean.db", web, names)
     last.pages = {"*": Reply(trick="silent")}  # So that the night cannot end before it is killed.
-    for _ in range(2 if db.endswith(".db") else 1):
+    # On a slow machine, the silent site may be all that the first kill leaves.
+    for requests in (20, 1) if db.endswith(".db") else (20,):
         with (
-            crawling(db, web, names, 20, "--timeout", "600", "--delay", "0.1"),
+            crawling(db, web, names, requests, "--timeout", "600", "--delay", "0.1"),
             pytest.raises(CensusError, match="is running on "),
         ):
             night(db, web, names)
