@@ -75,7 +75,8 @@ async def night(zone: Zone, *options: str, latency: float = 0.02, tls: ssl.SSLCo
             super().data_received(data)
 
     port = 443 if tls else 80
-    server = await loop.create_server(lambda: Server(zone, audit, latency), zone.addresses, port, ssl=tls)
+    addresses = [*zone.addresses, CROWDED_ADDRESS]
+    server = await loop.create_server(lambda: Server(zone, audit, latency), addresses, port, ssl=tls)
     socket, _ = await loop.create_datagram_endpoint(lambda: NameServer(zone), ("127.0.0.1", 0))
     with closing(server), closing(socket), tempfile.TemporaryDirectory() as folder:
         names, db = Path(folder, "names.txt"), Path(folder, "census.db")
@@ -134,8 +135,7 @@ def crowded() -> dict[str, Any]:
         return domain if number < arguments.size else replace(domain, address=CROWDED_ADDRESS, dns="ok")
 
     zone = Zone(arguments.size + CROWD, crowd)
-    zone.addresses.append(CROWDED_ADDRESS)
-    return asyncio.run(night(zone, "--deadline", "6m"))
+    return asyncio.run(night(zone, "--deadline", "4m"))
 
 
 FIGURES = {figure.__name__: figure for figure in (scrapy, https, floor, scale, crowded)}
