@@ -50,7 +50,7 @@ def summary(sets: dict[str, list[Outcome]]) -> None:
     for name in ("sector_accuracy", "accuracy", "disagreements", "errors_among_disagreements"):
         print(f"| {name} |", " | ".join(figure(report[name]) for report in reports), "|")
     for name in ("mean_confidence", "mean_confidence_when_wrong"):
-        print(f"| {name} |", " | ".join(f"{report[name] or 0:.3f}" for report in reports), "|")
+        print(f"| {name} |", " | ".join(f"{report[name]:.3f}" if report[name] else "-" for report in reports), "|")
     print("| errors |", " | ".join(str(sum(not o.is_right for o in outcomes)) for outcomes in sets.values()), "|")
 
 
@@ -72,7 +72,7 @@ def short_descriptions(shipped: Classifier) -> None:
 
 
 def peoples_text(shipped: Classifier, data: Path) -> None:
-    """Paragraphs that people wrote. They placed word clusters, unlabelled, and their errors were never read."""
+    """Paragraphs that people wrote. They placed word clusters, unlabelled. These errors were never read."""
     shops = [
         one_page(row["name"] or "", row["text"], "de")
         for row in sources.rows(data / "text" / "german-farm-shops.jsonl.gz")
@@ -84,7 +84,7 @@ def peoples_text(shipped: Classifier, data: Path) -> None:
         if row["genre"].startswith("wiki")
     ]
     print()
-    for name, sites in (("German farm shops", shops), ("Italian news and encyclopedia texts", articles)):
+    for name, sites in (("German farm shops", shops[1::2]), ("Italian news and encyclopedia texts", articles)):
         called = ((shipped.classify(site).category != NON_AGRIFOOD, 1) for site in sites)
         print(f"Of {len(sites)} {name}, called agrifood:", figure(proportion(called)))
 

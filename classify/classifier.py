@@ -147,7 +147,7 @@ def signals_of(model: Model, features: Features, scores: Scores) -> Signals:
 def _caveat(text: SiteText) -> Caveat | None:
     if text.unreadable:
         return "unreadable-language"
-    return "little-text" if text.length < LITTLE_TEXT_WORDS else None
+    return "little-text" if text.words_read < LITTLE_TEXT_WORDS else None
 
 
 def _capped(confidence: float, caveat: Caveat | None) -> float:

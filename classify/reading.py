@@ -112,9 +112,11 @@ class Reader:
                     passages.append(Passage(field, page.url, weight, text, self.lemmatisers[code]))
                 if not number and field is not Field.ANCHOR:
                     seen[field].update(texts)  # A long menu must not fill the other pages' share.
-        if readable and (lead := _lead(readable[0][0])):
-            passages.append(Passage(Field.TITLE, readable[0][0].url, 1.0, lead, self.lemmatisers[readable[0][1]]))
-        return SiteText(passages, language, unreadable, self.lexicon)
+        lead = None
+        if readable:
+            home, code = readable[0]
+            lead = Passage(Field.TITLE, home.url, 1.0, _lead(home), self.lemmatisers[code])
+        return SiteText(passages, language, unreadable, self.lexicon, lead)
 
     def read_words(self, domain: str, words: Iterable[str]) -> SiteText:
         """A site of which only the name and some loose words are known."""

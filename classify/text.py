@@ -66,7 +66,11 @@ class Evidence:
 
 
 class SiteText:
-    def __init__(self, passages: list[Passage], language: str, unreadable: bool, lexicon: Lexicon) -> None:
+    def __init__(
+        self, passages: list[Passage], language: str, unreadable: bool, lexicon: Lexicon, lead: Passage | None = None
+    ) -> None:
+        """The `lead` repeats some words of another passage, to give them more weight."""
+        passages = [*passages, lead] if lead else passages
         self._passages = passages = sorted(passages, key=attrgetter("field"))
         self.language = language
         self.unreadable = unreadable
@@ -88,6 +92,7 @@ class SiteText:
         self.weights = np.bincount(columns, self.sequence_weights[order], size)
         self.damped_weights = self.weights.astype(np.float32) ** REPETITION
         self.length = int(self.counts[: Field.NOTICE].sum())
+        self.words_read = self.length - (len(lead.numbers) // NUMBER_BYTES - 1 if lead else 0)
 
         listed, digits = self.words.searchsorted((len(lexicon.words), DIGITS))
         self._listed, self._unlisted = self.words[:listed], self.words[listed:].tolist()

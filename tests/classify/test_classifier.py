@@ -114,6 +114,11 @@ def test_little_text_says_so_and_leans_on_the_name():
     assert classify(*LAWYER, domain="caseificiorossi.it").category == "non-agrifood"
 
 
+@pytest.mark.parametrize(("words", "caveat"), [(13, "little-text"), (14, None)])
+def test_little_text_is_under_fifteen_words(words, caveat):
+    assert classify("Frantoio", "olive " * words).caveat == caveat
+
+
 def test_outside_pages_count_only_when_text_is_scarce():
     outside = replace(page(html(WINERY[0], WINERY[1] * 3), "http://other.it/"), outside=True)
     thin, full = paragraph("Benvenuti", "Entra."), paragraph(LAWYER[0], LAWYER[1] * 3)
