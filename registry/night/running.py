@@ -19,7 +19,7 @@ from registry.pipeline import Pipeline
 
 POLL_SECONDS = 0.25
 RELEASE_SECONDS = 10.0
-CLOSING_SECONDS = 45.0  # What the retries get once nothing else is left, counted from the last that succeeded.
+CLOSING_SECONDS = 45.0  # What the retries get once nothing else is left.
 CLOSING_PAUSE = 5.0  # Before each of those, times the tries so far.
 
 
@@ -43,13 +43,12 @@ async def run_night(pipeline: Pipeline, ledger: Ledger, dispatcher: Dispatcher, 
 
 
 async def _watch(ledger: Ledger, resolving: Resolving, stop: asyncio.Event, show: Callable[[Any], None]) -> str | None:
-    settings, closing_since, released_at, answers = ledger.settings, None, 0.0, 0
+    settings, closing_since, released_at = ledger.settings, None, 0.0
     while not stop.is_set():
         night, now = await ledger.read(partial(work.read_night, night=ledger.night)), ledger.clock()
         show(night)
         if night.tried == night.names:
-            if closing_since is None or night.done - night.unseen > answers:
-                closing_since, answers = now, night.done - night.unseen
+            closing_since = closing_since or now
             if night.done == night.names or now - closing_since > CLOSING_SECONDS:
                 return "complete"
         if settings.deadline is not None and now >= settings.deadline:

@@ -5,7 +5,6 @@ from sqlalchemy import select
 from registry.clock import DAY
 from registry.store import Store
 from registry.store.records import read_site
-from registry.store.tables.nights import nights
 from registry.store.tables.records import history
 from support.commands import export
 from support.nights import FOR_SALE, LAW, OIL, night, small_site, write_list
@@ -168,18 +167,3 @@ def test_a_short_night_finishes_one_site_of_a_full_address_before_it_starts_the_
 
     night(sqlite_db, web, write_list(tmp_path, web.domains), clock=clock, deadline=1e9 + 4, crawling={"delay": 0.1})
     assert len({asked.host for asked in web.requests[:3]}) == 1
-
-
-def test_the_last_retries_go_on_while_they_succeed(sqlite_db, web, tmp_path):
-    def busy_at_first(asked):
-        return Reply("busy", 500) if web.paths(asked.host).count("/") == 1 else FOR_SALE["/"]
-
-    for number in range(12):
-        web.add(f"sito{number}.it", {"/": busy_at_first}, address="127.9.0.1", dns="apex-only")
-
-    def clock():  # Ten seconds for each stored answer, so that all of them take longer than a night's closing.
-        with Store.open(sqlite_db) as store, store.read() as connection:
-            return 1e9 + 10 * (connection.scalar(select(nights.c.done)) or 0)
-
-    row = night(sqlite_db, web, write_list(tmp_path, web.domains), clock=clock, crawling={"delay": 0.05})
-    assert row.parked == 12
