@@ -17,6 +17,7 @@ MAX_QUERIES_AT_ONCE = 100  # More overflow a resolver's socket, and then look li
 SLOW_QUERY_SECONDS = 1.0  # After this a query gives up its place, so that dead zones do not stall the rest.
 MAX_QUERY_SECONDS = 8.0
 MAX_ADDRESSES = 8
+BURST_SECONDS = 0.02  # The queries due within this time leave together, since each waking costs more than a query.
 # c-ares keeps every answer for up to an hour, and that cannot be turned off from Python: its channel is replaced.
 QUERIES_A_CHANNEL = 5000
 _TYPES = {"A": 1, "NS": 2, "AAAA": 28}
@@ -112,8 +113,8 @@ class Resolver:
         now = time.monotonic()
         turn = max(now, self._next_query)
         self._next_query = turn + 1 / self._settings.dns_rate
-        if turn - now > 0.005:
-            await asyncio.sleep(turn - now)
+        if (wait := turn - turn % BURST_SECONDS - now) > 0:
+            await asyncio.sleep(wait)
 
     def _new_channel(self) -> Any:
         import aiodns
@@ -122,8 +123,8 @@ class Resolver:
         server = self._settings.nameserver
         try:
             # c-ares learns to wait as little as 250 ms and doubles that at each try, so a slow zone needs many.
-            # The flag keeps it from spending them all on a SERVFAIL.
-            flags = pycares.ARES_FLAG_NOCHECKRESP | pycares.ARES_FLAG_EDNS
+            # The first flag keeps it from spending them all on a SERVFAIL.
+            flags = pycares.ARES_FLAG_NOCHECKRESP | pycares.ARES_FLAG_EDNS | pycares.ARES_FLAG_STAYOPEN
             return aiodns.DNSResolver([server] if server else None, timeout=2.0, tries=6, flags=flags)
         except (pycares.AresError, ValueError) as error:
             raise InputError(f"name server {server!r}: give an address, or ADDRESS:PORT") from error
