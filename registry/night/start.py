@@ -22,7 +22,9 @@ from sqlalchemy import (
     update,
 )
 
+from crawler.status import Status
 from dictionaries.errors import InputError
+from registry.night.outcomes import DNS_FAULTS
 from registry.night.staging import Selection, names, shuffled, stage
 from registry.night.work import UNRESOLVED, State
 from registry.store import Store
@@ -156,7 +158,13 @@ def _list_names(connection: Connection, night: int) -> None:
 
 def _fill_work(connection: Connection, seed: int) -> None:
     connection.execute(delete(work))
-    rank = func.coalesce(records.c.night, 0).cast(BigInteger) * 2**31 + shuffled(records.c.shuffle, seed)
+    # A record that stood through a DNS failure has not had its turn, so one bad night does not shuffle the rotation.
+    stood = and_(
+        records.c.unseen_reason.in_([fault.value for fault in DNS_FAULTS]), records.c.status != Status.UNSEEN.value
+    )
+    seen = select(nights.c.id).where(nights.c.started_at <= records.c.seen_at).order_by(nights.c.id.desc()).limit(1)
+    turn = case((stood, seen.scalar_subquery()), else_=records.c.night)
+    rank = func.coalesce(turn, 0).cast(BigInteger) * 2**31 + shuffled(records.c.shuffle, seed)
     was = case((records.c.night.is_not(None), records.c.status))
     rows = select(names.c.domain, literal(int(State.NEW)), literal(UNRESOLVED), rank, was).join(
         records, records.c.domain == names.c.domain

@@ -9,6 +9,7 @@ from registry.store.saving import erasure_digest
 from registry.store.tables.nights import nights, work
 from registry.store.tables.records import erased, history, labels, records
 from registry.upkeep.erasure import Subject, erase, lift
+from support import stores
 from support.commands import export
 from support.nights import write_list
 
@@ -149,3 +150,12 @@ def test_a_night_that_an_erasure_took_work_from_is_not_resumed(store, tmp_path):
     with store.write() as connection:
         lift(connection, Subject(("sito1.it",)))
     assert start(store, path).names == len(column(store, select(work.c.domain))) == 50
+
+
+def test_a_night_without_dns_leaves_the_oldest_records_first(store):
+    old, recent = NAMES[:10], NAMES[10:20]
+    stores.run_night(store, [stores.active(name) for name in old + recent])
+    stores.run_night(store, [*old, *map(stores.active, recent)], ending="deadline")
+    stores.run_night(store, [stores.other(name, "dns-failure") for name in old + recent])
+    stores.run_night(store, old + recent, ending=None)
+    assert set(column(store, select(work.c.domain).order_by(work.c.rank).limit(10))) == set(old)
