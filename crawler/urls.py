@@ -20,9 +20,11 @@ _NOISE = re.compile(
 _SPELT = re.compile(r"https?://(?!.*xn--)(?:[a-z0-9-]++\.)++[a-z]++(?=/)(?:/[\w~-][\w~%+,=.-]*+)*+/?", re.ASCII)
 
 
-def resolve(base: str, reference: str) -> str | None:
+def resolve(base: str, reference: str | None) -> str | None:
     """An absolute web URL with no fragment and no credentials, or None."""
-    if len(reference) <= MAX_URL_CHARACTERS and _SPELT.fullmatch(reference):
+    if not reference or len(reference) > MAX_URL_CHARACTERS:
+        return None
+    if _SPELT.fullmatch(reference):
         return reference
     try:
         url: str = join_url(base, reference).partition("#")[0]
@@ -64,6 +66,10 @@ def host_of(url: str) -> str:
     return authority.partition(":")[0].removesuffix(".")
 
 
+def bare_host(url: str) -> str:
+    return host_of(url).removeprefix("www.")
+
+
 def port_of(url: str) -> int | None:
     port = url.split("/", 3)[2].rpartition("]")[2].partition(":")[2]
     return int(port) if port else None
@@ -71,6 +77,10 @@ def port_of(url: str) -> int | None:
 
 def is_within(host: str, domain: str) -> bool:
     return host == domain or host.endswith(f".{domain}")
+
+
+def same_site(host: str, other: str) -> bool:
+    return is_within(host, other) or is_within(other, host)
 
 
 def page_key(url: str) -> str:

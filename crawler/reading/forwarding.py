@@ -4,10 +4,10 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from crawler.reading.addresses import absolute, host_of, same_site
 from crawler.reading.head import Head
 from crawler.reading.index import MAX_TAGS, Index
 from crawler.reading.scripts import MAX_SCRIPT_CHARACTERS, Runs, script_targets
+from crawler.urls import bare_host, resolve, same_site
 
 LITTLE_TEXT_WORDS = 100  # A page with more is a page in its own right, whatever its scripts do.
 MAX_REFRESH_SECONDS = 30
@@ -18,7 +18,7 @@ _BARE_WORDS = 10
 
 _REFRESH = re.compile(r"\A\s*+([\d.]++)(?=[\s;,]|\Z)\s*+[;,]?\s*+(?:url\s*+=\s*+)?(.*)", re.I | re.S | re.A)
 _IN_ITALIAN = re.compile(r"[/_=-]it(?:a|aliano)?(?:[/._-]|\Z)", re.I)
-_FULL_SIZE = re.compile(r"height\s{0,3}:\s{0,3}(?:9\d|100)(?:%|d?vh)|position\s{0,3}:\s{0,3}(?:fixed|absolute)")
+_FULL_SIZE = re.compile(r"height\s{0,3}:\s{0,3}(?:9\d|100)(?:%|d?vh)|position\s{0,3}:\s{0,3}(?:fixed|resolve)")
 _HIDDEN = re.compile(r"display\s{0,3}:\s{0,3}none|visibility\s{0,3}:\s{0,3}hidden|(?<![-\w])(?:width|height): ?[01]\b")
 _EMBEDS = (
     "youtube",
@@ -49,7 +49,7 @@ def find_forward(tree: LexborHTMLParser, head: Head, url: str, words: int, has_l
     # A browser obeys the first refresh that it can parse, and no other.
     seconds, reference = next(filter(None, map(parse_refresh, head.refreshes)), (0, ""))
     patience = MAX_REFRESH_SECONDS if words > _NOTICE_WORDS else MAX_NOTICE_SECONDS
-    refresh = absolute(head.base, reference) if seconds <= patience else None
+    refresh = resolve(head.base, reference) if seconds <= patience else None
     refresh = None if refresh == url else refresh
     if words > LITTLE_TEXT_WORDS:
         return refresh if seconds <= 1 else None
@@ -60,7 +60,7 @@ def find_forward(tree: LexborHTMLParser, head: Head, url: str, words: int, has_l
     if refresh:
         return refresh
     found = script_targets(source, url) if "location" in source or ".navigate" in source else ()
-    targets = [(absolute(head.base, target), runs) for target, runs in found]
+    targets = [(resolve(head.base, target), runs) for target, runs in found]
     certain = [target for target, runs in targets if runs is Runs.ALWAYS and target and target != url]
     possible = [target for target, runs in targets if runs is Runs.MAYBE and target and target != url]
     if certain:
@@ -76,7 +76,7 @@ def _refresh_without_scripts(tree: LexborHTMLParser, head: Head, url: str) -> st
     """The way that a bare page offers to those who run no script. An application's leads only to an apology."""
     for node in () if head.script_files else tree.css("noscript meta[http-equiv=refresh i]")[:1]:
         if (refresh := parse_refresh(node.attributes.get("content") or "")) and refresh[0] <= MAX_REFRESH_SECONDS:
-            return target if (target := absolute(head.base, refresh[1])) != url else None
+            return target if (target := resolve(head.base, refresh[1])) != url else None
     return None
 
 
@@ -89,7 +89,7 @@ def find_frames(tree: LexborHTMLParser, elements: Index, base: str, url: str, wo
             n for n in plugged if (n.attributes.get("type") or "").lower() == "text/html"
         ]
         nodes = [node for node in inline if _holds_content(node, base, url, words)]
-    sources = (absolute(base, _source(node)) for node in nodes[:MAX_TAGS])
+    sources = (resolve(base, _source(node)) for node in nodes[:MAX_TAGS])
     return tuple(dict.fromkeys(source for source in sources if source and source != url))[:MAX_FRAMES]
 
 
@@ -99,7 +99,7 @@ def _source(node: LexborNode) -> str | None:
 
 def _holds_content(node: LexborNode, base: str, url: str, words: int) -> bool:
     attributes = node.attributes
-    source, style = absolute(base, _source(node)), (attributes.get("style") or "").lower()
+    source, style = resolve(base, _source(node)), (attributes.get("style") or "").lower()
     if not source or any(mark in source for mark in _EMBEDS):
         return False
     if (
@@ -109,4 +109,4 @@ def _holds_content(node: LexborNode, base: str, url: str, words: int) -> bool:
     ):
         return False
     full_size = attributes.get("height") == "100%" or bool(_FULL_SIZE.search(style))
-    return words < 5 or (words <= 30 and (full_size or same_site(host_of(source), host_of(url))))
+    return words < 5 or (words <= 30 and (full_size or same_site(bare_host(source), bare_host(url))))

@@ -7,9 +7,9 @@ from typing import Any
 import msgspec
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from crawler.reading.addresses import absolute
 from crawler.reading.index import Index
 from crawler.site import Link
+from crawler.urls import resolve
 
 MAX_TITLE_CHARACTERS = 300
 MAX_META_CHARACTERS = 1_000
@@ -45,7 +45,7 @@ def tidy(text: str | None, limit: int) -> str:
 
 def base_url(tree: LexborHTMLParser, url: str) -> str:
     bases = (href for node in tree.tags("base") if (href := node.attributes.get("href")) is not None)
-    return absolute(url, next(bases, None)) or url
+    return resolve(url, next(bases, None)) or url
 
 
 def read_head(tree: LexborHTMLParser, elements: Index, html: bytes, base: str) -> Head:
@@ -104,11 +104,11 @@ def _read_links(elements: Index, head: Head) -> None:
             if relation == "stylesheet":
                 head.resources.append(href or "")
             elif relation == "canonical":
-                head.canonical = head.canonical or absolute(head.base, href)
+                head.canonical = head.canonical or resolve(head.base, href)
             elif relation == "alternate":
-                if (language := tidy(attributes.get("hreflang"), 20)) and (url := absolute(head.base, href)):
+                if (language := tidy(attributes.get("hreflang"), 20)) and (url := resolve(head.base, href)):
                     head.alternates.setdefault(language.lower(), url)
-            elif relation in _LINK_RELATIONS and (url := absolute(head.base, href)):
+            elif relation in _LINK_RELATIONS and (url := resolve(head.base, href)):
                 head.links.append(Link(url, rel=_LINK_RELATIONS[relation]))
                 head.meta.setdefault(f"link:{_LINK_RELATIONS[relation]}", url)
 
@@ -168,7 +168,7 @@ def _trail_urls(trail: dict[str, Any], base: str) -> Iterator[str]:
     for step in sorted(steps, key=lambda step: str(step.get("position")).zfill(3)):
         item = step.get("item") or step.get("url")
         reference = (item.get("@id") or item.get("url")) if isinstance(item, dict) else item
-        if isinstance(reference, str) and (url := absolute(base, reference)):
+        if isinstance(reference, str) and (url := resolve(base, reference)):
             yield url
 
 

@@ -6,11 +6,11 @@ from urllib.parse import unquote
 
 from selectolax.lexbor import LexborNode
 
-from crawler.reading.addresses import absolute
 from crawler.reading.head import Head, tidy
 from crawler.reading.index import Index
 from crawler.reading.scripts import MAX_SCRIPT_CHARACTERS
 from crawler.site import Link
+from crawler.urls import resolve
 
 MAX_HIDDEN_LINKS = 200
 MAX_MENU_SCRIPTS = 2
@@ -37,13 +37,13 @@ def hidden_links(elements: Index, head: Head, known: tuple[Link, ...]) -> list[L
     links: list[Link] = []
     few_links = len(seen) < _FEW_LINKS
     for reference, node in _hidden_references(elements, head, few_links):
-        if (url := absolute(head.base, reference)) and url not in seen and not reference.startswith("#"):
+        if (url := resolve(head.base, reference)) and url not in seen and not reference.startswith("#"):
             seen.add(url)
             links.append(Link(url, tidy(node.text() or node.attributes.get("value"), 100) if node else ""))
             if len(links) == MAX_HIDDEN_LINKS:
                 break
     # A menu that every page shares may be a script of its own, which only the visit can fetch.
-    menus = (absolute(head.base, file) for file in head.script_files if few_links and _MENU_SCRIPT.search(file[-80:]))
+    menus = (resolve(head.base, file) for file in head.script_files if few_links and _MENU_SCRIPT.search(file[-80:]))
     return links + [Link(url, rel="script") for url in menus if url][:MAX_MENU_SCRIPTS]
 
 

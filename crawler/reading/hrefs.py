@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Final, final
 
-from crawler.reading.addresses import MAX_URL_CHARACTERS, absolute
+from crawler.urls import MAX_URL_CHARACTERS, resolve
 
 # A path and query that a browser leaves as they are: nothing to escape, no scheme or host, no dot segment.
 _PLAIN: Final = re.compile(r"(?:/?+[\w~-][\w~%+,=.-]*+)*+/?(?:\?[\w~%+,=&./-]*+)?", re.ASCII)
@@ -15,7 +15,7 @@ class Resolver:
     """Pages of a site repeat their menus, so answers are cached, by as little of the base URL as matters."""
 
     def __init__(self, base_url: str) -> None:
-        self._base = absolute(base_url, base_url) or base_url
+        self._base = resolve(base_url, base_url) or base_url
         address = self._base.partition("?")[0]
         self._origin = "/".join(address.split("/", 3)[:3])
         self._root = self._origin + "/"
@@ -38,4 +38,4 @@ class Resolver:
         return url if url and len(url) <= MAX_URL_CHARACTERS else None
 
 
-_joined: Final = lru_cache(maxsize=4096)(absolute)
+_joined: Final = lru_cache(maxsize=4096)(resolve)

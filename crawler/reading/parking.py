@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from ipaddress import IPv4Network, IPv6Network, ip_address, ip_network
 from pathlib import Path
 
-from crawler.reading.addresses import host_of, same_site
 from crawler.site import Page
 from crawler.status import Reason, Status
+from crawler.urls import bare_host, same_site
 from dictionaries import find
 from dictionaries.errors import InputError
 from dictionaries.textfile import read_entries
@@ -65,7 +65,7 @@ class ParkingSigns:
     def by_target(self, url: str) -> Reason | None:
         """What it means to be sent to this URL. Do not ask it of a domain's own home page: sedo.com is a site."""
         path = "/" + url.partition("//")[2].partition("/")[2].lower()
-        for host in (*_suffixes(host_of(url)), ""):
+        for host in (*_suffixes(bare_host(url)), ""):
             for start, reason in self._targets.get(host, ()):
                 if path.startswith(start):
                     return reason
@@ -77,8 +77,8 @@ class ParkingSigns:
             return None
         if page.facts.vat_number or page.facts.postcode or page.frames:
             return None
-        host = host_of(page.url)
-        inner = {link.url for link in page.links if "?" not in link.url and same_site(host_of(link.url), host)}
+        host = bare_host(page.url)
+        inner = {link.url for link in page.links if "?" not in link.url and same_site(bare_host(link.url), host)}
         if len(inner - {page.url}) > 1:
             return None
         for server in name_servers:

@@ -4,11 +4,10 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from crawler.reading.addresses import host_of, same_site
 from crawler.reading.head import Head
 from crawler.reading.phrases import DOMAIN_NAME, unspaced_characters
 from crawler.site import Page, Zone
-from crawler.urls import origin_of
+from crawler.urls import bare_host, origin_of, same_site
 
 # Pages that a placeholder or a fresh installation links to, though it has no content.
 _NO_CONTENT = re.compile(
@@ -63,13 +62,13 @@ class Shape:
 
 
 def inner_pages(page: Page, enough: int) -> int:
-    host = host_of(page.url)
+    host = bare_host(page.url)
     origin = page.url[: page.url.find("/", 8) + 1] or page.url
     seen, count = {page.url, origin, f"{origin}index.html"}, 0
     for link in page.links:
         if count >= enough:
             break
-        if link.url not in seen and (link.url.startswith(origin) or same_site(host_of(link.url), host)):
+        if link.url not in seen and (link.url.startswith(origin) or same_site(bare_host(link.url), host)):
             seen.add(link.url)
             _, _, link_host, path = link.url.lower().split("/", 3)
             if path or link_host.removeprefix("www.") != host:
@@ -80,7 +79,7 @@ def inner_pages(page: Page, enough: int) -> int:
 
 
 def measure_shape(page: Page, head: Head, html: bytes, inner: int) -> Shape:
-    host = host_of(page.url)
+    host = bare_host(page.url)
     text = " ".join([block.text for block in page.blocks if block.zone is not Zone.NOTICE])
     words = text.count(" ") + bool(text) + unspaced_characters(text) // 2
     is_short = words <= _SHORT_PAGE_WORDS
@@ -113,7 +112,7 @@ def measure_shape(page: Page, head: Head, html: bytes, inner: int) -> Shape:
 def _links_by_provider(page: Page, host: str) -> list[int]:
     """How many links go to each outside party. A provider's shop, help and webmail are on sub-domains."""
     origin = f"{origin_of(page.url)}/"
-    hosts = map(host_of, {link.url for link in page.links if not link.url.startswith(origin)})
+    hosts = map(bare_host, {link.url for link in page.links if not link.url.startswith(origin)})
     outside = (other for other in hosts if not same_site(other, host) and not _SOCIAL.search(other))
     return list(Counter(".".join(other.split(".")[-2:]) for other in outside).values())
 

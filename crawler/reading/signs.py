@@ -6,13 +6,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from crawler.reading.addresses import host_of, same_site
 from crawler.reading.parking import ParkingSigns, read_signs
 from crawler.reading.phrases import Hit, Phrases, Sign, Strength, split_strength, words_of
 from crawler.reading.shape import Shape
 from crawler.site import Page, Zone
 from crawler.status import Reason
-from crawler.urls import origin_of
+from crawler.urls import bare_host, origin_of, same_site
 
 STRONG, PLAIN, HEADLINE, HINT = 3.5, 2.0, 1.5, 0.5
 SEARCHED_CHARACTERS = 2_000
@@ -80,9 +79,9 @@ class Signs:
         if not words:
             for hit in self._in_scripts(html):
                 found[hit.sign.reason][hit.words[-1], False] = STRONG
-        host, origin = host_of(page.url), f"{origin_of(page.url)}/"
+        host, origin = bare_host(page.url), f"{origin_of(page.url)}/"
         for url in dict.fromkeys([link.url for link in page.links[:50] if not link.url.startswith(origin)]):
-            if not same_site(host_of(url), host) and (reason := self._targets.by_target(url)):
+            if not same_site(bare_host(url), host) and (reason := self._targets.by_target(url)):
                 found[reason]["link"] = PLAIN
         evidence = Evidence()
         for hit in (hit for clause in _CLAUSE_END.split(page.title) for hit in self._phrases.find(clause)):

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import msgspec
 
-from crawler.reading.addresses import host_of, same_site
 from crawler.reading.head import Head
 from crawler.site import Link
+from crawler.urls import bare_host, same_site
 from crawler.web import Response
 from dictionaries import find
 from dictionaries.errors import InputError
@@ -56,7 +56,7 @@ class Software:
             carts = (
                 urls[urls.rfind("\n", 0, cart.start()) + 1 : cart.end()] for cart in self._cart_page.finditer(urls)
             )
-            if any(same_site(host_of(cart), host_of(url)) for cart in carts):
+            if any(same_site(bare_host(cart), bare_host(url)) for cart in carts):
                 return True
         text = text.lower()
         return any(phrase in text for phrase in self._cart_phrases)

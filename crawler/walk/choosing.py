@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from heapq import heappop, heappush
 
 from crawler.site import Link, Page, Zone
-from crawler.urls import host_of, is_within, origin_of, page_key, target_of
+from crawler.urls import bare_host, host_of, is_within, origin_of, page_key, target_of
 from crawler.walk.pagewords import Kind, PageWords
 
 MAX_LINKS_A_PAGE = 400  # New ones weighed, in a ten-page visit.
@@ -30,7 +30,7 @@ class Scope:
 
     def __init__(self, domain: str, home_url: str) -> None:
         self._origin = f"{origin_of(home_url)}/"
-        self._host = host_of(home_url).removeprefix("www.")
+        self._host = bare_host(home_url)
         self._root = domain if is_within(self._host, domain) else self._host
         self._folder = target_of(home_url).partition("?")[0].rpartition("/")[0] + "/"
 
@@ -38,7 +38,7 @@ class Scope:
         return is_within(host_of(url), self._root)
 
     def is_internal(self, url: str) -> bool:
-        return url.startswith(self._origin) or host_of(url).removeprefix("www.") in (self._host, self._root)
+        return url.startswith(self._origin) or bare_host(url) in (self._host, self._root)
 
     def at_home(self, url: str) -> str:
         """The URL under the scheme and spelling that the site answered at. Its own links often keep older ones."""

@@ -1,7 +1,6 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from crawler.reading.addresses import absolute
 from crawler.reading.hrefs import Resolver
 from crawler.urls import resolve
 
@@ -36,7 +35,7 @@ BASES = ["http://vino.it/", "http://vino.it/a/b.html?x=/y/z", "https://vino.it:8
 @given(st.sampled_from(BASES), st.sampled_from(STARTS), st.lists(st.sampled_from(PIECES), min_size=1, max_size=6))
 def test_the_short_cuts_resolve_as_a_browser_does(base, start, pieces):
     href = start + "".join(pieces)
-    assert Resolver(base).resolve(href) == absolute(base, href)
+    assert Resolver(base).resolve(href) == resolve(base, href)
 
 
 @settings(max_examples=max(500, settings().max_examples))

@@ -17,7 +17,7 @@ THIN = "<p>" + "Lolo mimi nunu papa. " * 8
 @pytest.mark.parametrize(
     ("url", "reason"),
     [
-        ("https://www.Sedo.com:443/search/details/?domain=x.it", Reason.FOR_SALE),
+        ("https://www.sedo.com:8443/search/details/?domain=x.it", Reason.FOR_SALE),
         ("http://ww1.sedoparking.com", Reason.PLACEHOLDER),
         ("https://godaddy.com/forsale/x.it", Reason.FOR_SALE),
         ("http://example.it/cgi-sys/suspendedpage.cgi", Reason.SUSPENDED),
