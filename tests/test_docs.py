@@ -94,8 +94,7 @@ def demo_folder(tmp_path_factory):
 
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
-    """Where a reader stands: beside the docs' examples, and the archives that the docs name."""
-    shutil.copytree(ROOT / "docs/examples", tmp_path / "docs/examples")
+    """Where a reader stands: beside the archives that the docs name."""
     (tmp_path / "crawl-2014").mkdir()
     write_warc(tmp_path / "crawl-2014/1.warc.gz", [record("http://poggio.it/", http(WINE))])
     write_cdx(tmp_path / "index-2009.cdx.gz", [cdx_line(f"http://vini.it/montalcino/{page}") for page in "abc"])
