@@ -8,7 +8,7 @@ from operator import or_
 from crawler.site import Page
 from structure.addresses import address_of
 
-ALIKE = 0.6  # Mean similarity from which two groups are one template.
+ALIKE = 0.67  # Mean similarity from which two groups are one template.
 SAME_FOLDER = 0.1  # Added for pages whose URLs share a folder.
 FRAME_WEIGHT = 2.0  # What all that the whole site shares counts for, in paths.
 MAX_COMPARED = 300  # Distinct layouts that are compared in pairs. Each further one joins the group of its nearest.

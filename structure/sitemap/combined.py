@@ -8,17 +8,10 @@ from structure.sitemap.folders import vote_addresses, vote_folder_heads
 from structure.sitemap.layout import Layout
 from structure.sitemap.listings import vote_listings
 from structure.sitemap.menus import vote_menus
-from structure.sitemap.tree import Parents, ancestors, best_tree
+from structure.sitemap.narrower import vote_narrower
+from structure.sitemap.tree import Parents, best_tree
 from structure.sitemap.votes import Evidence, Votes
 
-_PLACING = (
-    Evidence.SUBMENU,
-    Evidence.SECTION_MENU,
-    Evidence.CURRENT_ITEM,
-    Evidence.FOLDER,
-    Evidence.NUMBERING,
-    Evidence.TITLE,
-)
 SURE = 1.5  # The score from which a page's place speaks for its siblings'.
 
 
@@ -33,51 +26,12 @@ def combined_sitemap(graph: SiteGraph, templates: list[list[int]]) -> tuple[Pare
     vote_folder_heads(layout, votes)
     vote_listings(layout, listings, votes)
     draft, cast = best_tree(votes.scores), votes.cast
-    _vote_narrower(layout, templates, draft, votes)
+    vote_narrower(layout, templates, draft, votes)
     if votes.cast > cast:
         draft, cast = best_tree(votes.scores), votes.cast
     _vote_siblings(layout, draft, votes)
     _vote_translations(layout, draft, votes)
     return best_tree(votes.scores) if votes.cast > cast else draft, votes
-
-
-def _vote_narrower(layout: Layout, templates: list[list[int]], draft: Parents, votes: Votes) -> None:
-    """Evidence that a page is in a section does not speak against a part of that section that also claims it."""
-    nodes = layout.graph.nodes
-    template_of = {number: index for index, template in enumerate(templates) for number in template}
-    for child, wider in draft.items():
-        scores = votes.scores[child]
-        if len(scores) < 3 - (wider == HOME) or wider not in scores:
-            continue
-        if votes.strength(wider, child, Evidence.BREADCRUMB):
-            continue
-        if wider != HOME and votes.strength(HOME, child, Evidence.MAIN_MENU) == 1:
-            continue
-        folder = nodes[child].address.path.rpartition("/")[0]
-        trails = {part: [*ancestors(part, draft)] for part in scores if part not in (wider, HOME)}
-        for part in sorted(trails, key=lambda part: len(trails[part])):
-            above = trails[part]
-            is_category = (
-                wider != HOME
-                and part in layout.pure_listings
-                and votes.strength(part, child, Evidence.LISTING) >= 0.15
-                # Pages of one template, or in one folder, that list each other are peers.
-                and template_of.get(part) != template_of.get(child, template_of.get(part))
-                and not (folder and nodes[part].address.path.rpartition("/")[0] == folder)
-            )
-            is_only_way = (
-                votes.strength(part, child, Evidence.LISTING) >= 0.65
-                and not votes.strength(wider, child, Evidence.LISTING)
-                and layout.clicks[part] < layout.clicks[child]
-            )
-            is_placed = is_category or is_only_way or any(votes.strength(part, child, kind) >= 0.7 for kind in _PLACING)
-            if is_category and votes.strength(part, child, Evidence.CURRENT_ITEM) == 1:
-                # The menu and the listing agree, so it need not stand under the wider section.
-                if part not in ancestors(wider, draft):
-                    votes.add(part, child, Evidence.NARROWER, scores[wider])
-            elif is_placed and wider in above and child not in above:
-                between = [scores.get(page, 0.0) for page in above[: above.index(wider)]]
-                votes.add(part, child, Evidence.NARROWER, max([scores[wider] * (1.0 if wider else 0.5), *between]))
 
 
 def _vote_siblings(layout: Layout, draft: Parents, votes: Votes) -> None:

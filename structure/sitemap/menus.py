@@ -3,11 +3,13 @@
 from collections import Counter
 
 from crawler.site import UNDER_LABEL, Zone
-from structure.addresses import stem
+from structure.addresses import is_cross_listing, stem
 from structure.graph import HOME, MENU_ZONES, NOWHERE, Node
 from structure.sitemap.layout import Group, Layout
 from structure.sitemap.votes import Evidence, Votes
 from structure.words import opens
+
+MAX_MEAN_LABEL = 25  # Characters. Longer entries are headlines.
 
 
 def vote_menus(layout: Layout, votes: Votes) -> list[Group]:
@@ -16,7 +18,8 @@ def vote_menus(layout: Layout, votes: Votes) -> list[Group]:
     claims: dict[int, dict[int, float]] = {}
     seen: set[tuple[int, int, str]] = set()
     open_menus: list[tuple[Node, str, int]] = []
-    has_nav = any(group.first.zone is Zone.NAV and len(group.members) > 2 for group in layout.groups)
+    navs = [group for group in layout.groups if group.first.zone is Zone.NAV and len(group.members) > 2]
+    has_main = any(group.host == HOME and not _is_widget(group) for group in navs)
     for group in layout.groups:
         above, label = (NOWHERE, "") if group.first.under == -1 else _entry_above(layout, group)
         shown = (id(group.hosts), above, label)
@@ -37,9 +40,10 @@ def vote_menus(layout: Layout, votes: Votes) -> list[Group]:
                     parents[above] = max(strength, parents.get(above, 0.0))
             if site_wide and above in group.members:
                 votes.add(layout.language_home[group.host], above, Evidence.MAIN_MENU)
+                layout.main_menu.add(above)
         elif site_wide:
             seen.add(shown)
-            _vote_main_menu(layout, group, votes, has_nav)
+            _vote_main_menu(layout, group, votes, bool(navs), has_main)
             _vote_headed_list(layout, group, votes)
         elif len(group.hosts) > 1 and _vote_section_menu(layout, group, votes):
             seen.add(shown)
@@ -103,12 +107,21 @@ def _stand_in(layout: Layout, group: Group, label: str) -> tuple[int, float]:
     return NOWHERE, 0.0
 
 
-def _vote_main_menu(layout: Layout, group: Group, votes: Votes, has_nav: bool) -> None:
+def _is_widget(group: Group) -> bool:
+    """A box in a sidebar, or the headlines of the latest posts. Themes mark these as navigation too."""
+    if group.node.page and "/aside" in group.node.page.paths[group.first.path]:
+        return True
+    return sum([len(link.anchor) for link in group.members.values()]) > MAX_MEAN_LABEL * len(group.members)
+
+
+def _vote_main_menu(layout: Layout, group: Group, votes: Votes, has_nav: bool, has_main: bool) -> None:
     # Beside a real menu, a header's other links are shortcuts.
     top_level = group.first.under == -1 and group.first.zone in ((Zone.NAV,) if has_nav else MENU_ZONES)
     strength = 1.0 if top_level else 0.3 if group.first.zone is Zone.FOOTER else 0.5
     home = layout.language_home[group.host]
-    if len(group.hosts) > 1 and group.first.zone is not Zone.FOOTER:
+    if has_main and _is_widget(group):
+        strength = 0.3
+    elif len(group.hosts) > 1 and group.first.zone is not Zone.FOOTER:
         layout.main_menu.update(group.members)
     for member in group.members:
         if layout.language_home[member] == home:
@@ -144,7 +157,7 @@ def _vote_section_menu(layout: Layout, group: Group, votes: Votes) -> bool:
         heads = [host for host in heads if host not in inside]
     if len(heads) != 1 and opens().overview(group.first.anchor):
         heads = members[:1]
-    if len(heads) == 1:
+    if len(heads) == 1 and not is_cross_listing(layout.graph.nodes[heads[0]].address):
         # A member heads the others only from the top of the menu.
         strength = 1.0 if heads[0] not in inside or (group.plain and heads[0] == members[0]) else 0.4
         for member in members:

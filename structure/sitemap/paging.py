@@ -8,12 +8,16 @@ from structure.words import words
 
 _NUMBERED = re.compile(r"(?:[/_-]([a-z]{1,10}))?[/_-]?(\d{1,4})$")
 _DIGIT = re.compile(r"\d")
+# What generators and mirroring tools add to a file's name: a number, a short hash, or the query itself.
+_SUFFIX = re.compile(r"(?:[_-]?\d{1,3}|[0-9a-f]{4}|(?:%3[Ff]|@)[^/]{1,40})$")
+_WORD = re.compile(r"[^\W\d_]+")
 _PAGE_LABEL = re.compile(r"([^\W\d]{0,7})\.? ?(\d{1,3})")
 
 
 def first_pages(graph: SiteGraph) -> dict[int, int]:
     """Each later page, to its first."""
     firsts = {}
+    namesakes: dict[int, list[int]] = {}
     for number, node in enumerate(graph.nodes):
         if number and (node.address.query or _DIGIT.search(node.address.path[-10:])):
             label = _PAGE_LABEL.fullmatch(node.menu_label or node.anchor)
@@ -21,7 +25,32 @@ def first_pages(graph: SiteGraph) -> dict[int, int]:
             first = _first_page(graph, node.address, shown)
             if first not in (NOWHERE, number):
                 firsts[number] = first
+            elif (first := _without_suffix(graph, node.address)) not in (NOWHERE, number):
+                namesakes.setdefault(first, []).append(number)
+    for first, others in namesakes.items():
+        # "news2.html" may be any page, until "news.html" turns to it.
+        node, later = graph.nodes[first], set(others)
+        if any(to in later and _turns(link.anchor) for link, to in zip(node.links, node.targets, strict=True)):
+            firsts.update(dict.fromkeys(others, first))
     return {later: first for later, first in firsts.items() if first not in firsts}
+
+
+def _without_suffix(graph: SiteGraph, address: Address) -> int:
+    name = stem(address.path)
+    if not (match := _SUFFIX.search(name, max(0, len(name) - 43))):
+        return NOWHERE
+    start = stem(name[: match.start()]).removesuffix("/index")
+    if start[-1:].isdecimal() or start.endswith("/"):
+        return NOWHERE
+    return max(graph.at(Address(address.host, start + end, "")) for end in ("", address.path[len(name) :]))
+
+
+def _turns(anchor: str) -> bool:
+    """A number, an arrow, or a few words such as "Older posts"."""
+    found = _WORD.findall(anchor.lower())
+    if not found:
+        return 0 < len(anchor) <= 3
+    return len(found) <= 3 and any(word in words().onward or word in words().paging for word in found)
 
 
 def _first_page(graph: SiteGraph, address: Address, label: str | None) -> int:

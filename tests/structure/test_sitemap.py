@@ -144,3 +144,38 @@ def test_any_site_gives_a_tree_with_each_page_once(read):
     for result in (analyse(any_site), summarise(any_site)):
         urls = urls_in(result["sitemap"])
         assert urls[0] == read[0].url and len(set(urls)) == len(urls) == result["coverage"]["pages_seen"]
+
+
+POSTS = [f"/un-articolo-dal-titolo-assai-lungo-{name}" for name in "abcd"]
+
+
+@pytest.mark.parametrize("later", ["/news2.html", "/news/index-4.html", "/news4f2a.html", "/news%3Fpage=1.html"])
+@pytest.mark.parametrize("anchor", ["2", "»", "Articoli precedenti"])
+def test_a_later_page_may_only_add_a_suffix(later, anchor):
+    first = "/news/" if "index" in later else "/news.html"
+    pages = {"/": links(first, "/z"), first: f'<p><a href="{later}">{anchor}</a></p>', later: links(*POSTS)}
+    found = parents(analyse(titled(pages)))
+    assert {found[post] for post in POSTS} == {first}
+
+
+def test_a_suffix_alone_makes_no_later_page():
+    pages = {"/": links("/sala.html", "/sala2.html"), "/sala.html": links("/sala2.html"), "/sala2.html": links(*POSTS)}
+    assert parents(analyse(titled(pages)))[POSTS[0]] == "/sala2.html"
+
+
+def test_the_latest_posts_are_no_main_menu():
+    frame = f"<nav>{links('/a', '/blog', '/z')}</nav><div><nav>{links(*POSTS[:3])}</nav></div>"
+    pages = dict.fromkeys(["/", "/a", "/z", *POSTS], frame) | {"/blog": f"{frame}<main>{links(*POSTS)}</main>"}
+    found = parents(analyse(titled(pages)))
+    assert {found[post] for post in POSTS} == {"/blog"}
+
+
+@pytest.mark.parametrize(("byline", "parent"), [("<time>3 maggio 2021</time>", "/all"), ("", "/category/miele/")])
+def test_a_category_that_no_menu_offers_divides_a_shop_but_not_a_blog(byline, parent):
+    menu = '<nav><ul><li class="{}"><a href="/all">All</a><li><a href="/a">A</a><li><a href="/z">Z</a></ul></nav>'
+    post = menu.format("active") + "".join(f'<div class="part-{name}"><p>{name}</p></div>' for name in "abcdef")
+    post += '<p><a href="/category/miele/">Miele</a></p>'
+    pages = dict.fromkeys(["/", "/a", "/z"], menu.format("")) | dict.fromkeys(POSTS, post)
+    pages["/all"] = f"{menu.format('')}<main>{byline}{links(*POSTS)}</main>"
+    pages["/category/miele/"] = f"{menu.format('')}<main>{links(*POSTS[:3])}</main>"
+    assert parents(analyse(titled(pages)))[POSTS[0]] == parent
