@@ -129,9 +129,16 @@ def _vote_main_menu(layout: Layout, group: Group, votes: Votes, has_nav: bool, h
 
 
 def _vote_headed_list(layout: Layout, group: Group, votes: Votes) -> None:
-    """A column of a footer or a sidebar, under the name of a section."""
+    """A column of a footer or a sidebar under the name of a section, or a menu captioned as its first entry."""
     page, at = group.node.page, group.first.block - 1
-    if page and at >= 0 and len(group.members) >= 3 and group.first.zone in (Zone.FOOTER, Zone.ASIDE):
+    if not page or at < 0:
+        return
+    if group.first.zone is Zone.NAV and page.blocks[at].text == group.first.anchor:
+        head, *others = group.members
+        if head != HOME and all(link.block != at for link in group.node.links):
+            for member in others:
+                votes.add(head, member, Evidence.SUBMENU)
+    elif len(group.members) >= 3 and group.first.zone in (Zone.FOOTER, Zone.ASIDE):
         section = layout.page_named(page.blocks[at].text.casefold())
         if section > 0 and (page.blocks[at].heading or all(link.block != at for link in group.node.links)):
             for member in group.members:

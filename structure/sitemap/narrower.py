@@ -79,10 +79,10 @@ def _is_settled(votes: Votes, wider: int, child: int) -> bool:
 
 
 def _is_mere_label(layout: Layout, votes: Votes, part: int, wider: int, child: int) -> bool:
-    """The menu says that a post is in the blog, and does not offer its category at all."""
+    """The menu offers the blog that holds a post, and not the post's category."""
     nodes = layout.graph.nodes
     return (
-        votes.strength(wider, child, Evidence.CURRENT_ITEM) == 1
+        (votes.strength(wider, child, Evidence.CURRENT_ITEM) == 1 or wider in layout.main_menu)
         and addresses.is_category(nodes[part].address)
         and part not in layout.main_menu
         and not votes.strength(wider, part, Evidence.SUBMENU)

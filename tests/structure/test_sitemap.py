@@ -179,3 +179,9 @@ def test_a_category_that_no_menu_offers_divides_a_shop_but_not_a_blog(byline, pa
     pages["/all"] = f"{menu.format('')}<main>{byline}{links(*POSTS)}</main>"
     pages["/category/miele/"] = f"{menu.format('')}<main>{links(*POSTS[:3])}</main>"
     assert parents(analyse(titled(pages)))[POSTS[0]] == parent
+
+
+def test_a_menu_captioned_as_its_first_entry_stands_under_it():
+    menu = f"<nav>{links('/a', '/z')}<p>/vini</p>{links('/vini', '/rossi', '/bianchi')}</nav>"
+    found = parents(analyse(titled(dict.fromkeys(["/", "/a", "/z", "/vini"], menu))))
+    assert found == {"/a": "/", "/z": "/", "/vini": "/", "/rossi": "/vini", "/bianchi": "/vini"}
