@@ -17,10 +17,10 @@ from dictionaries.errors import InputError
 from registry.lists import domain_of
 from registry.reports.audit.items import audited_domains, list_audits
 from registry.review.examples import LabelledSite, training_sites
+from registry.sheets import DOMAIN_HEADINGS, heading, read_table
 from registry.store.records import CANNOT_TELL, PARKED_LABEL, read_active_sites, read_site
 from registry.store.tables.records import records
 from registry.store.tables.reports import audit_items
-from registry.tables import DOMAIN_HEADINGS, heading, read_table
 from registry.terminal import warn
 
 COLUMNS = {

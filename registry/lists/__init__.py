@@ -8,8 +8,8 @@ from dictionaries.textfile import decoded_lines, open_bytes
 from registry.lists.entries import Entry, OnBad, domain_of
 from registry.lists.rows import read_sheets
 from registry.lists.zone import is_zone, read_zone
-from registry.tables.delimited import split_lines
-from registry.tables.workbook import is_workbook, sheets
+from registry.sheets.delimited import split_lines
+from registry.sheets.workbook import is_workbook, sheets
 
 __all__ = ["Entry", "domain_of", "read_list"]
 

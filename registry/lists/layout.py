@@ -8,7 +8,7 @@ from statistics import mode
 
 from dictionaries.errors import InputError
 from registry.lists.entries import domain_of
-from registry.tables import DOMAIN_HEADINGS, MAX_ROWS_ABOVE_HEADER, Row, find_columns, heading, is_comment
+from registry.sheets import DOMAIN_HEADINGS, MAX_ROWS_ABOVE_HEADER, Row, find_columns, heading, is_comment
 
 _NAME_HEADINGS = ("name", "nome")  # Of the domain or of its holder, as the cells tell.
 _COLUMNS = {

@@ -9,8 +9,8 @@ from dictionaries.errors import InputError
 from registry.lists.dates import with_dates
 from registry.lists.entries import Entry, OnBad, domain_of
 from registry.lists.layout import Layout, domain_in, find_layout, without_comment
-from registry.tables import DOMAIN_HEADINGS, Row, find_columns, is_comment
-from registry.tables.delimited import MAX_COLUMNS
+from registry.sheets import DOMAIN_HEADINGS, Row, find_columns, is_comment
+from registry.sheets.delimited import MAX_COLUMNS
 
 ROWS_TO_TELL_LAYOUT = 300
 MAX_CELL_CHARACTERS = 300

@@ -18,10 +18,10 @@ from registry.review.answers import Choices
 from registry.review.decisions import give_label
 from registry.review.labels import Label, labels_query
 from registry.review.locking import reviewing
+from registry.sheets import DOMAIN_HEADINGS, heading, read_table
 from registry.store import Store
 from registry.store.records import CANNOT_TELL, PARKED_LABEL
 from registry.store.tables.records import labels, records
-from registry.tables import DOMAIN_HEADINGS, heading, read_table
 from registry.terminal import plain
 
 FIELDS = ("domain", "label", "sector", "by", "at", "note", "source", "outdated")

@@ -13,7 +13,7 @@ from stdnum.it import iva
 from crawler.reading.places import region_named
 from dictionaries.errors import InputError
 from registry.reports.register.codes import AmbiguousCodeError, sections_of
-from registry.tables import read_table
+from registry.sheets import read_table
 from registry.terminal import warn
 
 FAULTS_SHOWN = 10

@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dictionaries.errors import InputError
-from registry.tables import DOMAIN_HEADINGS, read_rows, read_table
-from registry.tables.delimited import split_lines
+from registry.sheets import DOMAIN_HEADINGS, read_rows, read_table
+from registry.sheets.delimited import split_lines
 from support.workbooks import workbook
 
 COLUMNS = {"domain": DOMAIN_HEADINGS, "town": ("città",)}

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from dictionaries.errors import InputError
-from registry.tables.delimited import MAX_COLUMNS, Row
+from registry.sheets.delimited import MAX_COLUMNS, Row
 
 MAX_UNPACKED_BYTES = 2_000_000_000
 MAX_ROWS = 1_048_576  # The format's own limit.

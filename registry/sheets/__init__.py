@@ -8,8 +8,8 @@ from pathlib import Path
 
 from dictionaries.errors import InputError
 from dictionaries.textfile import decoded_lines, open_bytes
-from registry.tables.delimited import COMMENT, Row, split_lines
-from registry.tables.workbook import is_workbook, sheets
+from registry.sheets.delimited import COMMENT, Row, split_lines
+from registry.sheets.workbook import is_workbook, sheets
 
 __all__ = ["DOMAIN_HEADINGS", "Row", "find_columns", "heading", "is_comment", "read_rows", "read_sheets", "read_table"]
 
