@@ -30,6 +30,7 @@ class Server:
 
     def serve(self, channel: socket.socket) -> None:
         _cap_memory()
+        channel.sendall(frame(Kind.READY, b""))
         incoming = channel.makefile("rb", 1 << 18)
         while len(head := incoming.read(HEAD.size)) == HEAD.size:
             kind, length = HEAD.unpack(head)

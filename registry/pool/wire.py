@@ -16,6 +16,7 @@ class Kind(IntEnum):
     DONE = 4
     FAILED = 5  # With the error's text.
     EXHAUSTED = 6  # Out of memory. The worker leaves after saying so.
+    READY = 7  # A worker's first message.
 
 
 def frame(kind: Kind, payload: bytes) -> bytes:

@@ -28,6 +28,7 @@ from registry.pool.wire import HEAD, READ_CPU_SECONDS, Kind, frame
 log = logging.getLogger(__name__)
 
 PIPELINE = 8  # Jobs sent ahead to one worker, so that it never waits for us.
+_PARENT_DIED = "the parent of the worker processes has died"
 _pages, _findings = msgspec.msgpack.Decoder(Page), msgspec.msgpack.Decoder(Finding)
 
 
@@ -47,7 +48,7 @@ class _Channel(asyncio.Protocol):
         self._buffer = bytearray()
         self.jobs: deque[_Job] = deque()
         self.busy_since = 0.0
-        self.leaving = False
+        self.started = self.leaving = False
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self.transport = cast("asyncio.Transport", transport)
@@ -68,7 +69,10 @@ class _Channel(asyncio.Protocol):
             payload = bytes(self._buffer[HEAD.size : end])
             del self._buffer[:end]
             self.busy_since, self.leaving = time.monotonic(), kind == Kind.EXHAUSTED
-            self._answered(self.jobs.popleft(), kind, payload)
+            if kind == Kind.READY:
+                self.started = True
+            else:
+                self._answered(self.jobs.popleft(), kind, payload)
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._lost(self)
@@ -182,7 +186,10 @@ class Workers:
         self._dispatch()
 
     def _lost(self, channel: _Channel) -> None:
-        self._channels.remove(channel)
+        if not (channel.started or self._failure):  # Its jobs are not to blame.
+            self._fail(CensusError(_PARENT_DIED))
+        if channel in self._channels:
+            self._channels.remove(channel)
         if self._failure:
             return
         jobs, channel.jobs = channel.jobs, deque()
@@ -205,12 +212,13 @@ class Workers:
                 socket.send_fds(self._control, [b"+"], [theirs.fileno()])
         except OSError:
             ours.close()
-            self._fail(CensusError("the parent of the worker processes has died"))
+            self._fail(CensusError(_PARENT_DIED))
             return
         loop = asyncio.get_running_loop()
         _, channel = await loop.create_unix_connection(lambda: _Channel(self._answered, self._lost), sock=ours)
-        self._channels.append(channel)
-        self._dispatch()
+        if not channel.transport.is_closing():
+            self._channels.append(channel)
+            self._dispatch()
 
     def _fail(self, failure: CensusError) -> None:
         self._failure = failure
