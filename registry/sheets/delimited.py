@@ -28,14 +28,13 @@ def split_lines(lines: Iterable[str]) -> Iterator[Row]:
     return _rows(chain(head, numbered), separator)
 
 
-def _fit(head: list[tuple[int, str]], separator: str) -> int:
-    """How many rows the separator splits, and how many of them alike. A quote left in a cell counts against it."""
-    widths = Counter(
-        len(cells)
-        for _, cells in _rows(iter(head), separator, strict=True)
-        if len(cells) > 1 and not COMMENT.match(cells[0])
-    )
-    return widths.total() + max(widths.values(), default=0)
+def _fit(head: list[tuple[int, str]], separator: str) -> tuple[int, int]:
+    """How many rows the separator splits, and how many of them alike. In a tie, rows with wrong quotes lose it."""
+    rows = [cells for _, cells in _rows(iter(head), separator, strict=True)]
+    widths = Counter(len(cells) for cells in rows if len(cells) > 1 and not COMMENT.match(cells[0]))
+    if not widths:
+        return 0, 0
+    return widths.total() + max(widths.values()), len(rows) - sum(1 for _ in _rows(iter(head), separator))
 
 
 def _rows(lines: Iterator[tuple[int, str]], separator: str, *, strict: bool = False) -> Iterator[Row]:

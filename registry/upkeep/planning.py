@@ -23,8 +23,8 @@ from registry.store import Store
 # Ten pages and robots.txt: what a whole site costs at most, without redirects.
 REQUESTS_A_SITE = 11
 QUERIES_A_NAME = 3
-# Measured on the test web by benchmarks/nights.py. See docs/nights.md.
-CPU_SECONDS_A_REQUEST = 0.006
+# Measured on the test web. See docs/speed.md.
+CPU_SECONDS_A_REQUEST = 0.006  # Over HTTPS.
 STORED_BYTES_A_SITE = 18_500  # Of ten pages.
 STORED_BYTES_A_NAME = 750
 LOGGED_BYTES_A_REQUEST = 185

@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from dictionaries.errors import InputError
@@ -87,6 +87,7 @@ def test_other_binary_files_are_refused_by_name(read):
 @given(
     st.lists(st.lists(st.text('ab ,;|"\n', max_size=6), min_size=2, max_size=2), max_size=5), st.sampled_from(",;|\t")
 )
+@example([["\n;;;", "\n;;;a"]], ",")
 def test_what_a_csv_writer_quotes_reads_back(cells, separator):
     rows = [["name", "one", "two"], *(["x", *pair] for pair in cells)]
     text = io.StringIO()
