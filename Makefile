@@ -31,7 +31,7 @@ fuzz: $(INSTALLED)
 # As root: the test web takes ports 80 and 443.
 bench: wheel
 	PATH="$(CURDIR)/$(WHEEL)/bin:$$PATH" $(WHEEL)/bin/python benchmarks/speed.py --shared $(SHARED)
-	$(WHEEL)/bin/python benchmarks/long_list.py $$(mktemp -d)
+	$(WHEEL)/bin/python benchmarks/long_list.py $$(mktemp -d)/list
 
 lock: $(BIN)/uv
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \

@@ -29,12 +29,11 @@ def split_lines(lines: Iterable[str]) -> Iterator[Row]:
 
 
 def _fit(head: list[tuple[int, str]], separator: str) -> tuple[int, int]:
-    """How many rows the separator splits, and how many of them alike. In a tie, rows with wrong quotes lose it."""
-    rows = [cells for _, cells in _rows(iter(head), separator, strict=True)]
-    widths = Counter(len(cells) for cells in rows if len(cells) > 1 and not COMMENT.match(cells[0]))
-    if not widths:
-        return 0, 0
-    return widths.total() + max(widths.values()), len(rows) - sum(1 for _ in _rows(iter(head), separator))
+    """How many rows the separator splits, and how many of them alike. A quote left in a cell loses a tie."""
+    rows = [cells for _, cells in _rows(iter(head), separator, strict=True) if not COMMENT.match(cells[0])]
+    split = [cells for cells in rows if len(cells) > 1]
+    widths = Counter(map(len, split))
+    return len(split) + max(widths.values(), default=0), sum('"' not in "".join(cells) for cells in split)
 
 
 def _rows(lines: Iterator[tuple[int, str]], separator: str, *, strict: bool = False) -> Iterator[Row]:
