@@ -24,7 +24,8 @@ from registry.store import Store
 REQUESTS_A_SITE = 11
 QUERIES_A_NAME = 3
 # Measured on the test web. See docs/speed.md.
-CPU_SECONDS_A_REQUEST = 0.006  # Over HTTPS.
+WORKER_SECONDS_A_REQUEST = 0.004
+SOCKET_SECONDS_A_REQUEST = 0.002  # Over HTTPS, in the one process that owns the sockets.
 STORED_BYTES_A_SITE = 18_500  # Of ten pages.
 STORED_BYTES_A_NAME = 750
 LOGGED_BYTES_A_REQUEST = 185
@@ -95,7 +96,8 @@ def project(
         "the busiest address": busiest[0].hours if busiest else 0.0,
         "the busiest /24 or /48": max(crowded, default=0.0),
         "--addresses": requests * (request_seconds + settings.crawl.delay) / at_once / 3600,
-        "--workers": requests * CPU_SECONDS_A_REQUEST / settings.workers / 3600,
+        "--workers": requests * WORKER_SECONDS_A_REQUEST / settings.workers / 3600,
+        "one process, without --redis": requests * SOCKET_SECONDS_A_REQUEST / 3600,
         "--dns-rate": names * QUERIES_A_NAME / settings.crawl.dns_rate / 3600,
         "--max-rate": requests / (settings.crawl.max_rate or math.inf) / 3600,
     }
