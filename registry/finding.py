@@ -52,7 +52,7 @@ def pack_validators(site: Site | None) -> str | None:
     return msgspec.json.encode(site.validators).decode() if site and site.validators else None
 
 
-def pack(record: Record, site: Site | None = None) -> Finding:
+def pack(record: Record, site: Site | None = None, *, already_stored: bool = False) -> Finding:
     row = {name: getattr(record, name) for name in _SCALARS}
     for name, value in row.items():
         if isinstance(value, str) and "\0" in value:  # PostgreSQL refuses NUL in text.
@@ -73,7 +73,7 @@ def pack(record: Record, site: Site | None = None) -> Finding:
     return Finding(
         row,
         zstandard.compress(msgspec.json.encode(details), 3) if details else None,
-        pack_site(site) if site and site.pages else None,
+        pack_site(site) if site and site.pages and not already_stored else None,
     )
 
 

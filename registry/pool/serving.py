@@ -53,7 +53,7 @@ class Server:
             site = unseal_site(_sites.decode(payload))
             return pack(analyse(site, self._classifier), site)
         site = unpack_site(payload)
-        return msgspec.structs.replace(pack(analyse(site, self._classifier), site), site=None)
+        return pack(analyse(site, self._classifier), site, already_stored=True)
 
 
 def _cap_memory() -> None:
