@@ -8,6 +8,7 @@ import msgspec
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawler.reading.index import Index
+from crawler.reading.prose import squeezed
 from crawler.site import Link
 from crawler.urls import resolve
 
@@ -40,7 +41,7 @@ class Head:
 
 
 def tidy(text: str | None, limit: int) -> str:
-    return " ".join((text or "")[: limit * 20].split())[:limit]
+    return squeezed((text or "")[: limit * 20])[:limit]
 
 
 def base_url(tree: LexborHTMLParser, url: str) -> str:

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Final, final
 
-from crawler.urls import MAX_URL_CHARACTERS, resolve
+from crawler.urls import MAX_URL_CHARACTERS, origin_of, resolve
 
 # A path and query that a browser leaves as they are: nothing to escape, no scheme or host, no dot segment.
 _PLAIN: Final = re.compile(r"(?:/?+[\w~-][\w~%+,=.-]*+)*+/?(?:\?[\w~%+,=&./-]*+)?", re.ASCII)
@@ -17,7 +17,7 @@ class Resolver:
     def __init__(self, base_url: str) -> None:
         self._base = resolve(base_url, base_url) or base_url
         address = self._base.partition("?")[0]
-        self._origin = "/".join(address.split("/", 3)[:3])
+        self._origin = origin_of(address)
         self._root = self._origin + "/"
         self._folder = max(address[: address.rfind("/") + 1], self._root, key=len)
 

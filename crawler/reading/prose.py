@@ -35,7 +35,7 @@ class Prose:
         if not self.pending:
             return
         if self._characters < MAX_CHARACTERS and len(self.blocks) < MAX_BLOCKS:
-            text = _squeezed("".join(self.pieces[self.flushed :])[: MAX_CHARACTERS - self._characters])
+            text = squeezed("".join(self.pieces[self.flushed :])[: MAX_CHARACTERS - self._characters])
             if text:
                 self._characters += len(text)
                 self.blocks.append(Block(text, zone, heading, self.path_number(path)))
@@ -44,7 +44,7 @@ class Prose:
 
     def label(self, first_piece: int) -> str:
         """The start of the text from that piece on."""
-        return _squeezed("".join(self.pieces[first_piece : first_piece + 50])[: 5 * MAX_LABEL])[:MAX_LABEL]
+        return squeezed("".join(self.pieces[first_piece : first_piece + 50])[: 5 * MAX_LABEL])[:MAX_LABEL]
 
     def path_number(self, path: str) -> int:
         number = self.paths.get(path)
@@ -54,10 +54,10 @@ class Prose:
 
 
 def tidy_label(text: str) -> str:
-    return _squeezed(text[:MAX_LABEL])
+    return squeezed(text[:MAX_LABEL])
 
 
-def _squeezed(text: str) -> str:
+def squeezed(text: str) -> str:
     """With one space between words. Most texts are so already, and no white space but the space is printable."""
     text = text.strip()
     return text if text.isprintable() and "  " not in text else " ".join(text.split())
