@@ -44,14 +44,14 @@ class Places:
 
         await self._free.acquire()
         try:
-            return await do_job(pipeline, job, step_aside)
+            return await _do_job(pipeline, job, step_aside)
         finally:
             self.sleepers -= asleep
             if not asleep:
                 self._free.release()
 
 
-async def do_job(pipeline: Pipeline, job: Job, on_crawl_delay: Callable[[], None] | None = None) -> Outcome:
+async def _do_job(pipeline: Pipeline, job: Job, on_crawl_delay: Callable[[], None]) -> Outcome:
     # The new model meets the old text first, so that history can tell its changes from the web's.
     reclassified = await pipeline.workers.reanalyse(job.domain, job.outdated_site) if job.outdated_site else None
     previous = None if job.outdated_site and not reclassified else unpack_validators(job.validators)

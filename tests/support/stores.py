@@ -21,7 +21,7 @@ from registry.night.start import Guards, start_night
 from registry.night.work import Job
 from registry.record import Record
 from registry.reports.audit.drawing import draw_audit
-from registry.reports.audit.items import open_items, record_answer
+from registry.reports.audit.items import record_answer
 from registry.reports.audit.planning import Goal
 from registry.reports.build import build_report
 from registry.reports.request import Request
@@ -30,6 +30,7 @@ from registry.store import saving
 from registry.store.database import upsert
 from registry.store.tables.nights import nights
 from registry.store.tables.records import labels, records
+from registry.store.tables.reports import audit_items
 
 VERSION = "model1-words1"
 FIRST_NIGHT = seconds_of("2026-03-01T01:00:00Z")
@@ -149,3 +150,9 @@ def report(store, **asked):
 def many(count, name, category="non-agrifood", **fields):
     """Working sites called name0.it, name1.it and so on."""
     return [active(f"{name}{number}.it", category, **fields) for number in range(count)]
+
+
+def open_items(connection, audit):
+    """An audit's unanswered domains, in the order in which they were drawn."""
+    query = audit_items.select().where(audit_items.c.audit == audit, audit_items.c.answer.is_(None))
+    return [item.domain for item in connection.execute(query.order_by(audit_items.c.position))]

@@ -33,12 +33,6 @@ def list_audits(connection: Connection) -> list[Progress]:
     return [Progress(*row) for row in connection.execute(query)]
 
 
-def open_items(connection: Connection, audit: int, limit: int | None = None) -> list[str]:
-    """Domains in the order to label them in, which keeps a partly labelled audit a random sample."""
-    query = select(_item.domain).where(_item.audit == audit, _item.answer.is_(None))
-    return list(connection.scalars(query.order_by(_item.position).limit(limit)))
-
-
 def record_answer(
     connection: Connection, audit: int, domain: str, answer: str, *, sector: str | None, by: str, at: str
 ) -> bool:

@@ -11,11 +11,11 @@ from dictionaries.errors import InputError
 from registry.reports.audit import frame
 from registry.reports.audit.drawing import choose
 from registry.reports.audit.interval import Sampled, estimate
-from registry.reports.audit.items import open_items, reopen
+from registry.reports.audit.items import reopen
 from registry.reports.audit.planning import Goal, plan_audit
 from registry.upkeep.erasure import Subject, erase
 from support.commands import invoke
-from support.stores import SECTORS, active, audit, label, many, other, report, run_night
+from support.stores import SECTORS, active, audit, label, many, open_items, other, report, run_night
 
 # A name says what it truly is.
 TRUTHS = {"v": "wine", "o": "oil", "n": "non-agrifood", "p": "parked", "c": "cannot-tell"}
