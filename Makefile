@@ -15,9 +15,9 @@ test: $(INSTALLED)
 
 # As users get it: compiled, and with the checkout out of reach.
 test-wheel: wheel
-	cd $(WHEEL) && bin/python -I -c "import crawler.reading.body as body; assert body.__file__.endswith('.so')"
+	cd $(WHEEL) && bin/python -I -c "import crawler.parsing.body as body; assert body.__file__.endswith('.so')"
 	cd $(WHEEL) && bin/tld-census demo >/dev/null
-	$(WHEEL)/bin/pytest -q tests/crawler/reading tests/structure/test_layouts.py
+	$(WHEEL)/bin/pytest -q tests/crawler/parsing tests/structure/test_layouts.py
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from classify.classifier import Classifier
-from classify.learning.evaluation import Outcome, evaluate, proportion
+from classify.classifier import SiteClassifier
+from classify.learning.evaluation import Prediction, evaluate, proportion
 from classify.learning.examples import Example, corpus, fold_of, one_page, prepare, read_written, shortened
 from classify.learning.tables import as_text, figure
 from classify.learning.trainer import prepare_all, train
@@ -22,7 +22,9 @@ FOLDS, SEED = 5, 2
 SHORT = Path(__file__).with_name("short-descriptions.tsv")
 
 
-def cross_validate(shipped: Classifier, data: Path, sites: Sequence[Example]) -> tuple[list[Outcome], list[Outcome]]:
+def cross_validate(
+    shipped: SiteClassifier, data: Path, sites: Sequence[Example]
+) -> tuple[list[Prediction], list[Prediction]]:
     """Each site's outcome, whole and shortened."""
     reader, dictionaries, clusters = shipped.reader, shipped.dictionaries, shipped.model.space.clusters
     assert clusters
@@ -32,15 +34,15 @@ def cross_validate(shipped: Classifier, data: Path, sites: Sequence[Example]) ->
     for fold in range(FOLDS):
         left_out = {site.owner for site in sites if fold_of(site.owner, FOLDS, SEED) == fold}
         rest = [item for item in prepared if item.example.owner not in left_out]
-        models.append(Classifier(train(rest, clusters, {}), train_sectors(rest, notes), reader, dictionaries))
+        models.append(SiteClassifier(train(rest, clusters, {}), train_sectors(rest, notes), reader, dictionaries))
 
-    def outcome(example: Example) -> Outcome:
-        return Outcome(example, models[fold_of(example.owner, FOLDS, SEED)].classify(example.site))
+    def outcome(example: Example) -> Prediction:
+        return Prediction(example, models[fold_of(example.owner, FOLDS, SEED)].classify(example.site))
 
     return [outcome(site) for site in sites], [outcome(shortened(site)) for site in sites]
 
 
-def summary(sets: dict[str, list[Outcome]]) -> None:
+def summary(sets: dict[str, list[Prediction]]) -> None:
     reports = [evaluate(outcomes) for outcomes in sets.values()]
     print("| Figure |", " | ".join(f"{name} ({len(outcomes)})" for name, outcomes in sets.items()), "|")
     for classifier in ("final", "dictionary", "svm"):
@@ -54,12 +56,12 @@ def summary(sets: dict[str, list[Outcome]]) -> None:
     print("| errors |", " | ".join(str(sum(not o.is_right for o in outcomes)) for outcomes in sets.values()), "|")
 
 
-def short_descriptions(shipped: Classifier) -> None:
+def short_descriptions(shipped: SiteClassifier) -> None:
     """The errors of the odd rows were read while the corpus and word lists were improved; those of the even, never."""
     written = list(read_written(SHORT))
     untitled = [replace(e, site=one_page("", e.site.pages[0].blocks[0].text, "it")) for e in written[1::2]]
     sets = {
-        name: [Outcome(example, shipped.classify(example.site)) for example in examples]
+        name: [Prediction(example, shipped.classify(example.site)) for example in examples]
         for name, examples in (("read half", written[::2]), ("held-out half", written[1::2]), ("untitled", untitled))
     }
     for name, outcomes in sets.items():
@@ -71,7 +73,7 @@ def short_descriptions(shipped: Classifier) -> None:
     summary(sets)
 
 
-def peoples_text(shipped: Classifier, data: Path) -> None:
+def peoples_text(shipped: SiteClassifier, data: Path) -> None:
     """Paragraphs that people wrote. They placed word clusters, unlabelled. These errors were never read."""
     shops = [
         one_page(row["name"] or "", row["text"], "de")
@@ -89,7 +91,7 @@ def peoples_text(shipped: Classifier, data: Path) -> None:
         print(f"Of {len(sites)} {name}, called agrifood:", figure(proportion(called)))
 
 
-def guesses(shipped: Classifier, data: Path) -> None:
+def guesses(shipped: SiteClassifier, data: Path) -> None:
     examples = [example for example, _ in names.named_domains(data, 1)]
     answers = [shipped.guess_from_words(example.site.domain, []) for example in examples]
     cases = list(zip(examples, answers, names.tld_weights(examples), strict=True))
@@ -107,7 +109,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--tables", action="store_true", help="also print every table for the real businesses")
     options = parser.parse_args()
-    shipped = Classifier.load()
+    shipped = SiteClassifier.load()
     sample = sources.sample_sites(options.data, own_names=False)
     whole, short = cross_validate(shipped, options.data, [example for example, _ in sample])
     real = [outcome for outcome, (_, is_real) in zip(whole, sample, strict=True) if is_real]

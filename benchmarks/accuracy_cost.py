@@ -6,11 +6,11 @@ import time
 from pathlib import Path
 from statistics import fmean
 
-from classify.classifier import Classifier
+from classify.classifier import SiteClassifier
 
 
 def main(data: Path) -> None:
-    classifier = Classifier.load()
+    classifier = SiteClassifier.load()
     memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
     print(f"Start, imports included: {time.process_time():.2f} s of CPU, {memory} MB")
 

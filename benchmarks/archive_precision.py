@@ -15,7 +15,7 @@ from pathlib import Path
 from archive_sample import digest, halves
 
 from registry.archive.annotation import Annotator
-from registry.archive.entities import MIN_URLS, Entity, Kind, label
+from registry.archive.entities import MIN_URLS, Entity, EntityKind, label
 from registry.archive.language import MIN_PROBABILITY, Languages
 from registry.archive.url_words import name_words, phrases
 
@@ -38,7 +38,7 @@ def model_finder(folder: str) -> Finder:
     from transformers import pipeline
 
     tagger = pipeline("token-classification", model=folder, aggregation_strategy="first")
-    kinds = {"LOC": Kind.PLACE, "PER": Kind.PERSON, "ORG": Kind.ORGANISATION}
+    kinds = {"LOC": EntityKind.PLACE, "PER": EntityKind.PERSON, "ORG": EntityKind.ORGANISATION}
 
     @cache
     def find(text: str) -> set[Entity]:
@@ -97,7 +97,7 @@ def score_all_found(found: dict[str, set[Entity]], truth: dict[str, set[str]], d
     parts = {"every site": kept, "without the largest": [pair for pair in kept if domain_of[pair[0]] != largest]}
     every = [(url, entity) for url, entities in found.items() for entity in entities]
     parts["rare ones too"] = every
-    parts |= {f"{kind}, rare ones too": [pair for pair in every if pair[1].kind is kind] for kind in Kind}
+    parts |= {f"{kind}, rare ones too": [pair for pair in every if pair[1].kind is kind] for kind in EntityKind}
     for name, pairs in parts.items():
         right = [digest(f"{entity.kind} {entity.name}") in truth[url] for url, entity in pairs if url in truth]
         print(f"  {name}: precision {share(sum(right), len(right))}, distinct {len({entity for _, entity in pairs})}")
@@ -105,10 +105,10 @@ def score_all_found(found: dict[str, set[Entity]], truth: dict[str, set[str]], d
 
 def score_guesses(data: Path) -> None:
     """On the names that did not calibrate the guesses, weighted as in a TLD. No URL words come with them."""
-    from classify.classifier import Classifier
+    from classify.classifier import SiteClassifier
     from training.names import named_domains, tld_weights
 
-    guess, examples = Classifier.load().guess_from_words, [example for example, _ in named_domains(data, 1)]
+    guess, examples = SiteClassifier.load().guess_from_words, [example for example, _ in named_domains(data, 1)]
     bands = defaultdict(list)
     for example, weight in zip(examples, tld_weights(examples), strict=True):
         category, confidence = guess(example.site.domain, [])

@@ -12,10 +12,10 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from dictionaries.textfile import read_entries
+from crawler.core.textfile import read_entries
 from registry.archive.language import FREQUENCIES
-from registry.archive.reading import ArchiveReader, identify, scratch_database
 from registry.archive.url_words import read_names
+from registry.engine.archives import ArchiveReader, identify, scratch_database
 from registry.store import Store
 
 PAPER_CAPTURES = 321_711_369
@@ -79,12 +79,12 @@ def main() -> None:
         if arguments.read_only:
             return
 
-        from classify.classifier import Classifier
+        from classify.classifier import SiteClassifier
         from registry.archive.annotation import Annotator
         from registry.archive.figures import archive_figures
         from registry.archive.summaries import Summariser
 
-        annotator, guess = Annotator(), Classifier.load().guess_from_words
+        annotator, guess = Annotator(), SiteClassifier.load().guess_from_words
         stage = Stage()
         with store.read() as connection:
             for (url,) in connection.exec_driver_sql("SELECT url FROM archive_urls WHERE succeeded"):

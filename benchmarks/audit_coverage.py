@@ -21,10 +21,10 @@ from typing import Any
 from sqlalchemy import insert, select
 
 from classify.taxonomy import NON_AGRIFOOD
-from registry.reports.audit.correction import Answer, Stratum, corrected
-from registry.reports.audit.drawing import choose
-from registry.reports.audit.frame import STRATUM, read_strata
-from registry.reports.audit.planning import Goal, Plan, plan_audit
+from registry.audit.drawing import choose
+from registry.audit.frame import STRATUM, read_strata
+from registry.audit.planning import AuditPlan, Goal, plan_audit
+from registry.reports.correction import AnsweredStratum, AuditAnswer, corrected
 from registry.reports.shares import is_agrifood
 from registry.store import Store
 from registry.store.records import PARKED_LABEL
@@ -86,16 +86,18 @@ def stratified(seed: int, blind: bool) -> tuple[list[Any], dict[str, list[str]]]
             return read_strata(connection), truths
 
 
-def audit(plan: Plan, truths: dict[str, list[str]], answered: float, chance: random.Random) -> list[Stratum]:
-    answers: dict[str, Counter[Answer]] = defaultdict(Counter)
+def audit(
+    plan: AuditPlan, truths: dict[str, list[str]], answered: float, chance: random.Random
+) -> list[AnsweredStratum]:
+    answers: dict[str, Counter[AuditAnswer]] = defaultdict(Counter)
     last = answered * sum(plan.drawn)
     for (name, rank), position in choose(plan, chance).items():
         if position <= last:
-            answers[name][Answer(truths[name][rank], None)] += 1
-    return [Stratum(stratum.size, answers[stratum.name]) for stratum in plan.strata]
+            answers[name][AuditAnswer(truths[name][rank], None)] += 1
+    return [AnsweredStratum(stratum.size, answers[stratum.name]) for stratum in plan.strata]
 
 
-def textbook(strata: list[Stratum], is_hit: Callable[[Answer], bool]) -> tuple[float, float]:
+def textbook(strata: list[AnsweredStratum], is_hit: Callable[[AuditAnswer], bool]) -> tuple[float, float]:
     """The estimate plus and minus 1.96 standard errors, to compare with."""
     total = variance = 0.0
     for size, answers in strata:
@@ -106,13 +108,13 @@ def textbook(strata: list[Stratum], is_hit: Callable[[Answer], bool]) -> tuple[f
     return total - 1.96 * math.sqrt(variance), total + 1.96 * math.sqrt(variance)
 
 
-def judge(audits: list[list[Stratum]], truth: Counter[str], subject: str) -> tuple[float, ...]:
+def judge(audits: list[list[AnsweredStratum]], truth: Counter[str], subject: str) -> tuple[float, ...]:
     """Coverage of the count, of the share and by the textbook; mean estimate over truth; mean margin in points."""
 
-    def is_hit(answer: Answer) -> bool:
+    def is_hit(answer: AuditAnswer) -> bool:
         return is_agrifood(answer.category) if subject == "agrifood" else answer.category == subject
 
-    count = sum(n for category, n in truth.items() if is_hit(Answer(category, None)))
+    count = sum(n for category, n in truth.items() if is_hit(AuditAnswer(category, None)))
     share = count / (truth.total() - truth[PARKED_LABEL])
     found = [corrected(strata, is_hit) for strata in audits]
     return (

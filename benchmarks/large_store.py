@@ -21,13 +21,13 @@ from sqlalchemy import insert
 from stdnum import luhn
 
 from classify.taxonomy import NON_AGRIFOOD, load_categories, load_sectors
-from crawler.reading.places import load_places
-from crawler.site import Block, Page, Site
-from crawler.status import Reason
-from registry.clock import DAY, stamp
-from registry.finding import pack
-from registry.record import Record
+from crawler.core.clock import DAY, stamp
+from crawler.core.site import Block, Page, Site
+from crawler.core.status import Reason
+from crawler.facts.places import load_places
+from registry.core.record import Record
 from registry.store import Store
+from registry.store.packing import pack
 from registry.store.saving import shuffle_of
 from registry.store.tables.nights import nights
 

@@ -17,11 +17,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from unittest.mock import patch
 
-from crawler.reading.judge import Judge
-from crawler.reading.page import PageReader
-from crawler.site import Page, Zone
-from crawler.status import Status
-from crawler.web import Response
+from crawler.core.site import Page, Zone
+from crawler.core.status import Status
+from crawler.core.web import Response
+from crawler.parking.detector import ParkingDetector
+from crawler.parsing.page import PageReader
 
 SEED = "parking-1"
 WALLS = ("bot-wall", "error-page")
@@ -106,13 +106,13 @@ def print_errors(results: list[tuple[Sample, Page]]) -> None:
 
 
 def print_cost(reader: PageReader, responses: list[Response]) -> None:
-    with patch.object(Judge, "not_a_site", autospec=True, side_effect=Judge.not_a_site) as spy:
+    with patch.object(ParkingDetector, "not_a_site", autospec=True, side_effect=ParkingDetector.not_a_site) as spy:
         for response in responses:
             reader.read(response)
     calls = [call.args for call in spy.call_args_list]
     start = time.process_time()
     for arguments in calls * 5:
-        Judge.not_a_site(*arguments)
+        ParkingDetector.not_a_site(*arguments)
     print(f"CPU to judge     {(time.process_time() - start) * 200 / len(calls):.2f} ms a real home page")
 
 
@@ -125,7 +125,7 @@ def main() -> None:
     options = parser.parse_args()
     reader = PageReader()
     if options.no_phrases:
-        with patch("crawler.reading.phrases.read_signs", return_value=()):
+        with patch("crawler.parking.phrases.read_signs", return_value=()):
             reader = PageReader()
     results = [(sample, reader.read(sample.response)) for sample in samples(options.data, options.half)]
     if options.errors:

@@ -11,8 +11,8 @@ import argparse
 from collections import Counter
 from pathlib import Path
 
-from crawler.reading.page import PageReader
-from crawler.web import Response
+from crawler.core.web import Response
+from crawler.parsing.page import PageReader
 
 KINDS = {
     "default pages": (

@@ -24,8 +24,8 @@ import aiohttp
 from large_store import generate
 from sqlalchemy import select
 
+from crawler.core.clock import stamp
 from registry.app.server import listening, make_app
-from registry.clock import stamp
 from registry.review import accounts
 from registry.store import Store
 from registry.store.tables.records import sites

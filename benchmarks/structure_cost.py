@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import fmean
 
 from benchmarks.structure_sites import samples, visited
-from crawler.site import Site
+from crawler.core.site import Site
 
 
 def main(data: Path) -> None:

@@ -36,7 +36,7 @@ def _layouts() -> Iterator[Sample]:
 
 def _scores(sample: Sample) -> Scores:
     sampler = Sampler()
-    site = visited(sample, chooser=sampler, max_pages=1000, skip_nothing=True)
+    site = visited(sample, frontier=sampler, max_pages=1000, deep=True)
     scores = score(sample, analyse(site, asked=sampler.asked, skipped=sampler.skipped))
     for name, walks in WALKS.items():
         edges = found_edges(sample, analyse(site, walks=walks, asked=sampler.asked, skipped=sampler.skipped))

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from crawler.site import Site
+from crawler.core.site import Site
 from structure.analysis import analyse
 from structure.crawling.focused import FocusedSampler
 from structure.crawling.sampler import Sampler

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from crawler.reading.page import PageReader
-from crawler.site import Page, Site
+from crawler.core.site import Page, Site
+from crawler.core.web import Request, Response
+from crawler.parsing.page import PageReader
 from crawler.visit import VisitRules, visit
-from crawler.web import Request, Response
 
 DOMAIN = "sample.it"
 _HTML = (("content-type", "text/html; charset=utf-8"),)

@@ -11,7 +11,7 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from dictionaries.errors import InputError
+from crawler.core.errors import InputError
 
 FORMAT = 1
 MAX_UNPACKED_BYTES = 1 << 30

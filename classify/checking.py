@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-import dictionaries
 from classify.dictionary import Key, keys_of
 from classify.lemmas import MAX_WORD_LETTERS, Lemmatiser
 from classify.reading import Reader
 from classify.taxonomy import Taxonomy, load_taxonomies
-from classify.wordlists import MAX_PHRASE_WORDS, Entry, Kind, read_wordlists
+from classify.wordlists import MAX_PHRASE_WORDS, WordEntry, WordKind, read_wordlists
+from crawler.core import dictionaries
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ def check(own: Path | None) -> list[Problem]:
     return problems
 
 
-def _why_never(entry: Entry) -> str:
+def _why_never(entry: WordEntry) -> str:
     if not entry.forms:
         return "has no letters or digits"
     if len(entry.forms) > MAX_PHRASE_WORDS:
@@ -44,9 +44,9 @@ def _why_never(entry: Entry) -> str:
     return "is a stop-word"
 
 
-def _in_entries(entries: list[Entry], lemmatisers: dict[str, Lemmatiser]) -> Iterator[Problem]:
-    listed: dict[tuple[str, str, Key], Entry] = {}
-    strong: dict[tuple[str, Key], Entry] = {}
+def _in_entries(entries: list[WordEntry], lemmatisers: dict[str, Lemmatiser]) -> Iterator[Problem]:
+    listed: dict[tuple[str, str, Key], WordEntry] = {}
+    strong: dict[tuple[str, Key], WordEntry] = {}
     for entry in entries:
         keys = keys_of(entry, lemmatisers)
         if not keys or max(map(len, entry.forms)) > MAX_WORD_LETTERS:
@@ -65,15 +65,15 @@ def _in_entries(entries: list[Entry], lemmatisers: dict[str, Lemmatiser]) -> Ite
                 if strong.get((entry.language, key)) is earlier:
                     del strong[entry.language, key]
         elif (
-            entry.kind is Kind.STRONG_POSITIVE
+            entry.kind is WordKind.STRONG_POSITIVE
             and (rival := strong.setdefault((entry.language, key), entry)) is not entry
         ):
             message = f"{entry.text!r} is also a strong word of {rival.category} ({rival.path.name}, line {rival.line})"
             yield Problem(entry.path, entry.line, "conflict", message)
 
 
-def _without_words(taxonomy: Taxonomy, entries: list[Entry], own: Path | None) -> Iterator[Problem]:
-    worded = {entry.category for entry in entries if entry.kind >= Kind.POSITIVE}
+def _without_words(taxonomy: Taxonomy, entries: list[WordEntry], own: Path | None) -> Iterator[Problem]:
+    worded = {entry.category for entry in entries if entry.kind >= WordKind.POSITIVE}
     path = dictionaries.find(f"taxonomies/{taxonomy.id}/taxonomy.toml", own)[-1]
     for category in taxonomy.listed:
         if category not in worded:

@@ -18,9 +18,9 @@ from classify.reading import Reader
 from classify.taxonomy import AGRIFOOD, NACE, NON_AGRIFOOD
 from classify.text import Evidence, SiteText
 from classify.wordtable import Scores
-from crawler.site import Site
-from crawler.status import Reason
-from dictionaries.errors import InputError
+from crawler.core.errors import InputError
+from crawler.core.site import Site
+from crawler.core.status import Reason
 
 Caveat = Literal["little-text", "unreadable-language"]
 LITTLE_TEXT_WORDS = 15
@@ -43,7 +43,7 @@ class Classification:
     taxonomies: dict[str, dict[str, Any]]  # For each further taxonomy: category, evidence.
 
 
-class Classifier:
+class SiteClassifier:
     def __init__(self, model: Model, sectors: Model, reader: Reader, dictionaries: Dictionaries) -> None:
         self.model, self._sectors, self.reader, self.dictionaries = model, sectors, reader, dictionaries
         self.model_version = hashlib.sha256(f"{model.version} {sectors.version}".encode()).hexdigest()[:8]

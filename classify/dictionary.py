@@ -5,14 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
-import dictionaries
 from classify import languages
 from classify.arrays import Array
 from classify.lemmas import Lemmatiser
 from classify.taxonomy import Taxonomy, load_taxonomies
 from classify.text import SiteText
-from classify.wordlists import ANY, MAX_PHRASE_WORDS, SHARED, Entry, read_wordlists
-from classify.wordtable import Found, Scores, WordTable
+from classify.wordlists import ANY, MAX_PHRASE_WORDS, SHARED, WordEntry, read_wordlists
+from classify.wordtable import Scores, WordMatches, WordTable
+from crawler.core import dictionaries
 
 SAFE_ABROAD = 8  # A word this long seldom means something else in another language.
 # Two small bit tables rule out most words and pairs of words, so that few are looked up one by one.
@@ -22,7 +22,7 @@ Key = tuple[int, ...]  # The numbers of an entry's lemmas.
 Keyed = list[tuple[Key, list[str]]]  # What an entry matches, and on sites in which languages.
 
 
-def keys_of(entry: Entry, lemmatisers: dict[str, Lemmatiser]) -> Keyed:
+def keys_of(entry: WordEntry, lemmatisers: dict[str, Lemmatiser]) -> Keyed:
     """Empty if the entry can never match."""
     forms = entry.forms
     if not 0 < len(forms) <= MAX_PHRASE_WORDS:
@@ -76,7 +76,7 @@ class Dictionaries:
         found = self._find(text)
         return {name: table.score(found, text.length) for name, table in self._tables[text.language].items()}
 
-    def _find(self, text: SiteText) -> Found:
+    def _find(self, text: SiteText) -> WordMatches:
         columns = (self._may_be_entry.take(text.words & _SLOTS) & (text.weights > 0)).nonzero()[0]
         words, weights, firsts = (array[columns].tolist() for array in (text.words, text.weights, text.first_places))
         found: dict[Key, tuple[float, int]] = {
@@ -104,7 +104,7 @@ class Dictionaries:
             for start in range(len(key) - size + 1)
             if (inner := key[start : start + size]) in order
         ]
-        return Found(
+        return WordMatches(
             np.array([self._rows[key] for key in found], np.intp),
             np.array([total for total, _ in found.values()]),
             [(first, len(key)) for key, (_, first) in found.items()],
@@ -113,7 +113,7 @@ class Dictionaries:
 
 
 def _kinds(
-    taxonomy: Taxonomy, placed: list[tuple[Entry, int, list[str]]], codes: list[str], size: int
+    taxonomy: Taxonomy, placed: list[tuple[WordEntry, int, list[str]]], codes: list[str], size: int
 ) -> dict[str, Array]:
     """For each language, the kind of each entry in each category.
 

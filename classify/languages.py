@@ -5,10 +5,11 @@ from pathlib import Path
 
 import msgspec
 
-import dictionaries
-from classify.tokens import fold, tokens
-from dictionaries.errors import InputError
-from dictionaries.textfile import read_toml
+from classify.tokens import tokens
+from crawler.core import dictionaries
+from crawler.core.errors import InputError
+from crawler.core.text import fold
+from crawler.core.textfile import read_toml
 
 FILES = "languages/*.toml"
 

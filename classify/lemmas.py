@@ -7,7 +7,8 @@ import numpy as np
 
 from classify.languages import Language
 from classify.lexicon import Lexicon, WordMap
-from classify.tokens import Tokenizer, fold, plain_tokenizer
+from classify.tokens import Tokenizer, plain_tokenizer
+from crawler.core.text import fold
 
 BREAK = "¶"  # Stands between two blocks of text, so that no phrase spans them.
 END = array("q", [1 << 62]).tobytes()  # Its number, which is above that of any lemma.

@@ -14,8 +14,8 @@ from classify.combining import Coefficients
 from classify.features import Clusters, Space
 from classify.lexicon import SHIPPED, WordMap, load_lexicon
 from classify.svm import Setup, Stage
-from crawler.site import Site
-from dictionaries.errors import InputError
+from crawler.core.errors import InputError
+from crawler.core.site import Site
 
 CATEGORY_MODEL = SHIPPED / "categories.npz"
 SECTOR_MODEL = SHIPPED / "sectors.npz"

@@ -5,7 +5,7 @@ import re
 from functools import cache
 from pathlib import Path
 
-from dictionaries.errors import InputError
+from crawler.core.errors import InputError
 
 # ATECO 2007 and its 2022 update extend NACE Rev. 2. ATECO 2025 extends Rev. 2.1, which moved letters and trades.
 REVISIONS = {

@@ -10,7 +10,7 @@ from classify.lexicon import load_lexicon
 from classify.text import Field, Passage, SiteText
 from classify.tokens import Tokenizer, plain_tokenizer, tokens
 from classify.words import name_ngrams, split_name
-from crawler.site import Page, Site, Zone
+from crawler.core.site import Page, Site, Zone
 
 MAX_PAGES = 12
 SCARCE_WORDS = 40  # Under this, the name and the pages that the site links to count for more.

@@ -7,9 +7,9 @@ from typing import Annotated, Any
 
 import msgspec
 
-import dictionaries as folders
-from dictionaries.errors import InputError
-from dictionaries.textfile import read_toml
+from crawler.core import dictionaries as folders
+from crawler.core.errors import InputError
+from crawler.core.textfile import read_toml
 
 AGRIFOOD = "agrifood"
 NACE = "nace"
@@ -26,7 +26,7 @@ class Category(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     sector: str | None = None  # The NACE section that most of its businesses are in.
 
 
-class Rule(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class DecisionRule(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """The thresholds of the dictionary classifier."""
 
     enough: _Amount = 2.0  # The positive score that a short site needs.
@@ -38,7 +38,7 @@ class Rule(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 class _File(msgspec.Struct, forbid_unknown_fields=True):
     name: str = ""
     default: str | None = None
-    rule: Rule = Rule()
+    rule: DecisionRule = DecisionRule()
     categories: dict[str, Category] = {}
 
 
@@ -47,7 +47,7 @@ class Taxonomy:
     id: str
     name: str
     default: str | None  # The answer when no category's words are found.
-    rule: Rule
+    rule: DecisionRule
     categories: dict[str, Category]  # The default comes last.
 
     @property

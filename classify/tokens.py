@@ -1,12 +1,11 @@
 """From text to tokens: runs of letters or of digits, without case or accents."""
 
 import re
-import unicodedata
 from collections.abc import Callable
 
+from crawler.core.text import fold
+
 PATTERN = r"[^\W\d_]+|\d+"
-_MARKS = re.compile("[\u0300-\u036f\u00ad\u200b-\u200d]")
-_LIGATURES = str.maketrans({"œ": "oe", "æ": "ae"})
 
 Tokenizer = Callable[[str], list[str]]
 
@@ -20,12 +19,6 @@ def nltk_tokenizer() -> Tokenizer:
 
     tokenize: Tokenizer = RegexpTokenizer(PATTERN).tokenize
     return tokenize
-
-
-def fold(text: str) -> str:
-    if text.isascii():
-        return text.lower()
-    return _MARKS.sub("", unicodedata.normalize("NFKD", text).casefold()).translate(_LIGATURES)
 
 
 def tokens(text: str) -> list[str]:

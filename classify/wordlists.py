@@ -6,11 +6,11 @@ from enum import IntEnum
 from pathlib import Path
 from typing import NamedTuple
 
-import dictionaries
 from classify.taxonomy import Taxonomy
 from classify.tokens import tokens
-from dictionaries.errors import InputError
-from dictionaries.textfile import read_entries
+from crawler.core import dictionaries
+from crawler.core.errors import InputError
+from crawler.core.textfile import read_entries
 
 SHARED = "_shared"
 ANY = "any"
@@ -19,7 +19,7 @@ MAX_ENTRIES = 200_000
 _SEPARATORS = re.compile("[,;\t]")
 
 
-class Kind(IntEnum):
+class WordKind(IntEnum):
     STRONG_NEGATIVE = -3
     NEGATIVE = -2
     IGNORE = 0  # Takes a shipped entry back.
@@ -29,25 +29,25 @@ class Kind(IntEnum):
 
 
 _KINDS = {
-    "positive": (Kind.POSITIVE, Kind.STRONG_POSITIVE),
-    "negative": (Kind.NEGATIVE, Kind.STRONG_NEGATIVE),
-    "other": (Kind.OTHER, Kind.OTHER),
-    "ignore": (Kind.IGNORE, Kind.IGNORE),
+    "positive": (WordKind.POSITIVE, WordKind.STRONG_POSITIVE),
+    "negative": (WordKind.NEGATIVE, WordKind.STRONG_NEGATIVE),
+    "other": (WordKind.OTHER, WordKind.OTHER),
+    "ignore": (WordKind.IGNORE, WordKind.IGNORE),
 }
 
 
-class Entry(NamedTuple):
+class WordEntry(NamedTuple):
     text: str
     forms: list[str]
     language: str
-    kind: Kind
+    kind: WordKind
     category: str  # Or SHARED.
     path: Path
     line: int
     is_own: bool
 
 
-def read_wordlists(taxonomy: Taxonomy, languages: Collection[str], own: Path | None) -> list[Entry]:
+def read_wordlists(taxonomy: Taxonomy, languages: Collection[str], own: Path | None) -> list[WordEntry]:
     """Shipped entries first."""
     entries = []
     for path in dictionaries.find(f"taxonomies/{taxonomy.id}/*.txt", own):
@@ -62,7 +62,7 @@ def read_wordlists(taxonomy: Taxonomy, languages: Collection[str], own: Path | N
     return entries
 
 
-def _read(path: Path, languages: Collection[str]) -> Iterator[Entry]:
+def _read(path: Path, languages: Collection[str]) -> Iterator[WordEntry]:
     category, language, kinds = path.stem, "", None
     is_own = not path.is_relative_to(dictionaries.SHIPPED)
     for number, line in read_entries(path):
@@ -78,4 +78,6 @@ def _read(path: Path, languages: Collection[str]) -> Iterator[Entry]:
             raise InputError(f"{path}, line {number}: words before any section, such as [it positive]")
         for cell in _SEPARATORS.split(line):
             if text := cell.strip().strip('"'):
-                yield Entry(text, tokens(text), language, kinds[text.startswith("+")], category, path, number, is_own)
+                yield WordEntry(
+                    text, tokens(text), language, kinds[text.startswith("+")], category, path, number, is_own
+                )

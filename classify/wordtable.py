@@ -9,14 +9,14 @@ import numpy as np
 from classify.arrays import Array
 from classify.taxonomy import Taxonomy
 from classify.text import REPETITION, Evidence, SiteText
-from classify.wordlists import Kind
+from classify.wordlists import WordKind
 
 STRONG = 3.0
 OTHER = 0.2
 
 
 @dataclass(frozen=True)
-class Found:
+class WordMatches:
     """The entries that a site holds, of any taxonomy."""
 
     rows: Array  # In the word tables.
@@ -70,17 +70,17 @@ class WordTable:
         """`kinds` has a row for each entry and a column for each category."""
         self._rule, self.categories, self.kinds = taxonomy.rule, taxonomy.listed, kinds
         # A column for each kind, at its own index: the negative ones count from the end.
-        self._worth = np.zeros((7, 2 * max(Kind) + 1))
-        for kind in Kind:
+        self._worth = np.zeros((7, 2 * max(WordKind) + 1))
+        for kind in WordKind:
             self._worth[:, kind] = self._worth_of(kind)
         self._offsets = np.arange(len(self._worth))[:, None] * len(self.categories)
 
-    def _worth_of(self, kind: Kind) -> list[float]:
+    def _worth_of(self, kind: WordKind) -> list[float]:
         """What an entry adds to each of the sums in `score`."""
-        strength = STRONG if abs(kind) == Kind.STRONG_POSITIVE else 1.0
-        positive, negative = strength * (kind >= Kind.POSITIVE), strength * (kind < 0)
-        net, balance = positive - negative + OTHER * (kind == Kind.OTHER), positive - self._rule.ratio * negative
-        strong_for, strong_against = kind == Kind.STRONG_POSITIVE, kind == Kind.STRONG_NEGATIVE
+        strength = STRONG if abs(kind) == WordKind.STRONG_POSITIVE else 1.0
+        positive, negative = strength * (kind >= WordKind.POSITIVE), strength * (kind < 0)
+        net, balance = positive - negative + OTHER * (kind == WordKind.OTHER), positive - self._rule.ratio * negative
+        strong_for, strong_against = kind == WordKind.STRONG_POSITIVE, kind == WordKind.STRONG_NEGATIVE
         return [
             positive,
             negative,
@@ -91,7 +91,7 @@ class WordTable:
             strong_for - self._rule.ratio * strong_against,
         ]
 
-    def score(self, found: Found, length: int) -> Scores:
+    def score(self, found: WordMatches, length: int) -> Scores:
         kinds = self.kinds.take(found.rows, axis=0)
         entries, columns = kinds.nonzero()
         counts = found.totals[entries]
@@ -112,7 +112,7 @@ class WordTable:
         return Scores(self.categories, positive, negative, net, passes, needed, found.places, cells)
 
 
-def _used_by_phrases(found: Found, kinds: Array) -> Array:
+def _used_by_phrases(found: WordMatches, kinds: Array) -> Array:
     """A phrase uses up its words, in the categories that list it: "olio motore" is no mention of "olio"."""
     outer, inner = kinds.take(found.phrases, axis=0), kinds.take(found.parts, axis=0)
     pairs, columns = ((outer != 0) & ((np.abs(outer) >= np.abs(inner)) | (outer * inner < 0))).nonzero()

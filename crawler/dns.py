@@ -8,10 +8,10 @@ from typing import Any
 
 from msgspec import Struct
 
-from crawler.manners.networks import canonical
-from crawler.settings import CrawlSettings
-from crawler.status import Reason, Status
-from dictionaries.errors import InputError
+from crawler.core.errors import InputError
+from crawler.core.settings import CrawlSettings
+from crawler.core.status import Reason, Status
+from crawler.politeness.networks import canonical
 
 MAX_QUERIES_AT_ONCE = 100  # More overflow a resolver's socket, and then look like time-outs.
 SLOW_QUERY_SECONDS = 1.0  # After this a query gives up its place, so that dead zones do not stall the rest.

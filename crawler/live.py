@@ -10,23 +10,23 @@ from weakref import WeakValueDictionary
 
 from msgspec.structs import replace
 
-from crawler.dialler import Dialler, Line
+from crawler.core.errors import InputError
+from crawler.core.settings import CrawlSettings
+from crawler.core.site import Site, Validators
+from crawler.core.status import Reason
+from crawler.core.urls import host_of, port_of, resolve
+from crawler.core.web import Frontier, Reader, Request, Response
 from crawler.dns import Resolution, Resolver
-from crawler.gate import Gate, MemoryGate
-from crawler.manners.networks import dialling_rule
-from crawler.manners.obedient import ObedientWeb, OriginTurn
-from crawler.manners.optout import OptOut
-from crawler.manners.requestlog import RequestLog
-from crawler.manners.robots import PRODUCT
-from crawler.pacing import paces
-from crawler.settings import CrawlSettings
-from crawler.site import Site, Validators
-from crawler.status import Reason
-from crawler.urls import host_of, port_of, resolve
+from crawler.downloader import Downloader, Line
+from crawler.http.codings import ACCEPTED
+from crawler.politeness.backoff import paces
+from crawler.politeness.networks import dialling_rule
+from crawler.politeness.optout import OptOut
+from crawler.politeness.requestlog import RequestLog
+from crawler.politeness.robots import PRODUCT
+from crawler.politeness.robots_middleware import OriginTurn, RobotsMiddleware
+from crawler.politeness.throttle import MemoryThrottle, Throttle
 from crawler.visit import VisitRules, visit
-from crawler.web import Chooser, Reader, Request, Response
-from crawler.wire.codings import ACCEPTED
-from dictionaries.errors import InputError
 
 if TYPE_CHECKING:
     from crawler.render import Browser
@@ -47,14 +47,14 @@ class LiveCrawler:
         settings: CrawlSettings,
         read: Reader,
         *,
-        gate: Gate | None = None,
+        throttle: Throttle | None = None,
         on_response: Callable[[Request, Response], None] | None = None,
     ) -> None:
         self.settings = settings
         self.answered: set[str] = set()  # Addresses. A refusal from one of them is a block, and not an empty name.
         self.counters: Counter[str] = Counter()
         self._read, self._on_response = read, on_response
-        self._gate = gate or MemoryGate(settings)
+        self._throttle = throttle or MemoryThrottle(settings)
         self._rules = VisitRules(settings.dictionaries)
         self._opt_out = OptOut(settings.opt_out)
         self._origin_turns: WeakValueDictionary[str, OriginTurn] = WeakValueDictionary()
@@ -73,7 +73,7 @@ class LiveCrawler:
             headers=headers,
             log=RequestLog(settings.request_log) if settings.request_log else None,
             resolver=Resolver(settings, may_dial, self.counters),
-            gate=self._gate,
+            throttle=self._throttle,
             pace=paces(settings),
             may_dial=may_dial,
             opt_out=self._opt_out,
@@ -101,7 +101,7 @@ class LiveCrawler:
 
     def ready_in(self, address: str) -> float:
         """Seconds until an address that asked us to slow down may be asked again."""
-        return self._gate.ready_in(address)
+        return self._throttle.ready_in(address)
 
     async def resolve(self, domain: str) -> Resolution:
         if self._opt_out.has_host(domain):
@@ -114,10 +114,10 @@ class LiveCrawler:
         *,
         resolution: Resolution | None = None,
         start_url: str | None = None,
-        chooser: Chooser | None = None,
+        frontier: Frontier | None = None,
         max_pages: int = 10,
         previous: Validators | None = None,
-        skip_nothing: bool = False,
+        deep: bool = False,
         on_crawl_delay: Callable[[], None] | None = None,
     ) -> Site:
         """Nothing that a site does makes this raise. `start_url` is tried in place of the domain's home URLs.
@@ -131,12 +131,12 @@ class LiveCrawler:
         resolution = resolution or (Resolution() if literal else await self.resolve(domain))
         if resolution.reason and (not start or host_of(start) in (domain, f"www.{domain}")):
             return self._counted(Site(domain, resolution.reason), resolution)
-        dialler = Dialler(self._line, domain, max_pages, port_of(start) if start else None)
+        downloader = Downloader(self._line, domain, max_pages, port_of(start) if start else None)
 
         async def attempt(resolution: Resolution) -> Site:
             if not literal:
-                dialler.know(resolution)
-            web = ObedientWeb(dialler, self._rules.platforms, self._origin_turns, on_crawl_delay)
+                downloader.know(resolution)
+            web = RobotsMiddleware(downloader, self._rules.platforms, self._origin_turns, on_crawl_delay)
             return await visit(
                 domain,
                 web,
@@ -144,24 +144,24 @@ class LiveCrawler:
                 self._rules,
                 start_urls=[start] if start else self._home_urls(domain, resolution),
                 resolution=resolution,
-                chooser=chooser,
+                frontier=frontier,
                 max_pages=max_pages,
                 previous=previous,
-                skip_nothing=skip_nothing,
+                deep=deep,
                 sitemaps=web.sitemaps,
-                render=partial(self._browser.render, web=web, kept={}, styled=skip_nothing) if self._browser else None,
+                render=partial(self._browser.render, web=web, kept={}, deep=deep) if self._browser else None,
             )
 
         try:
             site = await attempt(resolution)
-            unreached = site.reason in _NO_CONNECTION and not dialler.answered and not literal
+            unreached = site.reason in _NO_CONNECTION and not downloader.answered and not literal
             if unreached and (other := await self._ipv6(domain, resolution)):
                 second = await attempt(replace(resolution, apex=other[0], www=other[1]))
-                if dialler.answered or site.reason is Reason.REFUSED:
+                if downloader.answered or site.reason is Reason.REFUSED:
                     resolution = replace(resolution, apex=other[0] + resolution.apex, www=other[1] + resolution.www)
                     site = second
         finally:
-            await dialler.close()
+            await downloader.close()
         return self._counted(site, resolution)
 
     def _home_urls(self, domain: str, resolution: Resolution) -> list[str]:

@@ -6,10 +6,10 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from crawler.reading.weblists import BOX_ATTRIBUTE
-from crawler.urls import origin_of, resolve
-from crawler.web import Request, Response, Web, redirect_target
-from dictionaries.errors import InputError
+from crawler.core.errors import InputError
+from crawler.core.urls import origin_of, resolve
+from crawler.core.web import Request, Response, Web, redirect_target
+from crawler.parsing.weblists import BOX_ATTRIBUTE
 
 MAX_PAGES_AT_ONCE = 4
 MAX_REQUESTS = 30  # For one page, redirects included.
@@ -81,13 +81,13 @@ class Browser:
             except self._error:  # Root, and most containers, cannot have the sandbox.
                 self._chromium = await launch(executable_path=program, args=_ARGUMENTS)
 
-    async def render(self, shell: Response, web: Web, kept: dict[str, Response], styled: bool) -> Response | None:
+    async def render(self, shell: Response, web: Web, kept: dict[str, Response], deep: bool) -> Response | None:
         """The page as its scripts leave it, or None.
 
-        `kept` holds the files that this visit already loaded. `styled` loads style sheets too.
+        `kept` holds the files that this visit already loaded. `deep` loads style sheets too.
         """
         async with self._places:
-            loader, context = _Loader(shell, web, kept, styled), None
+            loader, context = _Loader(shell, web, kept, deep), None
             try:
                 await self._launch()
                 context = await self._chromium.new_context(
@@ -127,9 +127,9 @@ class Browser:
 class _Loader:
     """Answers one page's requests, one at a time."""
 
-    def __init__(self, shell: Response, web: Web, kept: dict[str, Response], styled: bool) -> None:
+    def __init__(self, shell: Response, web: Web, kept: dict[str, Response], deep: bool) -> None:
         self.shell, self._web, self._kept = shell, web, kept
-        self._loaded = (*_LOADED, "stylesheet") if styled else _LOADED
+        self._loaded = (*_LOADED, "stylesheet") if deep else _LOADED
         self._turn = asyncio.Lock()
         self._requests_left = MAX_REQUESTS
         self._started = False

@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from classify import classifier
-from crawler.reading.page import PageReader
-from crawler.reading.prose import MAX_CHARACTERS
-from crawler.site import Site
-from crawler.status import Reason
-from crawler.web import Response
-from dictionaries.errors import CensusError, InputError
-from registry.json_text import json_line
-from registry.lists import domain_of
+from crawler.core.errors import CensusError, InputError
+from crawler.core.site import Site
+from crawler.core.status import Reason
+from crawler.core.web import Response
+from crawler.parsing.page import PageReader
+from crawler.parsing.prose import MAX_CHARACTERS
+from registry.core.json_text import json_line
+from registry.formats.lists import domain_of
 from registry.store import Store, records
 
 __all__ = ["CensusError", "Classifier", "InputError", "read_record", "read_records"]
@@ -43,7 +43,7 @@ class Classifier:
 
     def __init__(self, *, model: _Path | None = None, dictionaries: _Path | None = None) -> None:
         folder = Path(dictionaries) if dictionaries else None
-        self._classifier = classifier.Classifier.load(Path(model) if model else None, folder)
+        self._classifier = classifier.SiteClassifier.load(Path(model) if model else None, folder)
         self._reader = PageReader(folder)
 
     def classify(self, text: str, *, title: str = "", domain: str | None = None) -> dict[str, Any]:

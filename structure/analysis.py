@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from crawler.site import Page, Site, Zone
+from crawler.core.site import Page, Site, Zone
 from structure.duplicates import find_duplicates, mere_aliases
 from structure.fields.extract import extract_fields
 from structure.graph import HOME, SiteGraph

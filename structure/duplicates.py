@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from crawler.site import Page, Zone
+from crawler.core.site import Page, Zone
 from structure.addresses import address_of, stem
 from structure.titles import title_parts
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from urllib.parse import unquote
 
-from crawler.site import Link, Page, Site, Zone
+from crawler.core.site import Link, Page, Site, Zone
 from structure.addresses import Address, address_of, is_file, stem
 from structure.titles import title_parts
 from structure.words import opens

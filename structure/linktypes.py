@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from enum import StrEnum
 
-from crawler.site import Link
+from crawler.core.site import Link
 from structure.addresses import split_url
 from structure.graph import SiteGraph
 from structure.sitemap.tree import Parents

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from crawler.site import Page, Zone
+from crawler.core.site import Page, Zone
 
 MAX_HEADINGS = 100
 MAX_HEADING = 120

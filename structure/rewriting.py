@@ -12,7 +12,7 @@ MAX_CANDIDATES = 60
 MAX_DROPPED = 10  # Parameters of one URL that are tried singly.
 
 
-class Rule(NamedTuple):
+class RewriteRule(NamedTuple):
     drop: tuple[str, ...] = ()  # Parameters, as `name` or as `name=value`. The rule needs them all.
     old: str = ""  # A part of the path,
     new: str = ""  # and what takes its place. Empty removes it.
@@ -44,27 +44,27 @@ class Rule(NamedTuple):
         return ", ".join(steps) + (f", at {self.only_at}" if self.only_at else "")
 
 
-def rewrite(url: str, rules: Mapping[Rule, int]) -> str:
+def rewrite(url: str, rules: Mapping[RewriteRule, int]) -> str:
     for rule in rules:
         url = rule.apply(url)
     return url
 
 
-def learn_rules(urls: Sequence[str], same_as: Mapping[str, str]) -> dict[Rule, int]:
+def learn_rules(urls: Sequence[str], same_as: Mapping[str, str]) -> dict[RewriteRule, int]:
     """Each rule with the number of duplicates that it explains, in the order in which they apply.
 
     Pairs suggest rules, but every URL read judges them: a rule that would join different pages is refused.
     """
-    rules: dict[Rule, int] = {}
+    rules: dict[RewriteRule, int] = {}
     originals = {url: same_as.get(url, url) for url in urls}  # By the URL as rewritten so far.
-    refused: set[Rule] = set()
+    refused: set[RewriteRule] = set()
     for _ in range(MAX_CANDIDATES):
         shortest: dict[str, str] = {}
-        suggested: Counter[Rule] = Counter()
+        suggested: Counter[RewriteRule] = Counter()
         for url in sorted(originals, key=len):
             if (first := shortest.setdefault(originals[url], url)) != url:
                 suggested.update([rule for rule in _suggest(url, first) if rule not in refused])
-        rule, count = next(iter(suggested.most_common(1)), (Rule(), 0))
+        rule, count = next(iter(suggested.most_common(1)), (RewriteRule(), 0))
         if count < MIN_SUPPORT:
             break
         refused.add(rule)
@@ -80,7 +80,7 @@ def learn_rules(urls: Sequence[str], same_as: Mapping[str, str]) -> dict[Rule, i
     return rules
 
 
-def _suggest(duplicate: str, original: str) -> Iterator[Rule]:
+def _suggest(duplicate: str, original: str) -> Iterator[RewriteRule]:
     """Rules that would join the two, the most general first."""
     (host, path, query), (original_host, original_path, original_query) = split_url(duplicate), split_url(original)
     parts, original_parts = path.split("/"), original_path.split("/")
@@ -99,13 +99,18 @@ def _suggest(duplicate: str, original: str) -> Iterator[Rule]:
     extra = sorted(set(query.split("&")) - set(original_query.split("&")) - {""})
     names = tuple(dict.fromkeys([pair.partition("=")[0] for pair in extra]))
     if host == original_host and (old or extra):
-        singles = [] if old else [Rule((name,)) for name in names[:MAX_DROPPED]]
+        singles = [] if old else [RewriteRule((name,)) for name in names[:MAX_DROPPED]]
         yield from dict.fromkeys(
-            [*singles, Rule(names, old, new), Rule(tuple(extra), old, new), Rule(names, old, new, path)]
+            [
+                *singles,
+                RewriteRule(names, old, new),
+                RewriteRule(tuple(extra), old, new),
+                RewriteRule(names, old, new, path),
+            ]
         )
 
 
-def describe_rules(rules: Mapping[Rule, int], same_as: Mapping[str, str]) -> list[dict[str, Any]]:
+def describe_rules(rules: Mapping[RewriteRule, int], same_as: Mapping[str, str]) -> list[dict[str, Any]]:
     rows = []
     for rule, support in rules.items():
         example = next((url for url in same_as if rule.apply(url) != url), "")

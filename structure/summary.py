@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from crawler.site import Site
+from crawler.core.site import Site
 from structure.graph import HOME, SiteGraph
 from structure.linktypes import LinkTyper
 from structure.patterns import PatternTree

@@ -5,7 +5,7 @@ from functools import reduce
 from heapq import heapify, heappop, heappush
 from operator import or_
 
-from crawler.site import Page
+from crawler.core.site import Page
 from structure.addresses import address_of
 
 ALIKE = 0.67  # Mean similarity from which two groups are one template.

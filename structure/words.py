@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import msgspec
 
-import dictionaries
-from dictionaries.errors import InputError
-from dictionaries.textfile import read_toml
+from crawler.core import dictionaries
+from crawler.core.errors import InputError
+from crawler.core.textfile import read_toml
 
-SHIPPED = Path(dictionaries.__file__).parent / "structure" / "words.toml"
+SHIPPED = dictionaries.SHIPPED / "structure" / "words.toml"
 
 Opening = Callable[[str], object]
 

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from classify.classifier import Classifier
+from classify.classifier import SiteClassifier
 from classify.dictionary import Dictionaries
 from classify.learning.clusters import build_clusters
 from classify.learning.examples import Origin, corpus, one_page, prepare
@@ -12,7 +12,7 @@ from classify.learning.trainer import prepare_all, train
 from classify.model import CATEGORY_MODEL, SECTOR_MODEL
 from classify.reading import Reader
 from classify.tokens import nltk_tokenizer
-from registry.output import binary_output
+from registry.formats.output import binary_output
 from training import names, sources
 from training.sectors import train_sectors
 
@@ -43,7 +43,7 @@ def main(data: Path) -> None:
     progress("Sectors")
     sectors = train_sectors(prepared, notes, SEED)
     progress("Guesses from names")
-    blind = Classifier(train(written, clusters, {}, SEED), sectors, reader, dictionaries)
+    blind = SiteClassifier(train(written, clusters, {}, SEED), sectors, reader, dictionaries)
     guesses = names.calibrate_guesses(blind, names.named_domains(data, 0), [names.url_words(site) for site in sites])
     model = train(prepared, clusters, guesses, SEED, progress)
     for path, made in ((CATEGORY_MODEL, model), (SECTOR_MODEL, sectors)):

@@ -8,7 +8,7 @@ import simplemma
 import wordfreq
 from nltk.stem import SnowballStemmer
 
-from classify.tokens import fold
+from crawler.core.text import fold
 
 LEMMAS = {"it": 42_000, "en": 22_000, "de": 24_000, "fr": 18_000}
 STEMMERS = {"it": "italian", "en": "english", "de": "german", "fr": "french"}

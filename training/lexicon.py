@@ -19,8 +19,9 @@ from classify import arrays
 from classify.languages import load_languages
 from classify.lexicon import FILE
 from classify.taxonomy import load_taxonomies
-from classify.tokens import fold, nltk_tokenizer
+from classify.tokens import nltk_tokenizer
 from classify.wordlists import read_wordlists
+from crawler.core.text import fold
 from training.forms import LEMMAS, forms_of
 
 DIMENSIONS = 128

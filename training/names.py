@@ -8,13 +8,13 @@ import numpy as np
 
 from classify import combining
 from classify.arrays import Array
-from classify.classifier import Classifier
+from classify.classifier import SiteClassifier
 from classify.combining import Coefficients
 from classify.learning.calibration import fit_two_stages
 from classify.learning.examples import Example, fold_of
 from classify.taxonomy import NON_AGRIFOOD
-from crawler.site import Site
-from crawler.status import Reason
+from crawler.core.site import Site
+from crawler.core.status import Reason
 from training.sources import rows
 
 AGRIFOOD_SHARE = 0.1  # Assumed of a TLD. The lists themselves are mostly wineries.
@@ -52,7 +52,7 @@ def tld_weights(examples: Sequence[Example]) -> Array:
     return np.where(agrifood, AGRIFOOD_SHARE / share, (1 - AGRIFOOD_SHARE) / (1 - share))
 
 
-def calibrate_guesses(classifier: Classifier, names: Sequence[Named], sites: Sequence[Named]) -> Coefficients:
+def calibrate_guesses(classifier: SiteClassifier, names: Sequence[Named], sites: Sequence[Named]) -> Coefficients:
     """The classifier must not have learnt from these sites."""
     signals = [classifier.signals_from_words(example.site.domain, words) for example, words in (*names, *sites)]
     bare, whole = [example for example, _ in names], [example for example, _ in sites]

@@ -10,11 +10,11 @@ from typing import Any
 from msgspec.structs import replace
 
 from classify.learning.examples import Example, Origin, one_page
-from crawler.reading.page import PageReader
-from crawler.site import Page, Site
-from crawler.status import Reason
-from crawler.walk.pagewords import Kind, PageWords
-from crawler.web import Response
+from crawler.core.site import Page, Site
+from crawler.core.status import Reason
+from crawler.core.web import Response
+from crawler.parsing.page import PageReader
+from crawler.visit.pagewords import PageKind, PageWords
 
 MAX_PAGES = 10
 
@@ -35,7 +35,7 @@ def _site(row: dict[str, Any], domain: str, reader: PageReader, words: PageWords
             html = html.replace(f"//www.{own}", f"//{domain}").replace(f"//{own}", f"//{domain}")
             headers = (("content-type", "text/html; charset=utf-8"),)
             page = reader.read(Response(f"http://{domain}{path}", 200, headers, html.encode("utf-8", "replace")))
-            boilerplate = bool(words.kinds(path) & {Kind.SKIP, Kind.CONTACT})
+            boilerplate = bool(words.kinds(path) & {PageKind.SKIP, PageKind.CONTACT})
             if page.words or not page.forward:
                 pages.setdefault(page.digest, replace(page, boilerplate=bool(pages) and boilerplate))
     return Site(domain, Reason.READ, tuple(pages.values())[:MAX_PAGES])

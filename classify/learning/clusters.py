@@ -9,7 +9,7 @@ from sklearn.preprocessing import normalize
 
 from classify.features import Clusters
 from classify.lexicon import UNLISTED, WordMap, load_lexicon
-from dictionaries.errors import InputError
+from crawler.core.errors import InputError
 
 COUNT = 800
 MAX_WORDS = 200_000

@@ -17,7 +17,7 @@ Report = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Prediction:
     example: Example
     result: Classification
     weight: float = 1.0  # In a stratified sample, how many sites this one stands for.
@@ -73,7 +73,7 @@ def _scores(cases: Iterable[tuple[str | None, str | None, float]]) -> Report:
     }
 
 
-def _classifier_tables(outcomes: Sequence[Outcome], classifier: str) -> Report:
+def _classifier_tables(outcomes: Sequence[Prediction], classifier: str) -> Report:
     cases = []
     for outcome in outcomes:
         truth, answer = outcome.example.category, outcome.answer(classifier)
@@ -94,12 +94,12 @@ def _classifier_tables(outcomes: Sequence[Outcome], classifier: str) -> Report:
     }
 
 
-def _mean_confidence(outcomes: Sequence[Outcome]) -> float | None:
+def _mean_confidence(outcomes: Sequence[Prediction]) -> float | None:
     total = sum(outcome.weight for outcome in outcomes)
     return sum(outcome.weight * outcome.result.confidence for outcome in outcomes) / total if outcomes else None
 
 
-def _calibration(outcomes: Sequence[Outcome]) -> list[Report]:
+def _calibration(outcomes: Sequence[Prediction]) -> list[Report]:
     bands = [(low, high, [o for o in outcomes if low < o.result.confidence <= high]) for low, high in pairwise(BANDS)]
     return [
         {
@@ -114,7 +114,7 @@ def _calibration(outcomes: Sequence[Outcome]) -> list[Report]:
     ]
 
 
-def evaluate(outcomes: Sequence[Outcome]) -> Report:
+def evaluate(outcomes: Sequence[Prediction]) -> Report:
     wrong = [outcome for outcome in outcomes if not outcome.is_right]
     confusion: dict[str, Counter[str]] = {}
     for outcome in outcomes:
@@ -138,7 +138,7 @@ def evaluate(outcomes: Sequence[Outcome]) -> Report:
     }
 
 
-def compare(first: Sequence[Outcome], second: Sequence[Outcome]) -> Report:
+def compare(first: Sequence[Prediction], second: Sequence[Prediction]) -> Report:
     """Two models on the same sites, by McNemar's exact test."""
     pairs = Counter((a.is_right, b.is_right) for a, b in zip(first, second, strict=True))
     only_first, only_second = pairs[True, False], pairs[False, True]

@@ -10,10 +10,10 @@ from classify.dictionary import Dictionaries
 from classify.reading import Reader
 from classify.text import SiteText
 from classify.wordtable import Scores
-from crawler.site import Block, Page, Site, Zone
-from crawler.status import Reason
-from dictionaries.errors import InputError
-from dictionaries.textfile import read_lines
+from crawler.core.errors import InputError
+from crawler.core.site import Block, Page, Site, Zone
+from crawler.core.status import Reason
+from crawler.core.textfile import read_lines
 
 CORPUS = Path(__file__).parent.parent / "corpus"
 MAX_LABELS = 30_000

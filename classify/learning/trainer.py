@@ -17,7 +17,7 @@ from classify.model import Model, fingerprints
 from classify.reading import Reader
 from classify.svm import Setup
 from classify.taxonomy import AGRIFOOD, NACE, NON_AGRIFOOD
-from dictionaries.errors import InputError
+from crawler.core.errors import InputError
 
 FOLDS = 5
 MAX_SHORTENED = 500

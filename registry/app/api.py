@@ -8,14 +8,14 @@ import msgspec
 from aiohttp import web
 from sqlalchemy import Connection, Row, select
 
-from dictionaries.errors import InputError
+from crawler.core.clock import stamp
+from crawler.core.errors import InputError
 from registry.app import forms, reporting, search
-from registry.app.dossier import find_record, read_history
+from registry.app.domain_detail import find_record, read_history
 from registry.app.rendering import json_response
 from registry.app.services import CLIENT, SERVICES
-from registry.clock import stamp
-from registry.export.selection import REGISTRANT_FIELDS
-from registry.lists import domain_of
+from registry.formats.export.selection import REGISTRANT_FIELDS
+from registry.formats.lists import domain_of
 from registry.reports.frozen import list_frozen
 from registry.reports.render import render
 from registry.review.decisions import give_label, take_back

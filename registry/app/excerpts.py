@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from crawler.site import Block, Page, Site, Zone
+from crawler.core.site import Block, Page, Site, Zone
 
 HOME_CHARACTERS, PAGE_CHARACTERS = 6000, 2500  # Past these, only passages with a deciding word are shown.
 MAX_PASSAGE, MAX_LATE_PASSAGES, MAX_MARGIN = 6000, 8, 1200
@@ -15,7 +15,7 @@ Run = tuple[str, str | None]  # Some text, and whose deciding word it is: dictio
 
 
 @dataclass(frozen=True)
-class Passage:
+class MarkedPassage:
     kind: str  # headline, prose, or margin for descriptions, menus and footers.
     runs: list[Run]
 
@@ -24,7 +24,7 @@ class Passage:
 class Excerpt:
     url: str
     title: list[Run]
-    passages: list[Passage]
+    passages: list[MarkedPassage]
     is_minor: bool  # Contact, legal and other pages that the classifiers pass over.
     is_cut: bool
 
@@ -76,7 +76,7 @@ def _excerpt(page: Page, marker: Marker, seen: set[str], is_home: bool) -> Excer
     shown = list(_within(main, HOME_CHARACTERS if is_home else PAGE_CHARACTERS, marker))
     parts = [("margin", _cut(" · ".join(described), MAX_MARGIN)), *_joined(shown)]
     parts.append(("margin", _cut(" · ".join(margin), MAX_MARGIN)))
-    passages = [Passage(kind, marker.runs(text)) for kind, text in parts if text]
+    passages = [MarkedPassage(kind, marker.runs(text)) for kind, text in parts if text]
     title = marker.runs(_cut(page.title, 300))
     return Excerpt(page.url, title, passages, page.boilerplate and not is_home, len(shown) < len(main))
 

@@ -6,7 +6,7 @@ from http import HTTPStatus
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from dictionaries.errors import CensusError, InputError
+from crawler.core.errors import CensusError, InputError
 from registry.app.guards import is_api
 from registry.app.rendering import json_response, page
 from registry.review.labels import ConflictError, MissingError

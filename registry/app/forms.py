@@ -5,8 +5,8 @@ from typing import Any
 
 from aiohttp import web
 
-from dictionaries.errors import InputError
-from registry.terminal import plain
+from crawler.core.errors import InputError
+from registry.core.terminal import plain
 
 Values = Mapping[str, Any]
 MAX_TEXT, MAX_NUMBER = 2000, 10**9

@@ -7,7 +7,7 @@ from urllib.parse import quote
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from registry.app.services import CLIENT, SERVICES, VISITOR, Client, Visitor
+from registry.app.services import CLIENT, SERVICES, VISITOR, ApiClient, Visitor
 from registry.review import accounts
 
 COOKIE, SIGN_IN = "tld_census", "/sign-in"
@@ -52,7 +52,7 @@ async def _admit_client(request: web.Request) -> None:
             text="send a valid token as 'Authorization: Bearer TOKEN'; `tld-census reviewers add-token` makes one",
             headers={"WWW-Authenticate": "Bearer"},
         )
-    request[CLIENT] = Client(found.name, found.may_label, found.may_see_registrants)
+    request[CLIENT] = ApiClient(found.name, found.may_label, found.may_see_registrants)
 
 
 async def _admit_visitor(request: web.Request) -> None:

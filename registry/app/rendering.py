@@ -11,12 +11,12 @@ import idna
 import jinja2
 from aiohttp import web
 
+from crawler.core.clock import stamp
 from registry.app.guards import form_token, set_cookie
 from registry.app.services import SERVICES, VISITOR
-from registry.clock import stamp
-from registry.json_text import json_line
+from registry.core.json_text import json_line
+from registry.core.terminal import plain
 from registry.review.answers import MAX_NOTE, Choices
-from registry.terminal import plain
 
 _FOLDER = Path(__file__).parent
 _TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}

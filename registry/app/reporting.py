@@ -12,13 +12,13 @@ from typing import Any
 from aiohttp import web
 from sqlalchemy import Connection, func, select
 
-from dictionaries.errors import InputError
+from crawler.core.clock import Clock
+from crawler.core.errors import InputError
 from registry.app import forms
 from registry.app.database import Database
-from registry.clock import Clock
+from registry.core.report_request import FORMATS, MAX_MIN_GROUP, NAMES, ReportRequest
 from registry.reports.build import Report, build_report
 from registry.reports.frozen import read_frozen
-from registry.reports.request import FORMATS, MAX_MIN_GROUP, NAMES, Request
 from registry.review.labels import MissingError
 from registry.store.tables.nights import nights
 from registry.store.tables.records import erased, history
@@ -57,10 +57,10 @@ def _marks(connection: Connection) -> tuple[Any, ...]:
 class Reports:
     def __init__(self, database: Database, clock: Clock) -> None:
         self._database, self._clock = database, clock
-        self._built: dict[Request, Built] = {}
-        self._building: dict[Request, asyncio.Task[Built]] = {}
+        self._built: dict[ReportRequest, Built] = {}
+        self._building: dict[ReportRequest, asyncio.Task[Built]] = {}
 
-    async def current(self, request: Request) -> Built:
+    async def current(self, request: ReportRequest) -> Built:
         """One that reflects every label given before this call."""
         marks = await self._database.read(_marks)
         if (kept := self._built.get(request)) and kept.marks == marks and time.monotonic() < kept.fresh_until:
@@ -69,20 +69,20 @@ class Reports:
             return built
         return await self._build(request)
 
-    async def soon(self, request: Request, seconds: float) -> tuple[Built | None, bool]:
+    async def soon(self, request: ReportRequest, seconds: float) -> tuple[Built | None, bool]:
         """The current report and True, or after that long the last one, if any, and False. The work goes on."""
         try:
             return await asyncio.wait_for(self.current(request), seconds), True
         except TimeoutError:
             return self._built.get(request), False
 
-    def _build(self, request: Request) -> asyncio.Future[Built]:
+    def _build(self, request: ReportRequest) -> asyncio.Future[Built]:
         if request not in self._building:
             task = self._building[request] = asyncio.create_task(self._keep(request))
             task.add_done_callback(lambda done: done.cancelled() or done.exception())  # Nobody may be waiting.
         return asyncio.shield(self._building[request])
 
-    async def _keep(self, request: Request) -> Built:
+    async def _keep(self, request: ReportRequest) -> Built:
         def build() -> Built:
             began, now = time.monotonic(), self._clock()
             with self._database.store.read() as connection:
@@ -99,14 +99,14 @@ class Reports:
         return built
 
 
-def asked_report(request: web.Request, dictionaries: Path | None) -> Request:
+def asked_report(request: web.Request, dictionaries: Path | None) -> ReportRequest:
     query = request.query
-    return Request(
+    return ReportRequest(
         count=forms.text(query, "count") or NAMES,
         by=forms.texts(request, "by"),
         categories=forms.texts(request, "category"),
         secondary=forms.flag(query, "secondary"),
-        top=Request.top if (top := forms.number(query, "top")) is None else top,
+        top=ReportRequest.top if (top := forms.number(query, "top")) is None else top,
         min_group=forms.number(query, "min_group", most=MAX_MIN_GROUP) or 0,
         from_night=forms.number(query, "from_night", least=1),
         to_night=forms.number(query, "to_night", least=1),

@@ -7,11 +7,11 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, func, or_, select
 
-from crawler.names import normalise
-from crawler.status import Status
-from dictionaries.errors import InputError
+from crawler.core.errors import InputError
+from crawler.core.names import normalise
+from crawler.core.status import Status
 from registry.app import forms
-from registry.record import ARCHIVE, NIGHT
+from registry.core.record import ARCHIVE, NIGHT
 from registry.review.answers import Choices
 from registry.store.records import current
 from registry.store.tables.records import labels, records
@@ -30,7 +30,7 @@ FIELDS = (
 
 
 @dataclass(frozen=True)
-class Found:
+class ResultPage:
     rows: Sequence[Row[Any]]
     next: str | None  # The `after` of the next page.
 
@@ -65,7 +65,7 @@ def _matching(words: str) -> ColumnElement[bool]:
     return or_(_name.domain.contains(name, autoescape=True), *in_title)
 
 
-def search(connection: Connection, conditions: Sequence[ColumnElement[bool]], after: str, limit: int) -> Found:
+def search(connection: Connection, conditions: Sequence[ColumnElement[bool]], after: str, limit: int) -> ResultPage:
     """What is common is found among the next names at once. For the rest, the table is read in its own order,
     which is several times quicker than following the index of names to the end.
     """
@@ -77,7 +77,7 @@ def search(connection: Connection, conditions: Sequence[ColumnElement[bool]], af
     if edge and len(rows) <= limit:
         unindexed = _name.domain + ""
         rows += connection.execute(query.where(unindexed >= edge).order_by(unindexed))
-    return Found(rows[:limit], rows[limit - 1].domain if len(rows) > limit else None)
+    return ResultPage(rows[:limit], rows[limit - 1].domain if len(rows) > limit else None)
 
 
 def paging(query: forms.Values) -> tuple[str, int]:

@@ -11,7 +11,8 @@ from pathlib import Path
 
 from aiohttp import web
 
-from dictionaries.errors import CensusError, InputError
+from crawler.core.clock import Clock
+from crawler.core.errors import CensusError, InputError
 from registry.app import api
 from registry.app.database import Database
 from registry.app.failures import explain_failures
@@ -20,10 +21,9 @@ from registry.app.pages import dashboard, domains, queues, review, signing_in
 from registry.app.rendering import make_templates, static_file
 from registry.app.reporting import Reports
 from registry.app.services import SERVICES, Services
-from registry.clock import Clock
+from registry.core.terminal import warn
 from registry.review.answers import Choices
 from registry.store import Store
-from registry.terminal import warn
 
 MAX_BODY_BYTES = 64 * 1024
 

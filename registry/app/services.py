@@ -6,9 +6,9 @@ from pathlib import Path
 import jinja2
 from aiohttp import web
 
+from crawler.core.clock import Clock
 from registry.app.database import Database
 from registry.app.reporting import Reports
-from registry.clock import Clock
 from registry.review.answers import Choices
 
 
@@ -31,7 +31,7 @@ class Visitor:
 
 
 @dataclass(frozen=True)
-class Client:
+class ApiClient:
     """Who is calling the API."""
 
     name: str
@@ -41,7 +41,7 @@ class Client:
 
 SERVICES = web.AppKey("services", Services)
 VISITOR = web.RequestKey("visitor", Visitor)
-CLIENT = web.RequestKey("client", Client)
+CLIENT = web.RequestKey("client", ApiClient)
 
 
 def reviewer_of(request: web.Request) -> str:

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 import msgspec
 
-from dictionaries.errors import InputError
-from registry.archive.captures import Capture, parse_time
-from registry.archive.files import Damage
-from registry.archive.unpacking import DamageError, Unpacker
+from crawler.core.errors import InputError
+from crawler.warc.captures import Capture, parse_time
+from crawler.warc.files import Damage
+from crawler.warc.unpacking import DamageError, Unpacker
 
 MAX_LINE_BYTES = 100_000
 MAX_LINES_BEFORE_A_CAPTURE = 20

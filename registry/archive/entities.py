@@ -4,9 +4,9 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
-import dictionaries
-from dictionaries.errors import InputError
-from dictionaries.textfile import read_toml
+from crawler.core import dictionaries
+from crawler.core.errors import InputError
+from crawler.core.textfile import read_toml
 from registry.archive.language import Languages
 from registry.archive.url_words import MIN_LETTERS, Phrase, name_words, read_names, read_words
 
@@ -17,7 +17,7 @@ _CUES = ("place", "not_a_name", "organisation_before", "organisation_of_place", 
 _OF = frozenset({"di", "of"})
 
 
-class Kind(StrEnum):
+class EntityKind(StrEnum):
     PLACE = "place"
     PERSON = "person"
     ORGANISATION = "organisation"
@@ -25,7 +25,7 @@ class Kind(StrEnum):
 
 class Entity(NamedTuple):
     name: str
-    kind: Kind
+    kind: EntityKind
 
 
 def label(words: Phrase) -> str | None:
@@ -53,12 +53,12 @@ class EntityFinder:
         self._surnames = read_words("entities/surnames*.txt", own)
         self._cued = read_names("entities/cued-places*.txt", own)
         self._cued -= read_names("entities/places.txt", own) - read_names("entities/cued-places.txt", own)
-        self._names = dict.fromkeys(read_names("entities/places*.txt", own) | self._cued, Kind.PLACE)
-        self._names |= dict.fromkeys(read_names("entities/persons*.txt", own), Kind.PERSON)
-        self._names |= dict.fromkeys(read_names("entities/organisations*.txt", own), Kind.ORGANISATION)
+        self._names = dict.fromkeys(read_names("entities/places*.txt", own) | self._cued, EntityKind.PLACE)
+        self._names |= dict.fromkeys(read_names("entities/persons*.txt", own), EntityKind.PERSON)
+        self._names |= dict.fromkeys(read_names("entities/organisations*.txt", own), EntityKind.ORGANISATION)
         for name in read_names("entities/not-entities*.txt", own) | {(word,) for word in stop_words}:
             self._names.pop(name, None)
-        self._surnames |= {name[-1] for name, kind in self._names.items() if kind is Kind.PERSON}
+        self._surnames |= {name[-1] for name, kind in self._names.items() if kind is EntityKind.PERSON}
         self._longest: dict[str, int] = {}  # By first word.
         for name in self._names:
             self._longest[name[0]] = max(len(name), self._longest.get(name[0], 0))
@@ -86,35 +86,35 @@ class EntityFinder:
     def _is_uncommon(self, word: str) -> bool:
         return len(word) > MIN_LETTERS and word not in self._stop_words and self._languages.zipf(word) < ORDINARY_ZIPF
 
-    def _listed(self, phrase: Phrase, start: int) -> tuple[int, Kind] | None:
+    def _listed(self, phrase: Phrase, start: int) -> tuple[int, EntityKind] | None:
         for length in range(min(self._longest.get(phrase[start], 0), len(phrase) - start), 0, -1):
             name = phrase[start : start + length]
             if kind := self._names.get(name):
-                needs_cue = kind is Kind.PLACE and name in self._cued
+                needs_cue = kind is EntityKind.PLACE and name in self._cued
                 return None if needs_cue and not self._follows("place", phrase, start) else (length, kind)
         return None
 
-    def _organisation(self, phrase: Phrase, start: int) -> tuple[int, Kind] | None:
+    def _organisation(self, phrase: Phrase, start: int) -> tuple[int, EntityKind] | None:
         if start + 1 == len(phrase):
             return None
         first, second = phrase[start : start + 2]
         if (second,) in self._cues["organisation_after"] and (self._is_uncommon(first) or (first,) in self._names):
-            return 2, Kind.ORGANISATION
+            return 2, EntityKind.ORGANISATION
         if (first,) in self._cues["organisation_before"] and (second,) not in self._names:
             is_name = self._is_uncommon(second) or (second in self._surnames and second not in self._first_names)
-            return (2, Kind.ORGANISATION) if is_name else None
+            return (2, EntityKind.ORGANISATION) if is_name else None
         if (first,) in self._cues["organisation_of_place"]:
             length = 3 if second in _OF else 2
-            if self._names.get(phrase[start + length - 1 : start + length]) is Kind.PLACE:
-                return length, Kind.ORGANISATION
+            if self._names.get(phrase[start + length - 1 : start + length]) is EntityKind.PLACE:
+                return length, EntityKind.ORGANISATION
         return None
 
-    def _person(self, phrase: Phrase, start: int) -> tuple[int, Kind] | None:
+    def _person(self, phrase: Phrase, start: int) -> tuple[int, EntityKind] | None:
         if phrase[start] not in self._first_names or start + 1 == len(phrase):
             return None
         if phrase[start + 1] in self._first_names and self._is_surname(phrase[start + 2 : start + 3]):
-            return 3, Kind.PERSON
-        return (2, Kind.PERSON) if self._is_surname(phrase[start + 1 : start + 2]) else None
+            return 3, EntityKind.PERSON
+        return (2, EntityKind.PERSON) if self._is_surname(phrase[start + 1 : start + 2]) else None
 
     def _is_surname(self, words: Phrase) -> bool:
         return any(

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from dictionaries.textfile import read_entries
+from crawler.core.textfile import read_entries
 from registry.archive.url_words import Phrase
 
 FREQUENCIES = Path(__file__).with_name("word-frequencies.txt.gz")

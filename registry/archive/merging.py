@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 from sqlalchemy import Connection, func, select
 
+from crawler.core.clock import stamp
 from registry.archive.staging import Staging, Url, batches, merge
-from registry.clock import stamp
 from registry.store import Store
 from registry.store.database import upsert
 from registry.store.tables.archive import archive_domains, archive_urls

@@ -5,11 +5,11 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Subquery, and_, distinct, func, or_, select
 
-from dictionaries.errors import InputError
-from registry.archive.captures import unpack_times, year_of
+from crawler.core.clock import stamp
+from crawler.core.errors import InputError
+from crawler.warc.captures import unpack_times, year_of
 from registry.archive.entities import MIN_URLS, label
 from registry.archive.url_words import name_words
-from registry.clock import stamp
 from registry.store.tables.archive import archive_mentions, archive_urls
 
 _mention, _url = archive_mentions.c, archive_urls.c

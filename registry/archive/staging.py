@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import itemgetter
 from typing import NamedTuple, TypeVar
 
-from crawler.urls import page_key, resolve
-from registry.archive.captures import Capture, domain_of, is_html, pack_times, unpack_times
+from crawler.core.urls import page_key, resolve
+from crawler.warc.captures import Capture, domain_of, is_html, pack_times, unpack_times
 
 T = TypeVar("T")
 BATCH_CAPTURES = 100_000

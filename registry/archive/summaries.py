@@ -10,15 +10,15 @@ import msgspec
 import zstandard
 from sqlalchemy import Connection, Row, delete, insert, select
 
-from crawler.status import Reason
+from crawler.core.status import Reason
+from crawler.warc.captures import unpack_times, year_of
 from registry.archive.annotation import Annotator
-from registry.archive.captures import unpack_times, year_of
 from registry.archive.figures import UNKNOWN
 from registry.archive.merging import write_alone
-from registry.finding import pack
-from registry.record import Record
+from registry.core.record import Record
 from registry.store import Store
 from registry.store.database import upsert
+from registry.store.packing import pack
 from registry.store.saving import save_archived
 from registry.store.tables.archive import archive_domains, archive_mentions, archive_urls, archive_years
 from structure.urls import describe_urls

@@ -5,8 +5,9 @@ import unicodedata
 from pathlib import Path
 from urllib.parse import unquote_to_bytes
 
-import dictionaries
-from dictionaries.textfile import read_entries
+from crawler.core import dictionaries
+from crawler.core.text import fold
+from crawler.core.textfile import read_entries
 
 MIN_LETTERS = 3
 MAX_WORD_LETTERS = 40
@@ -19,19 +20,18 @@ _PARAMETERS = re.compile(r";[^/]*")
 _TOKEN = re.compile(r"[^\W_]+|[/,:=|]")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _WORD_AND_NUMBER = re.compile(r"\d*([^\W\d]+)\d*")
-_ACCENTS = re.compile("[\u0300-\u036f]")
 
 
-def fold(text: str) -> str:
+def as_in_url(text: str) -> str:
     """Spelt as in a URL: lower case, no accents, and the German umlauts written out."""
     if text.isascii():
         return text.lower()
     text = unicodedata.normalize("NFKC", text).casefold().replace("ä", "ae").replace("ö", "oe").replace("ü", "ue")
-    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", text)))
+    return unicodedata.normalize("NFC", fold(text))
 
 
 def name_words(name: str) -> Phrase:
-    return tuple(re.findall(r"[^\W\d_]+", fold(name)))
+    return tuple(re.findall(r"[^\W\d_]+", as_in_url(name)))
 
 
 def _unescaped(path: str) -> str:
@@ -51,7 +51,7 @@ def _words_of(token: str) -> list[str]:
     parts = [token] if token.islower() else _CAMEL_HUMP.split(token)
     if len(parts) > 2 and len(token) <= 3.5 * len(parts):
         return []
-    return [fold(part) for part in parts if len(part) <= MAX_WORD_LETTERS]
+    return [as_in_url(part) for part in parts if len(part) <= MAX_WORD_LETTERS]
 
 
 def phrases(url: str) -> tuple[Phrase, ...]:

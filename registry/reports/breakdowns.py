@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, case
 
-from crawler.reading.places import region_named
+from crawler.facts.places import region_named
+from registry.core.report_request import ReportRequest
 from registry.reports.register.reading import Register
-from registry.reports.request import Request
 from registry.reports.shares import APART, Classes
 from registry.reports.suppression import hidden_cells, pooled
-from registry.reports.tally import CATEGORY, Columns, share, tally_active
 from registry.store.records import current
+from registry.store.tally import CATEGORY, Columns, share, tally_active
 
 UNKNOWN, OTHERS = "Unknown", "All others"
 SIZES = {1: "1 page", 10: "2 to 10 pages", 30: "11 to 30 pages"}
@@ -62,7 +62,7 @@ def _network(address: str | None) -> str | None:
 def breakdown(
     connection: Connection,
     by: str,
-    request: Request,
+    request: ReportRequest,
     classes: Classes,
     merged: Collection[str],
     register: Register | None,
@@ -118,7 +118,7 @@ def breakdown(
 
 
 def _groups_shown(
-    by: str, totals: Counter[str], mentions: Counter[tuple[str, str]], request: Request
+    by: str, totals: Counter[str], mentions: Counter[tuple[str, str]], request: ReportRequest
 ) -> dict[str, None]:
     """In order. The rest go in one row."""
 

@@ -6,22 +6,22 @@ from typing import Any
 from sqlalchemy import Connection, Row, select
 
 from classify.taxonomy import NACE, load_taxonomies
-from dictionaries.errors import InputError
+from crawler.core.errors import InputError
 from registry.archive.figures import archive_figures
-from registry.record import NIGHT
+from registry.core.record import NIGHT
+from registry.core.report_request import ReportRequest
 from registry.reports import shares
-from registry.reports.audit.correction import correct
 from registry.reports.breakdowns import breakdown
 from registry.reports.census import Census, take_census
 from registry.reports.changes import changes
+from registry.reports.correction import correct
 from registry.reports.funnel import funnel
-from registry.reports.merging import merged_names
 from registry.reports.method import method
 from registry.reports.notices import notices
 from registry.reports.register.comparing import compare
 from registry.reports.register.reading import Register, read_register
-from registry.reports.request import Request
 from registry.store import Store
+from registry.store.aliases import merged_names
 from registry.store.tables.nights import COUNTS, nights
 
 Report = dict[str, Any]
@@ -29,7 +29,7 @@ FORMAT = 1
 _NIGHT_FIELDS = ("id", "started_at", "finished_at", "ending", "part", "names", "bad_lines", *COUNTS, "troubles")
 
 
-def build_report(store: Store, request: Request, *, now: float) -> Report:
+def build_report(store: Store, request: ReportRequest, *, now: float) -> Report:
     register = read_register(request.register) if request.register else None
     with store.read() as connection:
         every_night = connection.execute(select(nights).order_by(nights.c.id)).all()
@@ -42,7 +42,9 @@ def build_report(store: Store, request: Request, *, now: float) -> Report:
     return {"format": FORMAT, "notices": notices(report, compared, now), **report, "method": method(report)}
 
 
-def _figures(connection: Connection, request: Request, night: Row[Any] | None, register: Register | None) -> Report:
+def _figures(
+    connection: Connection, request: ReportRequest, night: Row[Any] | None, register: Register | None
+) -> Report:
     taxonomies = load_taxonomies(request.dictionaries)
     merged = merged_names(connection, request.count)
     census = take_census(connection, night, merged)
@@ -76,7 +78,7 @@ def _figures(connection: Connection, request: Request, night: Row[Any] | None, r
     return report
 
 
-def _check_categories(request: Request, classes: shares.Classes) -> None:
+def _check_categories(request: ReportRequest, classes: shares.Classes) -> None:
     for category in request.categories:
         if category in classes.pool:
             raise InputError(f"--min-group {request.min_group} pools {category!r} with other small categories")
@@ -104,7 +106,7 @@ def _versions(night: Row[Any] | None, census: Census) -> dict[str, Any]:
     }
 
 
-def _archive_index(figures: dict[str, Any] | None, request: Request) -> dict[str, Any] | None:
+def _archive_index(figures: dict[str, Any] | None, request: ReportRequest) -> dict[str, Any] | None:
     for year in figures["years"] if figures else ():
         if request.suppresses:
             year["categories"] = []

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple, TypeVar
 
 from sqlalchemy import ColumnElement, Connection, Row, case
 
-from crawler.status import Reason, Status
-from registry.clock import DAY, seconds_of, stamp
-from registry.record import ARCHIVE
-from registry.reports.tally import tally, tally_of
+from crawler.core.clock import DAY, seconds_of, stamp
+from crawler.core.status import Reason, Status
+from registry.core.record import ARCHIVE
 from registry.store.records import current
+from registry.store.tally import tally, tally_of
 
 AGE_DAYS = (0, 7, 30, 90)  # Before the night began.
 K = TypeVar("K", bound=Hashable)

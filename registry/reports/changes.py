@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, case, exists, func, select
 
-from crawler.status import Status
-from dictionaries.errors import InputError
-from registry.reports.request import Request
+from crawler.core.errors import InputError
+from crawler.core.status import Status
+from registry.core.report_request import ReportRequest
 from registry.reports.shares import Classes
 from registry.store.tables.records import history, records
 
@@ -32,12 +32,12 @@ EVENTS = {
 }
 
 
-class State(NamedTuple):
+class DomainState(NamedTuple):
     status: str | None = None  # None while nothing is known of a listed name, or it is not listed.
     category: str | None = None
 
 
-def changes(connection: Connection, request: Request, last: int, classes: Classes) -> dict[str, Any] | None:
+def changes(connection: Connection, request: ReportRequest, last: int, classes: Classes) -> dict[str, Any] | None:
     """None until there is something to compare."""
     # What `reclassify` has done since the last night bears the next one's number.
     pending = request.to_night is None and connection.scalar(select(exists().where(history.c.night > last)))
@@ -99,7 +99,7 @@ def _new_then_anew(connection: Connection, start: int, end: int) -> int:
     return connection.scalar(select(func.count()).select_from(names.subquery())) or 0
 
 
-def _events(connection: Connection, start: int, end: int) -> Iterator[tuple[str, State, State]]:
+def _events(connection: Connection, start: int, end: int) -> Iterator[tuple[str, DomainState, DomainState]]:
     row = history.c
     changed = select(row.domain).where(row.night.between(start + 1, end)).correlate(None)
     query = (
@@ -113,13 +113,13 @@ def _events(connection: Connection, start: int, end: int) -> Iterator[tuple[str,
             yield from _events_of(list(steps), start)
 
 
-def _events_of(steps: Sequence[Sequence[Any]], start: int) -> Iterator[tuple[str, State, State]]:
+def _events_of(steps: Sequence[Sequence[Any]], start: int) -> Iterator[tuple[str, DomainState, DomainState]]:
     """Steps in a row with one cause count as one, so a change that was undone is none."""
     earlier = [step for step in steps if step[1] <= start]
-    before = State(*earlier[-1][3:5]) if earlier else State()
+    before = DomainState(*earlier[-1][3:5]) if earlier else DomainState()
     is_new = (steps[0][5] or 0) > start
     for cause, run in groupby(steps[len(earlier) :], itemgetter(2)):
-        after = State(*list(run)[-1][3:5])
+        after = DomainState(*list(run)[-1][3:5])
         if cause in EVENTS:
             yield cause, before, after
         elif after != before:
@@ -127,7 +127,7 @@ def _events_of(steps: Sequence[Sequence[Any]], start: int) -> Iterator[tuple[str
         before = after
 
 
-def _web_event(before: State, after: State, is_new: bool) -> str:
+def _web_event(before: DomainState, after: DomainState, is_new: bool) -> str:
     if before.status is None:
         return "new_names" if is_new else "first_reached"
     if after.status == Status.UNSEEN:

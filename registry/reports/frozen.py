@@ -5,9 +5,9 @@ from typing import Any
 
 from sqlalchemy import Connection, exc, insert, select
 
-from dictionaries.errors import InputError
+from crawler.core.errors import InputError
+from registry.core.report_request import FORMATS
 from registry.reports.render import render
-from registry.reports.request import FORMATS
 from registry.store import Store
 from registry.store.tables.reports import frozen_reports
 

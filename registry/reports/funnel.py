@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from crawler.status import Reason, Status
+from crawler.core.status import Reason, Status
 from registry.reports.census import AGE_DAYS, Cells, Census
-from registry.reports.tally import share
+from registry.store.tally import share
 
 _AGES = ("This night", *(f"Up to {days} days before" for days in AGE_DAYS[1:]), "Older")
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from registry.reports.request import BUSINESSES, NAMES, SITES
+from registry.core.report_request import BUSINESSES, NAMES, SITES
 
 _VISITS = (
     "Each name on the list is visited, and up to ten of its pages are read. A name is active when a working site was "

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import Row
 
-from registry.clock import DAY, seconds_of
+from crawler.core.clock import DAY, seconds_of
 
 STALE_DAYS = 3
 WARNING, NOTE = "warning", "note"

@@ -8,10 +8,9 @@ from typing import Any
 from classify.taxonomy import AGRIFOOD, NACE, NON_AGRIFOOD, Taxonomy
 from registry.reports.census import Cells
 from registry.reports.suppression import POOL, POOL_NAME, pooled
-from registry.reports.tally import share
 from registry.store.records import CANNOT_TELL, PARKED_LABEL
+from registry.store.tally import NONE, share
 
-NONE = "none"
 APART = {"little-text": "Too little text to tell", "unreadable-language": "In a language we cannot read"}
 _OTHER_NAMES = {**APART, NONE: "None given", POOL: POOL_NAME}
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, delete, insert, select
 
-from dictionaries.errors import InputError
+from crawler.core.errors import InputError
 from registry.store.tables.review import api_tokens, holds, reviewers, sign_ins
 
 SIGN_IN_SECONDS = 12 * 3600

@@ -5,9 +5,9 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, select
 
-from crawler.status import Status
-from registry.reports.merging import MIRROR_WORDS, keys_of
-from registry.reports.request import SITES
+from crawler.core.status import Status
+from registry.core.report_request import SITES
+from registry.store.aliases import MIRROR_WORDS, keys_of
 from registry.store.tables.records import records
 
 _record = records.c

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from classify.taxonomy import load_categories, load_sectors
-from dictionaries.errors import InputError
+from crawler.core.errors import InputError
+from registry.core.terminal import plain
 from registry.store.records import CANNOT_TELL, PARKED_LABEL
-from registry.terminal import plain
 
 MAX_NOTE = 1000
 # Fixed, so that fingers keep their habits when an analyst adds a category. The review screen uses s, u, t, l, j, 1, 2.

@@ -7,8 +7,8 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, func, insert, or_, select, update
 
-from crawler.status import Status
-from dictionaries.errors import InputError
+from crawler.core.errors import InputError
+from crawler.core.status import Status
 from registry.review.aliases import SITE_COLUMNS, SiteRow, by_site
 from registry.review.labels import MissingError
 from registry.review.locking import reviewing

@@ -5,8 +5,8 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, Select, delete, func, insert, select, update
 
-from registry.clock import stamp
-from registry.reports.audit.items import record_answer, reopen
+from crawler.core.clock import stamp
+from registry.audit.items import record_answer, reopen
 from registry.review import turns
 from registry.review.aliases import same_site
 from registry.review.answers import MAX_NOTE, Answer, Choices

@@ -6,9 +6,9 @@ from typing import Any
 
 from sqlalchemy import Connection, Select, and_, case, func, select
 
-from crawler.site import Site
-from registry.finding import unpack_site
+from crawler.core.site import Site
 from registry.review.labels import IS_LATEST
+from registry.store.packing import unpack_site
 from registry.store.records import CANNOT_TELL, PARKED_LABEL
 from registry.store.tables.records import labels, sites
 from registry.store.tables.reports import audit_items

@@ -6,12 +6,12 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, Select, and_, delete, func, insert, select
 
-from crawler.site import Site
-from dictionaries.errors import InputError
-from registry.finding import unpack_site
+from crawler.core.errors import InputError
+from crawler.core.site import Site
 from registry.review.aliases import same_site
 from registry.review.answers import Answer
 from registry.store.database import upsert
+from registry.store.packing import unpack_site
 from registry.store.records import CANNOT_TELL
 from registry.store.tables.records import labels, records, sites
 from registry.store.tables.review import label_log, settlements

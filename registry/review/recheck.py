@@ -5,15 +5,15 @@ from collections.abc import Iterable
 
 from sqlalchemy import Connection, and_, exists, or_, select, update
 
-from crawler.site import Page, Site, Zone
-from crawler.status import Status
-from registry.finding import unpack_site
-from registry.reports.merging import MIRROR_WORDS
+from crawler.core.site import Page, Site, Zone
+from crawler.core.status import Status
 from registry.review.aliases import SITE_COLUMNS, SiteRow, by_site
 from registry.review.batches import requeue
 from registry.review.decisions import overtake
 from registry.review.labels import IS_LATEST, extend
 from registry.review.locking import lock_reviews
+from registry.store.aliases import MIRROR_WORDS
+from registry.store.packing import unpack_site
 from registry.store.records import CANNOT_TELL, PARKED_LABEL, read_site
 from registry.store.tables.records import labels, records, sites
 from registry.store.tables.review import items, label_log, settlements

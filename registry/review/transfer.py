@@ -9,20 +9,20 @@ from typing import Any, TextIO
 
 from sqlalchemy import Connection, Row, select
 
-from crawler.status import Status
-from dictionaries.errors import InputError
-from registry.clock import stamp
-from registry.export.spreadsheet import SheetWriter
-from registry.lists import domain_of
+from crawler.core.clock import stamp
+from crawler.core.errors import InputError
+from crawler.core.status import Status
+from registry.core.terminal import plain
+from registry.formats.export.spreadsheet import SheetWriter
+from registry.formats.lists import domain_of
+from registry.formats.sheets import DOMAIN_HEADINGS, heading, read_table
 from registry.review.answers import Choices
 from registry.review.decisions import give_label
 from registry.review.labels import Label, labels_query
 from registry.review.locking import reviewing
-from registry.sheets import DOMAIN_HEADINGS, heading, read_table
 from registry.store import Store
 from registry.store.records import CANNOT_TELL, PARKED_LABEL
 from registry.store.tables.records import labels, records
-from registry.terminal import plain
 
 FIELDS = ("domain", "label", "sector", "by", "at", "note", "source", "outdated")
 MAX_ROWS, MAX_BY = 200_000, 130

@@ -11,7 +11,7 @@ from typing import Any, Self
 
 from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, exc, make_url
 
-from dictionaries.errors import CensusError, InputError
+from crawler.core.errors import CensusError, InputError
 from registry.store import migrate
 from registry.store.locks import FileLock, SessionLock
 

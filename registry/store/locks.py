@@ -10,7 +10,7 @@ from typing import TextIO
 
 from sqlalchemy import Connection, Engine, exc, func, select, text
 
-from dictionaries.errors import CensusError
+from crawler.core.errors import CensusError
 
 CHECK_SECONDS = 1.0
 _KEY = 0x746C6431

@@ -5,10 +5,10 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, and_, case, func, null, or_, select
 
-from crawler.site import Site
-from crawler.status import Reason, Status
-from registry.finding import unpack, unpack_site
-from registry.record import ARCHIVE, Record
+from crawler.core.site import Site
+from crawler.core.status import Reason, Status
+from registry.core.record import ARCHIVE, Record
+from registry.store.packing import unpack, unpack_site
 from registry.store.tables.archive import archive_domains
 from registry.store.tables.records import details, labels, records, sites
 

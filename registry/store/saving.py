@@ -7,10 +7,10 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
-from crawler.status import Reason
-from registry.finding import Finding
-from registry.record import ARCHIVE
+from crawler.core.status import Reason
+from registry.core.record import ARCHIVE
 from registry.store.database import insert_into, upsert
+from registry.store.packing import PackedRecord
 from registry.store.tables.nights import nights
 from registry.store.tables.records import details, erased, history, records, sites
 
@@ -44,13 +44,13 @@ def update_records(connection: Connection, rows: Sequence[Mapping[str, Any]]) ->
         connection.execute(update(records).where(records.c.domain == bindparam("key")), changes)
 
 
-def save_details(connection: Connection, findings: Sequence[Finding]) -> None:
+def save_details(connection: Connection, findings: Sequence[PackedRecord]) -> None:
     upsert(connection, details, [{"domain": f.row["domain"], "packed": f.details} for f in findings if f.details])
     if bare := [f.row["domain"] for f in findings if not f.details]:
         connection.execute(delete(details).where(details.c.domain.in_(bare)))
 
 
-def save_sites(connection: Connection, findings: Sequence[Finding], at: str) -> None:
+def save_sites(connection: Connection, findings: Sequence[PackedRecord], at: str) -> None:
     rows = [{"domain": f.row["domain"], "stored_at": at, "packed": f.site} for f in findings if f.site]
     upsert(connection, sites, rows)
     if bare := [f.row["domain"] for f in findings if not f.site]:
@@ -89,7 +89,7 @@ def read_before(connection: Connection, domains: Sequence[str]) -> dict[str, Map
     return {row["domain"]: row for row in rows}
 
 
-def save_reclassified(connection: Connection, findings: Sequence[Finding], *, night: int, at: str) -> None:
+def save_reclassified(connection: Connection, findings: Sequence[PackedRecord], *, night: int, at: str) -> None:
     """New answers for stored text. When and where the site was seen stays as it is."""
     before = read_before(connection, [finding.row["domain"] for finding in findings])
     findings = [finding for finding in findings if finding.row["domain"] in before]
@@ -100,7 +100,7 @@ def save_reclassified(connection: Connection, findings: Sequence[Finding], *, ni
     save_changes(connection, (p for p in pairs if p[0]["source"] != ARCHIVE), night=night, at=at, cause="model")
 
 
-def save_archived(connection: Connection, captures: Sequence[tuple[Finding, str]], *, at: str) -> int:
+def save_archived(connection: Connection, captures: Sequence[tuple[PackedRecord, str]], *, at: str) -> int:
     """Store (finding, capture time) pairs, one a domain, and say how many were kept.
 
     A capture never replaces what a night saw, nor a later capture. One that could not tell never replaces one that

@@ -2,12 +2,12 @@
 
 from collections import Counter
 
-from crawler.site import Page
+from crawler.core.site import Page
 from structure.addresses import Address, address_of
 from structure.crawling.sampler import Sampler, Skipped
 from structure.crawling.worth import judge_patterns
 from structure.duplicates import find_duplicates
-from structure.rewriting import Rule, learn_rules, rewrite
+from structure.rewriting import RewriteRule, learn_rules, rewrite
 
 FIRST_LESSON = 20  # Pages.
 LESSON_GROWTH = 1.25
@@ -19,7 +19,7 @@ class FocusedSampler(Sampler):
         super().__init__()
         self._pages: list[Page] = []
         self._next_lesson: float = FIRST_LESSON
-        self._rules: dict[Rule, int] = {}
+        self._rules: dict[RewriteRule, int] = {}
         self._rewritten: set[Address] = set()
         self._verdicts: dict[str, Skipped] = {}  # By pattern.
         self._put_off: dict[str, None] = {}

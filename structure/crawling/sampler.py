@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 from enum import Enum, StrEnum
 
-from crawler.site import Page
+from crawler.core.site import Page
 from structure.addresses import Address, address_of, is_file, stem
-from structure.crawling.frontier import Frontier
+from structure.crawling.queue import PatternQueue
 from structure.fields.dates import month_numbers
 
 MAX_KNOWN = 50_000  # URLs.
@@ -39,7 +39,7 @@ class Sampler:
     def __init__(self) -> None:
         self.asked: list[str] = []
         self.skipped: dict[str, Skipped] = {}
-        self.frontier = Frontier()
+        self.frontier = PatternQueue()
         self._host: str | None = None
         self._depths: dict[Address, int] = {}  # Every URL known, by the links followed to it.
         self._read: set[Address] = set()

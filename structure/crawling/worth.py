@@ -2,12 +2,12 @@
 
 from collections import Counter
 
-from crawler.site import Page, Zone
+from crawler.core.site import Page, Zone
 from structure.addresses import address_of, is_cross_listing
 from structure.crawling.sampler import Skipped
 from structure.duplicates import MAX_VIEWS, prose
 from structure.patterns import PatternTree
-from structure.rewriting import Rule, rewrite
+from structure.rewriting import RewriteRule, rewrite
 from structure.templates import find_templates
 
 SAMPLES = 5  # Pages of a pattern that are read before it may be skipped.
@@ -17,7 +17,7 @@ MIN_YIELD = 0.25  # Share of its pages that must be useful for a pattern or a te
 LEVELS = 3  # Of listings above the content: threads, forums, categories.
 
 
-def judge_patterns(pages: list[Page], tree: PatternTree, rules: dict[Rule, int]) -> dict[str, Skipped]:
+def judge_patterns(pages: list[Page], tree: PatternTree, rules: dict[RewriteRule, int]) -> dict[str, Skipped]:
     """A page is useful if it has prose of its own, or is the first to list pages of a pattern that is useful."""
     by_pattern = _plainest_first(pages, tree)
     texts = [prose(page) for page in pages]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
-from crawler.site import Page, Zone
+from crawler.core.site import Page, Zone
 from structure.fields.authors import bare_names, is_author_label, is_staff, signed_name
 from structure.fields.dates import find_dates
 from structure.words import words

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from crawler.site import Page
+from crawler.core.site import Page
 from structure.fields.authors import is_author_label
 from structure.fields.bylines import MAX_BYLINE, Byline, Grounds, find_bylines
 from structure.fields.dates import find_dates, writes_month_first

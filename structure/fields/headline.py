@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
-from crawler.site import Page, Zone
+from crawler.core.site import Page, Zone
 from structure.graph import SiteGraph
 from structure.titles import title_parts
 

@@ -5,12 +5,12 @@ from collections import Counter
 from structure.graph import HOME, SiteGraph
 from structure.sitemap.declared import vote_declared
 from structure.sitemap.folders import vote_addresses, vote_folder_heads
-from structure.sitemap.layout import Layout
+from structure.sitemap.layout import SiteLayout
 from structure.sitemap.listings import vote_listings
 from structure.sitemap.menus import vote_menus
 from structure.sitemap.narrower import vote_narrower
 from structure.sitemap.tree import Parents, best_tree
-from structure.sitemap.votes import Evidence, Votes
+from structure.sitemap.votes import ParentEvidence, Votes
 
 SURE = 1.5  # The score from which a page's place speaks for its siblings'.
 
@@ -18,7 +18,7 @@ SURE = 1.5  # The score from which a page's place speaks for its siblings'.
 def combined_sitemap(graph: SiteGraph, templates: list[list[int]]) -> tuple[Parents, Votes]:
     if len(graph.nodes) == 1:
         return {}, Votes([HOME])
-    layout = Layout(graph)
+    layout = SiteLayout(graph)
     votes = Votes(layout.language_home)
     vote_addresses(layout, votes)
     vote_declared(graph, votes)
@@ -34,7 +34,7 @@ def combined_sitemap(graph: SiteGraph, templates: list[list[int]]) -> tuple[Pare
     return best_tree(votes.scores) if votes.cast > cast else draft, votes
 
 
-def _vote_siblings(layout: Layout, draft: Parents, votes: Votes) -> None:
+def _vote_siblings(layout: SiteLayout, draft: Parents, votes: Votes) -> None:
     """A page with little evidence joins those beside it in a list, a folder or a next-and-previous chain."""
     graph = layout.graph
     folders: dict[str, list[int]] = {}
@@ -50,7 +50,7 @@ def _vote_siblings(layout: Layout, draft: Parents, votes: Votes) -> None:
         if placed:
             parent, count = placed.most_common(1)[0]
             for member in unsure:
-                votes.add(parent, member, Evidence.SIBLINGS, count / (placed.total() + 1))
+                votes.add(parent, member, ParentEvidence.SIBLINGS, count / (placed.total() + 1))
 
 
 def _chains(steps: list[tuple[int, int]]) -> list[list[int]]:
@@ -71,7 +71,7 @@ def _chains(steps: list[tuple[int, int]]) -> list[list[int]]:
     return chains
 
 
-def _vote_translations(layout: Layout, draft: Parents, votes: Votes) -> None:
+def _vote_translations(layout: SiteLayout, draft: Parents, votes: Votes) -> None:
     """A page's translation stands under the translation of its parent."""
     graph = layout.graph
     for child, parent in draft.items():
@@ -79,4 +79,4 @@ def _vote_translations(layout: Layout, draft: Parents, votes: Votes) -> None:
         if page and above and parent != layout.language_home[child] and votes.score(parent, child) >= SURE:
             for language, url in page.alternates.items():
                 if language in above.alternates and (version := graph.find(url)) != child:
-                    votes.add(graph.find(above.alternates[language]), version, Evidence.TRANSLATION)
+                    votes.add(graph.find(above.alternates[language]), version, ParentEvidence.TRANSLATION)

@@ -3,9 +3,9 @@
 import re
 from itertools import pairwise
 
-from crawler.site import Link, Zone
+from crawler.core.site import Link, Zone
 from structure.graph import HOME, Node, SiteGraph
-from structure.sitemap.votes import Evidence, Votes
+from structure.sitemap.votes import ParentEvidence, Votes
 from structure.titles import title_parts
 from structure.words import opens
 
@@ -31,20 +31,20 @@ def _vote_trail(graph: SiteGraph, number: int, node: Node, votes: Votes) -> None
             if not link.rel.startswith(("next", "prev")):
                 trail.append(target)
         elif link.rel == "up":
-            votes.add(target, number, Evidence.UP_LINK)
+            votes.add(target, number, ParentEvidence.UP_LINK)
         elif link.rel and link.rel.startswith("category"):
-            votes.add(target, number, Evidence.BACK_LINK, 0.3)
+            votes.add(target, number, ParentEvidence.BACK_LINK, 0.3)
         elif target and link.zone is main and back(link.anchor) and not _turns_page(node, link):
-            votes.add(target, number, Evidence.BACK_LINK)
+            votes.add(target, number, ParentEvidence.BACK_LINK)
     trail = trail or [
         found for url in node.page.meta.get("ld:breadcrumb", "").split() if (found := graph.find(url)) >= 0
     ]
     trail = [step for step in dict.fromkeys(trail) if step != number]
     if trail:
-        votes.add(trail[-1], number, Evidence.BREADCRUMB)
+        votes.add(trail[-1], number, ParentEvidence.BREADCRUMB)
         # What a page says of its ancestors yields to what they say of themselves.
         for parent, child in pairwise([HOME, *trail]):
-            votes.add(parent, child, Evidence.BREADCRUMB, 0.4)
+            votes.add(parent, child, ParentEvidence.BREADCRUMB, 0.4)
 
 
 def _turns_page(node: Node, back: Link) -> bool:
@@ -64,7 +64,7 @@ def _vote_titles(graph: SiteGraph, votes: Votes) -> None:
         if len(title) > 1:
             for rest, strength in ((title[1:], 1.0), (title[1:2], 1.0), (title[:-1], 0.7)):
                 if pages.get(rest, HOME) != HOME:
-                    votes.add(pages[rest], number, Evidence.TITLE, strength)
+                    votes.add(pages[rest], number, ParentEvidence.TITLE, strength)
 
 
 def _vote_numbering(graph: SiteGraph, votes: Votes) -> None:
@@ -78,4 +78,4 @@ def _vote_numbering(graph: SiteGraph, votes: Votes) -> None:
     for section, numbers in pages.items():
         above = pages.get(section.rpartition(".")[0], [])
         if len(above) == len(numbers) == 1:
-            votes.add(above[0], numbers[0], Evidence.NUMBERING)
+            votes.add(above[0], numbers[0], ParentEvidence.NUMBERING)

@@ -4,14 +4,14 @@ import re
 
 from structure.addresses import Address, stem
 from structure.graph import HOME, NOWHERE
-from structure.sitemap.layout import Layout
-from structure.sitemap.votes import Evidence, Votes
+from structure.sitemap.layout import SiteLayout
+from structure.sitemap.votes import ParentEvidence, Votes
 
 MAX_FOLDERS = 12
 DATE_FOLDER = re.compile(r"/(?:19|20)\d\d(?:/\d\d?){0,2}$")
 
 
-def vote_addresses(layout: Layout, votes: Votes) -> None:
+def vote_addresses(layout: SiteLayout, votes: Votes) -> None:
     nodes = layout.graph.nodes
     pages: dict[tuple[str, str], int] = {}
     for number, node in enumerate(nodes):
@@ -21,7 +21,7 @@ def vote_addresses(layout: Layout, votes: Votes) -> None:
     for number, node in enumerate(nodes):
         home = layout.language_home[number]
         if number in layout.first_page:
-            votes.add(layout.first_page[number], number, Evidence.PAGINATION)
+            votes.add(layout.first_page[number], number, ParentEvidence.PAGINATION)
             continue
         is_nested = node.address.query or node.address.path.rfind("/") > 0
         parent, strength = _folder_page(node.address, pages) if is_nested else (NOWHERE, 0.0)
@@ -30,21 +30,21 @@ def vote_addresses(layout: Layout, votes: Votes) -> None:
                 linked[parent] = set(nodes[parent].targets)
             # A folder's page that does not show its contents may be no more than a system's default.
             strength *= 0.85 if nodes[parent].page and number not in linked[parent] else 1.0
-            votes.add(layout.first_page.get(parent, parent), number, Evidence.FOLDER, strength)
+            votes.add(layout.first_page.get(parent, parent), number, ParentEvidence.FOLDER, strength)
             if (
                 nodes[parent].address.path.count("/") == nodes[home].address.path.count("/") + 1
                 and not node.address.query
             ):
-                votes.add(home, parent, Evidence.FOLDER, 0.3)
+                votes.add(home, parent, ParentEvidence.FOLDER, 0.3)
         name = stem(node.address.path)
         while (cut := max(name.rfind("-"), name.rfind("_"))) > name.rfind("/") + 3:
             name = name[:cut]
             if (parent := pages.get((node.address.host, name), HOME)) != HOME:
-                votes.add(parent, number, Evidence.NAME)
+                votes.add(parent, number, ParentEvidence.NAME)
                 break
 
 
-def vote_folder_heads(layout: Layout, votes: Votes) -> None:
+def vote_folder_heads(layout: SiteLayout, votes: Votes) -> None:
     """A folder with no page of its own is led by its namesake, or by its one page in the main menu."""
     graph = layout.graph
     folders: dict[tuple[str, str], list[int]] = {}
@@ -58,12 +58,12 @@ def vote_folder_heads(layout: Layout, votes: Votes) -> None:
         heads = [member for member in members if stem(graph.nodes[member].address.path).endswith(names)]
         if not heads and len(members) < 0.7 * len(graph.nodes):
             home = layout.language_home[members[0]]
-            heads = [member for member in members if votes.strength(home, member, Evidence.MAIN_MENU) == 1]
+            heads = [member for member in members if votes.strength(home, member, ParentEvidence.MAIN_MENU) == 1]
             if heads and len(set(graph.nodes[heads[0]].targets).intersection(members)) < 2:
                 continue
         if len(heads) == 1:
             for member in members:
-                votes.add(heads[0], member, Evidence.FOLDER, 0.45)
+                votes.add(heads[0], member, ParentEvidence.FOLDER, 0.45)
 
 
 def _folder_page(address: Address, pages: dict[tuple[str, str], int]) -> tuple[int, float]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from crawler.site import UNDER_LABEL, Link, Zone
+from crawler.core.site import UNDER_LABEL, Link, Zone
 from structure.graph import HOME, NOWHERE, Node, SiteGraph
 from structure.sitemap.paging import first_pages
 from structure.words import opens, words
@@ -25,7 +25,7 @@ class Group:
     plain: bool = True  # False where it is a shared menu that lacks the link to its own page.
 
 
-class Layout:
+class SiteLayout:
     def __init__(self, graph: SiteGraph) -> None:
         self.graph = graph
         self.first_page = first_pages(graph)

@@ -4,16 +4,16 @@ import re
 
 from structure.addresses import Address, is_category
 from structure.graph import HOME, NOWHERE
-from structure.sitemap.layout import Group, Layout
+from structure.sitemap.layout import Group, SiteLayout
 from structure.sitemap.strengths import rate_groups
-from structure.sitemap.votes import Evidence, Votes
+from structure.sitemap.votes import ParentEvidence, Votes
 
 PLACED = 2.5  # The score from which other evidence has placed a page.
 _MONTH = re.compile(r"(?<!\d)(?:19|20)\d\d[/_-][01]?\d(?!\d)|(?:month|mese|monat|mois)=")
 _NUMBERS = re.compile(r"\d+")
 
 
-def vote_listings(layout: Layout, groups: list[Group], votes: Votes) -> None:
+def vote_listings(layout: SiteLayout, groups: list[Group], votes: Votes) -> None:
     if not groups:
         return
     linked: dict[int, set[int]] = {}
@@ -26,14 +26,14 @@ def vote_listings(layout: Layout, groups: list[Group], votes: Votes) -> None:
     for member, hosts in listers.items():
         total = sum([strength * strength for strength in hosts.values()])
         for host, strength in hosts.items():
-            votes.add(host, member, Evidence.LISTING, strength * (strength * strength / total) ** 0.25)
+            votes.add(host, member, ParentEvidence.LISTING, strength * (strength * strength / total) ** 0.25)
             # A post names its category, and the category lists the post.
             back = listers.get(host, {}).get(member, 0.0)
             if host != HOME and host in linked.get(member, ()) and back < strength / 2:
-                votes.add(host, member, Evidence.BACK_LINK, 0.3 * strength)
+                votes.add(host, member, ParentEvidence.BACK_LINK, 0.3 * strength)
 
 
-def _find_listers(layout: Layout, rated: list[tuple[Group, float]], votes: Votes) -> dict[int, dict[int, float]]:
+def _find_listers(layout: SiteLayout, rated: list[tuple[Group, float]], votes: Votes) -> dict[int, dict[int, float]]:
     """For each page, those that list it and how strongly."""
     clicks, homes = layout.clicks, layout.language_home
     placed = {
@@ -71,7 +71,7 @@ def _find_listers(layout: Layout, rated: list[tuple[Group, float]], votes: Votes
     return listers
 
 
-def _possible_children(layout: Layout, group: Group, votes: Votes) -> list[int]:
+def _possible_children(layout: SiteLayout, group: Group, votes: Votes) -> list[int]:
     """A group's members, less those that its page stands under or beside."""
     nodes, homes, host = layout.graph.nodes, layout.language_home, group.host
     own = nodes[host].address
@@ -86,7 +86,7 @@ def _possible_children(layout: Layout, group: Group, votes: Votes) -> list[int]:
         if period and period == _period(address):
             layout.steps.append((host, member))
         elif is_entry and is_category(address):
-            votes.add(member, host, Evidence.BACK_LINK, 0.3)
+            votes.add(member, host, ParentEvidence.BACK_LINK, 0.3)
         else:
             children.append(member)
     return children
@@ -97,7 +97,7 @@ def _period(address: Address) -> str:
     return _NUMBERS.sub("0", f"{address.path}?{address.query}")
 
 
-def _vote_heading(layout: Layout, group: Group, votes: Votes) -> None:
+def _vote_heading(layout: SiteLayout, group: Group, votes: Votes) -> None:
     """A listing in parts, each under a heading that links to the page of that part."""
     page = group.node.page
     if not page or len(group.members) < 2 or group.host not in layout.pure_listings or group.host == HOME:
@@ -119,4 +119,4 @@ def _vote_heading(layout: Layout, group: Group, votes: Votes) -> None:
             entries.setdefault(part, []).append(target)
     for part, targets in entries.items():
         for target in targets:
-            votes.add(part, target, Evidence.SUBMENU, 0.7)
+            votes.add(part, target, ParentEvidence.SUBMENU, 0.7)

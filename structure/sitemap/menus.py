@@ -2,17 +2,17 @@
 
 from collections import Counter
 
-from crawler.site import UNDER_LABEL, Zone
+from crawler.core.site import UNDER_LABEL, Zone
 from structure.addresses import is_cross_listing, stem
 from structure.graph import HOME, MENU_ZONES, NOWHERE, Node
-from structure.sitemap.layout import Group, Layout
-from structure.sitemap.votes import Evidence, Votes
+from structure.sitemap.layout import Group, SiteLayout
+from structure.sitemap.votes import ParentEvidence, Votes
 from structure.words import opens
 
 MAX_MEAN_LABEL = 25  # Characters. Longer entries are headlines.
 
 
-def vote_menus(layout: Layout, votes: Votes) -> list[Group]:
+def vote_menus(layout: SiteLayout, votes: Votes) -> list[Group]:
     """Returns the groups that are no menu, and so may be listings."""
     rest = []
     claims: dict[int, dict[int, float]] = {}
@@ -39,7 +39,7 @@ def vote_menus(layout: Layout, votes: Votes) -> list[Group]:
                     parents = claims.setdefault(member, {})
                     parents[above] = max(strength, parents.get(above, 0.0))
             if site_wide and above in group.members:
-                votes.add(layout.language_home[group.host], above, Evidence.MAIN_MENU)
+                votes.add(layout.language_home[group.host], above, ParentEvidence.MAIN_MENU)
                 layout.main_menu.add(above)
         elif site_wide:
             seen.add(shown)
@@ -52,12 +52,12 @@ def vote_menus(layout: Layout, votes: Votes) -> list[Group]:
     for child, parents in claims.items():
         # What stands under many entries, such as a category under each post of a listing, belongs to none.
         for parent, strength in parents.items():
-            votes.add(parent, child, Evidence.SUBMENU, strength / max(1, len(parents) - 0.5))
+            votes.add(parent, child, ParentEvidence.SUBMENU, strength / max(1, len(parents) - 0.5))
     _vote_current_items(layout, votes)
     return rest
 
 
-def _entry_above(layout: Layout, group: Group) -> tuple[int, str]:
+def _entry_above(layout: SiteLayout, group: Group) -> tuple[int, str]:
     """The page of the menu entry that a group stands under, and that entry's label."""
     node, under = group.node, group.first.under
     if under == UNDER_LABEL:
@@ -85,7 +85,7 @@ def _enclosing(open_menus: list[tuple[Node, str, int]], group: Group, head: int)
     return outer
 
 
-def _stand_in(layout: Layout, group: Group, label: str) -> tuple[int, float]:
+def _stand_in(layout: SiteLayout, group: Group, label: str) -> tuple[int, float]:
     """The page that stands for a submenu whose label leads nowhere."""
     graph = layout.graph
     first, *others = group.members
@@ -114,7 +114,7 @@ def _is_widget(group: Group) -> bool:
     return sum([len(link.anchor) for link in group.members.values()]) > MAX_MEAN_LABEL * len(group.members)
 
 
-def _vote_main_menu(layout: Layout, group: Group, votes: Votes, has_nav: bool, has_main: bool) -> None:
+def _vote_main_menu(layout: SiteLayout, group: Group, votes: Votes, has_nav: bool, has_main: bool) -> None:
     # Beside a real menu, a header's other links are shortcuts.
     top_level = group.first.under == -1 and group.first.zone in ((Zone.NAV,) if has_nav else MENU_ZONES)
     strength = 1.0 if top_level else 0.3 if group.first.zone is Zone.FOOTER else 0.5
@@ -125,10 +125,10 @@ def _vote_main_menu(layout: Layout, group: Group, votes: Votes, has_nav: bool, h
         layout.main_menu.update(group.members)
     for member in group.members:
         if layout.language_home[member] == home:
-            votes.add(home, member, Evidence.MAIN_MENU, strength)
+            votes.add(home, member, ParentEvidence.MAIN_MENU, strength)
 
 
-def _vote_headed_list(layout: Layout, group: Group, votes: Votes) -> None:
+def _vote_headed_list(layout: SiteLayout, group: Group, votes: Votes) -> None:
     """A column of a footer or a sidebar under the name of a section, or a menu captioned as its first entry."""
     page, at = group.node.page, group.first.block - 1
     if not page or at < 0:
@@ -137,15 +137,15 @@ def _vote_headed_list(layout: Layout, group: Group, votes: Votes) -> None:
         head, *others = group.members
         if head != HOME and all(link.block != at for link in group.node.links):
             for member in others:
-                votes.add(head, member, Evidence.SUBMENU)
+                votes.add(head, member, ParentEvidence.SUBMENU)
     elif len(group.members) >= 3 and group.first.zone in (Zone.FOOTER, Zone.ASIDE):
         section = layout.page_named(page.blocks[at].text.casefold())
         if section > 0 and (page.blocks[at].heading or all(link.block != at for link in group.node.links)):
             for member in group.members:
-                votes.add(section, member, Evidence.SUBMENU, 0.4)
+                votes.add(section, member, ParentEvidence.SUBMENU, 0.4)
 
 
-def _vote_section_menu(layout: Layout, group: Group, votes: Votes) -> bool:
+def _vote_section_menu(layout: SiteLayout, group: Group, votes: Votes) -> bool:
     """A menu that its own members show joins siblings. Their parent is the page, nearest home, that shows it too."""
     hosts, clicks = set(group.hosts), layout.clicks
     members = [*group.members] if group.host in group.members or group.plain else [*group.members, group.host]
@@ -168,12 +168,12 @@ def _vote_section_menu(layout: Layout, group: Group, votes: Votes) -> bool:
         # A member heads the others only from the top of the menu.
         strength = 1.0 if heads[0] not in inside or (group.plain and heads[0] == members[0]) else 0.4
         for member in members:
-            votes.add(heads[0], member, Evidence.SECTION_MENU, strength)
+            votes.add(heads[0], member, ParentEvidence.SECTION_MENU, strength)
     layout.siblings.append(members)
     return True
 
 
-def _vote_current_items(layout: Layout, votes: Votes) -> None:
+def _vote_current_items(layout: SiteLayout, votes: Votes) -> None:
     """A menu that marks another page as current says that the reader is somewhere under that page."""
     marked: dict[int, set[int]] = {}
     main = Zone.MAIN
@@ -187,7 +187,7 @@ def _vote_current_items(layout: Layout, votes: Votes) -> None:
     # A mark that the home page shows too, or nearly every page, was copied with the menu.
     counts = Counter([section for sections in marked.values() for section in sections])
     for host, sections in marked.items():
-        is_listed_beside = votes.strength(HOME, host, Evidence.MAIN_MENU) == 1
+        is_listed_beside = votes.strength(HOME, host, ParentEvidence.MAIN_MENU) == 1
         for section in sorted(sections.difference(marked.get(HOME, ()))):
             if counts[section] < 0.9 * len(layout.graph.read):
-                votes.add(section, host, Evidence.CURRENT_ITEM, 0.3 if is_listed_beside else 1.0)
+                votes.add(section, host, ParentEvidence.CURRENT_ITEM, 0.3 if is_listed_beside else 1.0)

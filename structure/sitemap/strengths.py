@@ -2,18 +2,18 @@
 
 import re
 
-from crawler.site import Zone
+from crawler.core.site import Zone
 from structure.addresses import is_cross_listing
 from structure.graph import Node
 from structure.sitemap.folders import DATE_FOLDER
-from structure.sitemap.layout import Group, Layout
+from structure.sitemap.layout import Group, SiteLayout
 
 TEXT_PER_ENTRY = 400  # Up to this many characters for each page that it links to, a page is a pure listing.
 _ZONE_STRENGTHS = {Zone.MAIN: 1.0, Zone.ASIDE: 0.9, Zone.NAV: 0.6}
 _ENTRY = re.compile(r"/(?:li|h[2-5]|article|dt)\b")
 
 
-def rate_groups(layout: Layout, groups: list[Group], linked: dict[int, set[int]]) -> list[float]:
+def rate_groups(layout: SiteLayout, groups: list[Group], linked: dict[int, set[int]]) -> list[float]:
     """From 0 to 1. `linked` holds the members of all of a page's groups."""
     shown_by = {group.host: group.node for group in reversed(groups)}  # A listing's first page may be unread.
     hubs = {host: _hub_strength(shown_by[host], len(targets)) for host, targets in linked.items()}

@@ -8,10 +8,10 @@ DEFAULT = 0.5  # What a page's home page scores with no evidence,
 LANGUAGE = 6.0  # and what the site's scores for the home page of a language version.
 
 
-class Evidence(StrEnum):
+class ParentEvidence(StrEnum):
     weight: float
 
-    def __new__(cls, value: str, weight: float = 0.0) -> "Evidence":
+    def __new__(cls, value: str, weight: float = 0.0) -> "ParentEvidence":
         member = str.__new__(cls, value)
         member._value_ = value
         member.weight = weight
@@ -44,9 +44,9 @@ class Votes:
             if home:
                 self.scores[child] = {HOME: LANGUAGE} if home == child else {home: DEFAULT, HOME: DEFAULT / 10}
         self.cast = 0
-        self._strengths: dict[tuple[int, int, Evidence], float] = {}
+        self._strengths: dict[tuple[int, int, ParentEvidence], float] = {}
 
-    def add(self, parent: int, child: int, evidence: Evidence, strength: float = 1.0) -> None:
+    def add(self, parent: int, child: int, evidence: ParentEvidence, strength: float = 1.0) -> None:
         """Kinds of evidence add up. Of one kind the strongest counts, so a menu on every page counts once."""
         if child <= 0 or parent < 0 or parent == child:
             return
@@ -63,9 +63,9 @@ class Votes:
     def score(self, parent: int, child: int) -> float:
         return self.scores[child].get(parent, 0.0)
 
-    def strength(self, parent: int, child: int, evidence: Evidence) -> float:
+    def strength(self, parent: int, child: int, evidence: ParentEvidence) -> float:
         return self._strengths.get((parent, child, evidence), 0.0)
 
     def reasons(self, parent: int, child: int) -> list[str]:
-        found = [evidence.value for evidence in Evidence if (parent, child, evidence) in self._strengths]
+        found = [evidence.value for evidence in ParentEvidence if (parent, child, evidence) in self._strengths]
         return ["language", *found] if self._homes[child] == child else found or ["default"]

@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from classify.classifier import Classifier
+from classify.classifier import SiteClassifier
 from classify.lexicon import load_lexicon
-from crawler.site import Block, Page, Site, Zone
-from crawler.status import Reason
+from crawler.core.site import Block, Page, Site, Zone
+from crawler.core.status import Reason
 from support.classifying import DAIRY, HOTEL, LAWYER, WINERY, html, paragraph, shipped, write
 from support.pages import page, site
 
@@ -168,7 +168,7 @@ def test_a_language_is_added_as_data(tmp_path):
         "languages/pl.toml": 'endings = ["a", "i", "em", "y"]\nstop_words = "na do od w oraz"',
         "taxonomies/agrifood/pasta-bread.txt": "[pl positive]\n+piekarnia, +chleb, bułka, na zakwasie",
     }
-    result = Classifier.load(dictionaries=write(tmp_path, files)).classify(paragraph(*POLISH, "pl"))
+    result = SiteClassifier.load(dictionaries=write(tmp_path, files)).classify(paragraph(*POLISH, "pl"))
     assert (result.category, result.caveat) == ("pasta-bread", None)
 
 
@@ -207,9 +207,9 @@ def test_a_site_without_pages_gets_an_answer():
 
 def test_a_night_imports_no_heavy_library_and_ignores_the_hash_seed():
     script = (
-        "import sys; from classify.classifier import Classifier\n"
+        "import sys; from classify.classifier import SiteClassifier\n"
         "from classify.learning.examples import one_page\n"
-        f"print(Classifier.load().classify(one_page(*{WINERY!r}, 'it', 'a.it')))\n"
+        f"print(SiteClassifier.load().classify(one_page(*{WINERY!r}, 'it', 'a.it')))\n"
         "assert not {'nltk', 'sklearn', 'scipy', 'gensim', 'libsvm'} & set(sys.modules)"
     )
     first, second = (

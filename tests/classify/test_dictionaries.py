@@ -6,14 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from classify.checking import check
-from classify.classifier import Classifier
+from classify.classifier import SiteClassifier
 from classify.dictionary import Dictionaries
 from classify.learning.examples import one_page
 from classify.reading import FIELDS
 from classify.taxonomy import load_categories, load_sectors, load_taxonomy
 from classify.text import REPETITION, Field
-from classify.wordlists import Kind, read_wordlists
-from dictionaries.errors import InputError
+from classify.wordlists import WordKind, read_wordlists
+from crawler.core.errors import InputError
 from support.classifying import DAIRY, HOTEL, LAWYER, WINERY, paragraph, shipped, write
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -74,7 +74,7 @@ def test_the_shipped_taxonomies():
 
 
 def test_the_tourism_example_answers_in_its_own_field_and_changes_nothing_else():
-    classifier = Classifier.load(dictionaries=DOCS / "examples" / "tourism")
+    classifier = SiteClassifier.load(dictionaries=DOCS / "examples" / "tourism")
     for parts, expected in ((HOTEL, "hotel"), (WINERY, "none"), (LAWYER, "none")):
         result = classifier.classify(paragraph(*parts))
         assert result.taxonomies["tourism"]["category"] == expected
@@ -89,7 +89,7 @@ def test_an_analyst_adds_a_category_and_takes_a_word_back(tmp_path):
         "taxonomies/agrifood/insects.txt": "[it positive]\n+insetti commestibili, +farina di grillo, grillo, larva",
         "taxonomies/agrifood/dairy.txt": "[it ignore]\ncaseificio",
     }
-    classifier = Classifier.load(dictionaries=write(tmp_path, files))
+    classifier = SiteClassifier.load(dictionaries=write(tmp_path, files))
     text = (
         "Insetti commestibili per l'alimentazione umana: grilli interi, larve essiccate e farina di grillo, dal 2020."
     )
@@ -115,7 +115,10 @@ def entries(folder, content):
     ],
 )
 def test_a_list_reads_the_same_however_it_was_saved(tmp_path, content):
-    assert entries(tmp_path, content) == [(["caffe"], Kind.STRONG_POSITIVE), (["vela", "latina"], Kind.POSITIVE)]
+    assert entries(tmp_path, content) == [
+        (["caffe"], WordKind.STRONG_POSITIVE),
+        (["vela", "latina"], WordKind.POSITIVE),
+    ]
 
 
 @given(st.lists(st.sampled_from(["[it positive]", "[", "]", "\n", "+", ",", "#", '"']) | st.text(max_size=5)))
@@ -125,7 +128,7 @@ def test_any_list_is_read_or_refused_with_its_name(tmp_path, pieces):
     except InputError as error:
         assert "sail.txt" in str(error)
     else:
-        assert all(isinstance(kind, Kind) for _, kind in found)
+        assert all(isinstance(kind, WordKind) for _, kind in found)
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import pytest
 
 from classify.classifier import Classification
-from classify.learning.evaluation import Outcome, compare, evaluate, proportion
+from classify.learning.evaluation import Prediction, compare, evaluate, proportion
 from classify.learning.examples import Example, one_page
 from classify.learning.tables import as_text
 
@@ -11,7 +11,7 @@ NO = "non-agrifood"
 def outcome(label, words, svm, final, confidence=0.9, also=(), weight=1.0):
     verdicts = {"dictionary": {"category": words, "confidence": 0.8}, "svm": {"category": svm, "confidence": 0.6}}
     result = Classification(final, None, "C", confidence, words == svm, verdicts, None, 0.5, {})
-    return Outcome(Example(one_page("", "", "it"), label, "owner", also), result, weight)
+    return Prediction(Example(one_page("", "", "it"), label, "owner", also), result, weight)
 
 
 OUTCOMES = [

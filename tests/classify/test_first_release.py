@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from classify.classifier import Classifier
-from dictionaries.errors import InputError
+from classify.classifier import SiteClassifier
+from crawler.core.errors import InputError
 from support.classifying import DAIRY, LAWYER, WINERY, paragraph
 
 RELEASE = Path(__file__).parents[1] / "fixtures" / "release-1"
@@ -13,7 +13,7 @@ RELEASE = Path(__file__).parents[1] / "fixtures" / "release-1"
 
 @pytest.fixture(scope="module")
 def classifier():
-    return Classifier.load(RELEASE / "model.npz", RELEASE / "dictionaries")
+    return SiteClassifier.load(RELEASE / "model.npz", RELEASE / "dictionaries")
 
 
 def test_its_model_still_answers(classifier):
@@ -37,4 +37,4 @@ def test_its_dictionaries_still_count(classifier):
 
 def test_its_model_asks_for_the_dictionaries_that_it_was_trained_with():
     with pytest.raises(InputError, match="define the category 'insects'"):
-        Classifier.load(RELEASE / "model.npz")
+        SiteClassifier.load(RELEASE / "model.npz")

@@ -8,7 +8,7 @@ import pytest
 from libsvm import svmutil
 from scipy import sparse
 
-from classify.classifier import Classifier
+from classify.classifier import SiteClassifier
 from classify.features import Features
 from classify.learning import search, solver, trainer
 from classify.learning.clusters import build_clusters
@@ -18,7 +18,7 @@ from classify.lexicon import SHIPPED, load_lexicon
 from classify.model import CATEGORY_MODEL, load_model
 from classify.svm import Setup
 from classify.taxonomy import load_categories
-from dictionaries.errors import InputError
+from crawler.core.errors import InputError
 from support.classifying import shipped
 
 
@@ -135,7 +135,7 @@ def test_a_foreign_model_is_refused(tmp_path, change, message):
             content = source.read(name)
             copy.writestr(name, json.dumps(json.loads(content) | change) if name == "header.json" else content)
     with pytest.raises(InputError, match=message):
-        Classifier.load(tmp_path / "m")
+        SiteClassifier.load(tmp_path / "m")
 
 
 def test_half_a_model_is_refused(tmp_path):

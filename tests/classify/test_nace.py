@@ -1,7 +1,7 @@
 import pytest
 
 from classify.nace import section_of, sections_of
-from dictionaries.errors import InputError
+from crawler.core.errors import InputError
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from classify.tokens import fold, nltk_tokenizer, plain_tokenizer
+from classify.tokens import nltk_tokenizer, plain_tokenizer
 from classify.words import name_ngrams, split_name
+from crawler.core.text import fold
 from support.classifying import shipped
 
 

@@ -2,8 +2,8 @@ import asyncio
 import json
 from ipaddress import ip_network
 
+from crawler.core.status import Reason
 from crawler.render import MAX_REQUESTS
-from crawler.status import Reason
 from support.crawling import TEXT, TITLE, crawler, html, paths
 from support.programs import require
 from support.web import Reply, redirect
@@ -41,7 +41,7 @@ async def test_rendering(web):
         site, greedy, mover = await asyncio.gather(*map(live.visit, ["a.it", "greedy.it", "mover.it"]))
         await live.visit("styled.it")
         assert "/a.css" not in web.paths("styled.it")
-        assert (await live.visit("styled.it", skip_nothing=True)).reason is Reason.READ
+        assert (await live.visit("styled.it", deep=True)).reason is Reason.READ
         assert "/a.css" in web.paths("styled.it")
     assert (site.reason, paths(site), site.pages[1].title) == (Reason.READ, ["/", "/vini"], f"{TITLE}/vini")
     assert web.paths("a.it") == ["/robots.txt", "/", "/app.js", "/data", "/data.json", "/sitemap.xml", "/vini"]

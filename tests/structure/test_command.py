@@ -74,6 +74,6 @@ async def test_rendered_web_lists_are_aligned_boxes(web):
     lists = []
     for render in (False, True):
         async with crawler(web, render=render, timeout=60) as live:
-            site = await live.visit("a.it", max_pages=1, skip_nothing=True)
+            site = await live.visit("a.it", max_pages=1, deep=True)
         lists.append([link.web_list >= 0 for link in site.pages[0].links])
     assert lists == [[True, True, True, True], [True, True, False, False]]

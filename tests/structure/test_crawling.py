@@ -2,7 +2,7 @@
 
 import pytest
 
-from crawler.status import Reason
+from crawler.core.status import Reason
 from structure.analysis import NO_PAGE, analyse
 from structure.crawling.focused import FocusedSampler
 from structure.crawling.sampler import Sampler

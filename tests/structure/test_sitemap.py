@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler.site import UNDER_LABEL, Block, Link, Page, Site, Zone
-from crawler.status import Reason
+from crawler.core.site import UNDER_LABEL, Block, Link, Page, Site, Zone
+from crawler.core.status import Reason
 from structure.analysis import analyse
 from structure.sitemap.tree import MAX_DEPTH, ancestors, best_tree
 from structure.summary import summarise

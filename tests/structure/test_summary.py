@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from dictionaries.errors import InputError
+from crawler.core.errors import InputError
 from structure.analysis import analyse
 from structure.crawling.sampler import Sampler
 from structure.summary import summarise

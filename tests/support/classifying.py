@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from classify.classifier import Classifier
+from classify.classifier import SiteClassifier
 from support.pages import site
 
 WINERY = (
@@ -28,8 +28,8 @@ HOTEL = (
 
 
 @cache
-def shipped() -> Classifier:
-    return Classifier.load()
+def shipped() -> SiteClassifier:
+    return SiteClassifier.load()
 
 
 def html(title, text, language="it"):

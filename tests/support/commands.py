@@ -29,7 +29,7 @@ def run(*arguments, program="tld-census", env=None, status=0, **options):
 
 def invoke(*arguments, env=None):
     """The output of a command run in this process, which is far quicker. Its errors are raised."""
-    from registry.cli import tld_census
+    from registry.cli.main import tld_census
 
     result = CliRunner().invoke(tld_census, list(map(str, arguments)), env=env, catch_exceptions=False)
     assert result.exit_code == 0, result.output

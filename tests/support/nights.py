@@ -5,12 +5,12 @@ import time
 from contextlib import closing
 from functools import cache
 
-from registry.night.crawl import crawl
-from registry.night.staging import Selection
-from registry.night.start import Guards
-from registry.pipeline import start_workers
-from registry.pool import Workers
-from registry.settings import NightSettings, Settings
+from registry.core.settings import NightSettings, Settings
+from registry.engine.night.crawl import crawl
+from registry.engine.night.staging import ListSelection
+from registry.engine.night.start import Guards
+from registry.engine.pipeline import start_workers
+from registry.engine.pool import Workers
 from registry.store import Store
 
 WINE = (
@@ -68,7 +68,7 @@ def night(db, web, names, *, clock=time.time, guards=None, crawling=None, select
     with closing(workers), Store.open(db, create=True) as store:
         return crawl(
             store,
-            Selection(names, **selecting or {}),
+            ListSelection(names, **selecting or {}),
             workers,
             settings,
             NightSettings(**{"retry_after": 0.0, **night_settings}),

@@ -2,11 +2,11 @@
 
 from functools import cache
 
-from crawler.reading.facts import merge_facts
-from crawler.reading.page import PageReader
-from crawler.site import Page, Site
-from crawler.status import Reason
-from crawler.web import Response
+from crawler.core.site import Page, Site
+from crawler.core.status import Reason
+from crawler.core.web import Response
+from crawler.facts.merge import merge_facts
+from crawler.parsing.page import PageReader
 
 
 @cache

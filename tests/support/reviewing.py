@@ -9,9 +9,9 @@ from functools import cache
 import aiohttp
 import jinja2
 
+from crawler.core.clock import DAY, stamp
 from registry.app.server import listening, make_app
 from registry.app.services import SERVICES
-from registry.clock import DAY, stamp
 from registry.review import accounts, batches, decisions, turns
 from registry.review.answers import Choices
 from registry.review.labels import Label, read_label

@@ -9,25 +9,25 @@ from pathlib import Path
 
 from sqlalchemy import func, select, update
 
-from crawler.site import Block, Page, Site
-from crawler.status import Reason
-from registry.clock import DAY, seconds_of, stamp
-from registry.finding import pack
-from registry.night.finish import finish_night
-from registry.night.ledger import BATCH, Ledger
-from registry.night.outcomes import Outcome, save_outcomes
-from registry.night.staging import Selection
-from registry.night.start import Guards, start_night
-from registry.night.work import Job
-from registry.record import Record
-from registry.reports.audit.drawing import draw_audit
-from registry.reports.audit.items import record_answer
-from registry.reports.audit.planning import Goal
+from crawler.core.clock import DAY, seconds_of, stamp
+from crawler.core.site import Block, Page, Site
+from crawler.core.status import Reason
+from registry.audit.drawing import draw_audit
+from registry.audit.items import record_answer
+from registry.audit.planning import Goal
+from registry.core.record import Record
+from registry.core.report_request import ReportRequest
+from registry.core.settings import NightSettings
+from registry.engine.night.batch_writer import BATCH, BatchWriter
+from registry.engine.night.finish import finish_night
+from registry.engine.night.outcomes import Outcome, save_outcomes
+from registry.engine.night.staging import ListSelection
+from registry.engine.night.start import Guards, start_night
+from registry.engine.night.work import Job
 from registry.reports.build import build_report
-from registry.reports.request import Request
-from registry.settings import NightSettings
 from registry.store import saving
 from registry.store.database import upsert
+from registry.store.packing import pack
 from registry.store.tables.nights import nights
 from registry.store.tables.records import labels, records
 from registry.store.tables.reports import audit_items
@@ -95,7 +95,7 @@ def run_night(store, answers, *, listed=None, version=VERSION, ending="complete"
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "names.txt"
         path.write_text("\n".join(names) + "\n")
-        selection = Selection(path, sample=sample)
+        selection = ListSelection(path, sample=sample)
         night = start_night(store, selection, Guards(max_shrink=1), version=lambda: version, at=stamp(now)).id
     with store.write() as connection:
         for domain, columns in (listed or {}).items():
@@ -104,8 +104,8 @@ def run_night(store, answers, *, listed=None, version=VERSION, ending="complete"
             outcomes = [Outcome(Job(f.row["domain"], 0, ""), f, final=True) for f in findings[start : start + BATCH]]
             save_outcomes(connection, outcomes, night, settings, now + 60)
         if ending:
-            with Ledger(store, night, version, settings, lambda: now + 3600) as ledger:
-                finish_night(connection, ledger, ending, {})
+            with BatchWriter(store, night, version, settings, lambda: now + 3600) as writer:
+                finish_night(connection, writer, ending, {})
     return night
 
 
@@ -144,7 +144,7 @@ def audit(store, truth, *, size=100_000, sectors=None, seed=1):
 
 def report(store, **asked):
     """The report's figures, an hour after the first night began, so that no night is stale."""
-    return build_report(store, Request(**asked), now=FIRST_NIGHT + 3600)
+    return build_report(store, ReportRequest(**asked), now=FIRST_NIGHT + 3600)
 
 
 def many(count, name, category="non-agrifood", **fields):

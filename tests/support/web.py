@@ -19,7 +19,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from ipaddress import ip_address, ip_network
 
-from crawler.settings import CrawlSettings
+from crawler.core.settings import CrawlSettings
 
 CLOSED_ADDRESS = "127.250.0.1"  # Nothing listens here.
 A, NS, AAAA = 1, 2, 28

@@ -5,15 +5,15 @@ import io
 from aiohttp import web
 from sqlalchemy import Connection
 
-from dictionaries.errors import InputError
+from crawler.core.errors import InputError
 from registry.app import forms
 from registry.app.rendering import page
 from registry.app.reporting import asked_format, asked_report, frozen_report, printed_response
 from registry.app.services import SERVICES
+from registry.core.report_request import BREAKDOWNS, NAMES, UNITS, ReportRequest
 from registry.reports.frozen import list_frozen
 from registry.reports.render import charts, render
 from registry.reports.render.html import headlines
-from registry.reports.request import BREAKDOWNS, NAMES, UNITS, Request
 from registry.review.batches import count_disagreements
 from registry.review.transfer import export_labels
 
@@ -25,7 +25,7 @@ _BREAKDOWNS = [by for by in BREAKDOWNS if by != "registrant"]
 @routes.get("/")
 async def dashboard(request: web.Request) -> web.Response:
     services, count = request.app[SERVICES], forms.one_of(request.query, "count", UNITS) or NAMES
-    asked = Request(count=count, dictionaries=services.dictionaries)
+    asked = ReportRequest(count=count, dictionaries=services.dictionaries)
     built, is_current = await services.reports.soon(asked, PATIENCE_SECONDS)
     waiting, frozen = await services.database.read(lambda c: (count_disagreements(c), list_frozen(c)))
     return await page(

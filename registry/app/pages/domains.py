@@ -6,15 +6,15 @@ from typing import Any
 from aiohttp import web
 from sqlalchemy import Connection
 
-from crawler.status import Status
-from dictionaries.errors import InputError
+from crawler.core.clock import stamp
+from crawler.core.errors import InputError
+from crawler.core.status import Status
 from registry.app import forms
-from registry.app.dossier import find_record, read_dossier, read_history
+from registry.app.domain_detail import find_record, read_domain_detail, read_history
 from registry.app.excerpts import excerpts
 from registry.app.rendering import go, page
 from registry.app.search import conditions_of, paging, search
 from registry.app.services import SERVICES, reviewer_of
-from registry.clock import stamp
 from registry.review.decisions import give_label, settled_decisions, take_back
 from registry.review.labels import ConflictError, Label, MissingError, check_unchanged, labelled_text, past_labels
 
@@ -50,7 +50,10 @@ async def domain(request: web.Request) -> web.Response:
             *((stamp(row.at), "answer", row) for row in answers if not _became_label(row, labels)),
             *((row.labelled_at, "label", row) for row in reversed(labels)),
         ]
-        return {"site": read_dossier(connection, name), "events": sorted(events, key=lambda event: event[0])[::-1]}
+        return {
+            "site": read_domain_detail(connection, name),
+            "events": sorted(events, key=lambda event: event[0])[::-1],
+        }
 
     return await page(request, "domain", **await request.app[SERVICES].database.read(read))
 

@@ -5,11 +5,11 @@ from typing import Any
 from aiohttp import web
 from sqlalchemy import Connection
 
+from crawler.core.clock import stamp
 from registry.app import forms
 from registry.app.rendering import go, page
 from registry.app.services import SERVICES, reviewer_of
-from registry.clock import stamp
-from registry.reports.audit.items import list_audits
+from registry.audit.items import list_audits
 from registry.review import batches
 from registry.review.agreement import agreements
 from registry.review.turns import left_for

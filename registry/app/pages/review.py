@@ -7,7 +7,7 @@ from aiohttp import web
 from sqlalchemy import Connection, Row
 
 from registry.app import forms
-from registry.app.dossier import read_dossier, text_digest
+from registry.app.domain_detail import read_domain_detail, text_digest
 from registry.app.rendering import go, page
 from registry.app.services import SERVICES, reviewer_of
 from registry.review import decisions, turns
@@ -55,7 +55,7 @@ async def _screen(request: web.Request, turn: Turn, item: Row[Any] | None, **val
             "left": left,
             "done": decisions.count_decisions(connection, batch.id, turn.reviewer),
             "last": decisions.last_decision(connection, batch.id, turn.reviewer),
-            "site": item and read_dossier(connection, item.domain, blind=bool(batch.audit)),
+            "site": item and read_domain_detail(connection, item.domain, blind=bool(batch.audit)),
             "given": given[: batch.readers],
         }
 

@@ -8,7 +8,7 @@ from collections.abc import Collection
 from functools import cache
 from pathlib import Path
 
-from dictionaries.textfile import read_entries
+from crawler.core.textfile import read_entries
 
 # A spreadsheet may have made 01.21.00 a time, and 01.21 a decimal. A description may follow.
 _DOTTED = re.compile(r"(?:[A-V][ .-]{0,3})?(\d\d?)((?:[.,: ]\d\d?){1,2})(?:\s(?![AP]M\b).*|-\D.*)?", re.I | re.A)

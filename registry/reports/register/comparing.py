@@ -9,11 +9,11 @@ from typing import Any
 from sqlalchemy import Connection, case, func, select
 
 from classify.taxonomy import Category
+from registry.core.report_request import ReportRequest
 from registry.reports.register.reading import Business, Register
-from registry.reports.request import Request
 from registry.reports.suppression import POOL, POOL_NAME, pooled
-from registry.reports.tally import ACTIVE, share
 from registry.store.records import current
+from registry.store.tally import ACTIVE, share
 
 UNKNOWN = "unknown"
 SUBJECTS = ("sector", "region")
@@ -22,7 +22,7 @@ _name = current.c
 
 
 def compare(
-    connection: Connection, register: Register, sectors: Mapping[str, Category], request: Request
+    connection: Connection, register: Register, sectors: Mapping[str, Category], request: ReportRequest
 ) -> dict[str, Any]:
     with_site, strangers = Counter[Business](), 0
     compared, pairs = Counter[str](), {subject: Counter[tuple[str, str]]() for subject in SUBJECTS}
@@ -81,7 +81,7 @@ def _region(business: Business) -> str:
 
 
 def _coverage(
-    listed: Counter[Business], with_site: Counter[Business], names: Mapping[str, str], request: Request
+    listed: Counter[Business], with_site: Counter[Business], names: Mapping[str, str], request: ReportRequest
 ) -> dict[str, Any]:
     def rows(group_of: Callable[[Business], str], among: Callable[[Business], bool] = bool) -> list[dict[str, Any]]:
         totals, found = Counter[str](), Counter[str]()
@@ -106,7 +106,7 @@ def _coverage(
     return {"by_sector": rows(_sector), "by_region": by_region, "by_sector_and_region": crossed}
 
 
-def _disagreements(pairs: Counter[tuple[str, str]], compared: int, request: Request) -> dict[str, Any]:
+def _disagreements(pairs: Counter[tuple[str, str]], compared: int, request: ReportRequest) -> dict[str, Any]:
     ordered = [] if request.suppresses else sorted(pairs.items(), key=lambda item: (-item[1], item[0]))
     return {
         "count": None if 0 < pairs.total() < request.min_group else pairs.total(),

@@ -10,11 +10,11 @@ from typing import NamedTuple
 from stdnum.eu import vat as european_vat
 from stdnum.it import iva
 
-from crawler.reading.places import region_named
-from dictionaries.errors import InputError
+from crawler.core.errors import InputError
+from crawler.facts.places import region_named
+from registry.core.terminal import warn
+from registry.formats.sheets import read_table
 from registry.reports.register.codes import AmbiguousCodeError, sections_of
-from registry.sheets import read_table
-from registry.terminal import warn
 
 FAULTS_SHOWN = 10
 _YEARS = ("", " 2025", " 2022", " 2007")

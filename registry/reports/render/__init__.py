@@ -3,8 +3,8 @@
 from importlib import import_module
 from typing import Any
 
-from dictionaries.errors import InputError
-from registry.reports.request import FORMATS
+from crawler.core.errors import InputError
+from registry.core.report_request import FORMATS
 
 
 def render(report: dict[str, Any], file_format: str) -> str:

@@ -4,7 +4,7 @@ from typing import Any
 
 from registry.reports.render.tables import HIDDEN, NOTHING, Section, Table, number, percent
 from registry.reports.shares import APART, is_agrifood
-from registry.reports.tally import share
+from registry.store.tally import share
 
 DIMENSIONS = {
     "region": "region",

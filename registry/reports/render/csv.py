@@ -5,11 +5,11 @@ import io
 from collections.abc import Iterator
 from typing import Any
 
-from registry.export.spreadsheet import SheetWriter
+from registry.core.report_request import NAMES
+from registry.formats.export.spreadsheet import SheetWriter
 from registry.reports.changes import CAUSES, EVENTS
 from registry.reports.render.sections import FUNNEL
-from registry.reports.request import NAMES
-from registry.reports.tally import share
+from registry.store.tally import share
 
 _CORRECTED = ("count", "low", "high", "share", "share_low", "share_high")
 COLUMNS = (

@@ -8,13 +8,13 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
+from registry.core.report_request import NAMES
+from registry.core.terminal import plain
 from registry.reports.render import charts
 from registry.reports.render.archive_charts import archive_charts
 from registry.reports.render.sections import sections, title
 from registry.reports.render.tables import number, percent
-from registry.reports.request import NAMES
-from registry.reports.tally import share
-from registry.terminal import plain
+from registry.store.tally import share
 
 _FOLDER = Path(__file__).parent
 _STYLE = (_FOLDER / "report.css").read_text("utf-8")

@@ -4,7 +4,7 @@ from typing import Any
 
 import msgspec
 
-from registry.json_text import json_line
+from registry.core.json_text import json_line
 
 
 def render(report: dict[str, Any]) -> str:

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
+from registry.core.report_request import NAMES
 from registry.reports.changes import CAUSES, EVENTS
 from registry.reports.render.archive import archive_section
 from registry.reports.render.businesses import register_section
 from registry.reports.render.classes import breakdown_section, class_table
 from registry.reports.render.tables import Section, Table, number, percent, signed
-from registry.reports.request import NAMES
-from registry.reports.tally import share
+from registry.store.tally import share
 
 Report = dict[str, Any]
 # Each step, its words, and the step that it is a share of.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from registry.terminal import plain
+from registry.core.terminal import plain
 
 WIDTH, ROW, LEGEND_ROW = 760, 22, 20
 LABEL_CHARACTERS, CHARACTER = 40, 7.2  # A character's width in the widest usual font, on average.

@@ -4,10 +4,10 @@ import textwrap
 from collections.abc import Iterator
 from typing import Any
 
+from registry.core.terminal import plain
 from registry.reports.notices import WARNING
 from registry.reports.render.sections import sections, title
 from registry.reports.render.tables import Table
-from registry.terminal import plain
 
 WIDTH = 100
 WIDEST_CELL = 48

@@ -31,7 +31,7 @@ work = Table(
     "work",
     metadata,
     Column("domain", Name, primary_key=True),
-    Column("state", Integer, nullable=False),  # A registry.night.work.State.
+    Column("state", Integer, nullable=False),  # A registry.engine.night.work.State.
     Column("rank", BigInteger, nullable=False),  # Oldest record first, and otherwise in seeded random order.
     Column("was", Text),  # The record's status before tonight. Null if no night has tried it.
     Column("address", Name, nullable=False),  # Empty until it is resolved.

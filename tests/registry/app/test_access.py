@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from dictionaries.errors import CensusError, InputError
+from crawler.core.errors import CensusError, InputError
 from registry.app.server import listening, make_app
 from registry.review.accounts import SIGN_IN_SECONDS
 from registry.store import Store

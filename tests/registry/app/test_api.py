@@ -5,7 +5,7 @@ from pathlib import Path
 import jsonschema
 
 from registry.app import api, reporting, search
-from registry.record import FIELDS
+from registry.core.record import FIELDS
 from support.commands import export, invoke
 
 DESCRIPTION = json.loads(Path(api.__file__).with_name("openapi.json").read_text())

@@ -1,8 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler.site import Block, Page, Site, Zone
-from crawler.status import Reason
+from crawler.core.site import Block, Page, Site, Zone
+from crawler.core.status import Reason
 from registry.app.excerpts import HOME_CHARACTERS, Marker, excerpts
 
 

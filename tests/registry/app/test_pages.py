@@ -4,7 +4,7 @@ import threading
 import pytest
 from sqlalchemy import text as sql
 
-from dictionaries.errors import CensusError
+from crawler.core.errors import CensusError
 from registry.app import reporting
 from registry.app.database import Database
 from registry.app.pages import dashboard, domains

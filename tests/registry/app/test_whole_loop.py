@@ -4,7 +4,7 @@ import asyncio
 import json
 
 from classify.learning import examples
-from registry.analysis import analyse
+from registry.engine.analysis import analyse
 from registry.store import Store
 from support.classifying import LAWYER, WINERY, paragraph, shipped
 from support.commands import export, invoke

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dictionaries.errors import InputError
+from crawler.core.errors import InputError
 from registry.archive.annotation import Annotator
 
 

@@ -3,13 +3,13 @@ import json
 import pytest
 from sqlalchemy import select
 
-from dictionaries.errors import InputError
+from crawler.core.errors import InputError
 from registry.archive import staging
 from registry.archive.figures import archive_figures
-from registry.archive.reading import ArchiveReader, identify, scratch_database
+from registry.engine.archives import ArchiveReader, identify, scratch_database
+from registry.ops.erasure import Subject, erase
 from registry.store import Store
 from registry.store.tables import all_tables
-from registry.upkeep.erasure import Subject, erase
 from support.archives import WINE, cdx_line, http, inner_page, record, write_cdx, write_warc
 from support.commands import export, invoke, run
 from support.stores import active, run_night
@@ -137,7 +137,7 @@ def test_a_warc_record_outlasts_older_captures_indexes_and_second_readings(tmp_p
     parked = write_warc(tmp_path / "c.warc.gz", [record("http://vuoto.it/", http("<html></html>"))])
     archive(db, home, inner, parked)
     before = dump(db)
-    monkeypatch.setattr("registry.commands.archive.stamp", lambda _: "2099-01-01T00:00:00Z")
+    monkeypatch.setattr("registry.cli.commands.archive.stamp", lambda _: "2099-01-01T00:00:00Z")
     archive(db, home, parked)
     assert dump(db) == before
     archive(db, index, write_warc(tmp_path / "old.warc", [record(CANTINA, http(status=404), "2009-01-01T00:00:00Z")]))

@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler.names import normalise
-from dictionaries.errors import InputError
-from registry.archive.captures import parse_time
+from crawler.core.errors import InputError
+from crawler.core.names import normalise
+from crawler.warc.captures import parse_time
+from crawler.warc.files import MAX_WARNINGS_A_FILE, Damage, open_archive
 from registry.archive.cdx import MAX_LINE_BYTES, read_cdx
-from registry.archive.files import MAX_WARNINGS_A_FILE, Damage, open_archive
-from registry.archive.reading import identify, scratch_database
 from registry.archive.staging import Staging
+from registry.engine.archives import identify, scratch_database
 from support.archives import cdx_line
 
 URL = "http://www.pane.it/città"

@@ -8,17 +8,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler.reading.page import PageReader
-from crawler.status import Reason, Status
+from crawler.core.clock import seconds_of, stamp
+from crawler.core.status import Reason, Status
+from crawler.core.web import Request
+from crawler.parsing.page import PageReader
 from crawler.visit import VisitRules
-from crawler.web import Request
-from registry.archive.files import Damage, open_archive
-from registry.archive.reading import identify, scratch_database
-from registry.archive.replay import visit_archived
-from registry.archive.warc import MAX_BLOCK_BYTES, read_records
-from registry.archive.warc_index import WarcIndex
-from registry.archive.web import ArchiveWeb
-from registry.clock import seconds_of, stamp
+from crawler.warc.files import Damage, open_archive
+from crawler.warc.index import WarcIndex
+from crawler.warc.records import MAX_BLOCK_BYTES, read_records
+from crawler.warc.web import ArchiveWeb
+from registry.engine.archives import identify, scratch_database
+from registry.engine.replay import visit_archived
 from support.archives import WINE, digest, http, inner_page, record, write_warc
 
 HOME, NOW, LATER = "http://vino.it/", "2014-03-01T10:00:00Z", "2015-03-01T10:00:00Z"

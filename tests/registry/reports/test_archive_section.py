@@ -2,8 +2,8 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 from sqlalchemy import insert
 
+from registry.core.report_request import FORMATS
 from registry.reports.render import render
-from registry.reports.request import FORMATS
 from registry.store.tables.archive import archive_domains, archive_years
 from support.stores import report
 

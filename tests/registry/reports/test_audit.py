@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from dictionaries.errors import InputError
-from registry.reports.audit import frame
-from registry.reports.audit.drawing import choose
-from registry.reports.audit.interval import Sampled, estimate
-from registry.reports.audit.items import reopen
-from registry.reports.audit.planning import Goal, plan_audit
-from registry.upkeep.erasure import Subject, erase
+from crawler.core.errors import InputError
+from registry.audit import frame
+from registry.audit.drawing import choose
+from registry.audit.interval import Sampled, estimate
+from registry.audit.items import reopen
+from registry.audit.planning import Goal, plan_audit
+from registry.ops.erasure import Subject, erase
 from support.commands import invoke
 from support.stores import SECTORS, active, audit, label, many, open_items, other, report, run_night
 

@@ -2,10 +2,10 @@
 
 import pytest
 
-from dictionaries.errors import InputError
-from registry.clock import DAY
+from crawler.core.clock import DAY
+from crawler.core.errors import InputError
+from registry.core.report_request import ReportRequest
 from registry.reports.build import build_report
-from registry.reports.request import Request
 from support.stores import FIRST_NIGHT, active, archive, label, many, other, report, run_night, with_text
 
 
@@ -55,7 +55,7 @@ def test_an_answer_that_stands_shows_its_age(sqlite):
         ("Up to 7 days before", 2),
     ]
     assert (made["funnel"]["active"], made["funnel"]["standing"]) == (3, 1)
-    assert "stale" in kinds(build_report(sqlite, Request(), now=FIRST_NIGHT + 10 * DAY)) - kinds(made)
+    assert "stale" in kinds(build_report(sqlite, ReportRequest(), now=FIRST_NIGHT + 10 * DAY)) - kinds(made)
 
 
 @pytest.mark.parametrize(("night", "kind"), [({"ending": None}, "unfinished"), ({"sample": 2}, "partial")])

@@ -9,11 +9,11 @@ from pathlib import Path
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from dictionaries.errors import InputError
+from crawler.core.errors import InputError
+from registry.core.report_request import BREAKDOWNS, FORMATS
+from registry.ops.erasure import Subject, erase
 from registry.reports.render import render, text
 from registry.reports.render.tables import percent
-from registry.reports.request import BREAKDOWNS, FORMATS
-from registry.upkeep.erasure import Subject, erase
 from support.commands import invoke
 from support.stores import active, archive, audit, label, many, other, report, run_night
 

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dictionaries.errors import InputError
+from crawler.core.errors import InputError
 from registry.reports.register.codes import AmbiguousCodeError, sections_of
 from registry.reports.register.reading import read_register, vat_number
 from registry.reports.render import render

@@ -1,6 +1,6 @@
 import pytest
 
-from dictionaries.errors import InputError
+from crawler.core.errors import InputError
 from registry.review.batches import MAX_SIZE, Order, close_batch, count_disagreements
 from support.reviewing import disputed
 from support.stores import active, run_night

@@ -1,7 +1,7 @@
+from registry.ops.erasure import Subject, erase
 from registry.review.batches import list_batches
 from registry.review.decisions import take_back
 from registry.review.examples import audit_sites, training_sites
-from registry.upkeep.erasure import Subject, erase
 from support.classifying import DAIRY, LAWYER, WINERY
 from support.reviewing import choices, disputed
 from support.stores import audit, other, run_night, with_text

@@ -1,6 +1,6 @@
 import pytest
 
-from dictionaries.errors import InputError
+from crawler.core.errors import InputError
 from registry.review.answers import Choices
 from registry.review.labels import past_labels
 from registry.review.transfer import read_label_file

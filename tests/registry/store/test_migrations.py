@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from sqlalchemy import inspect, text
 
-from dictionaries.errors import InputError
+from crawler.core.errors import InputError
 from registry.store import Store, migrate
 from registry.store.tables import all_tables, metadata
 

@@ -2,8 +2,8 @@
 
 from itertools import combinations
 
-from crawler.site import Site
-from crawler.status import Reason
+from crawler.core.site import Site
+from crawler.core.status import Reason
 from structure.analysis import analyse
 from structure.crawling.sampler import Sampler
 from support.layouts import builders, cms, forum, generators, publishing, shops

@@ -1,0 +1,123 @@
+"""What a visit yields, and all that the analyses know of the crawler: plain data, with no DOM and no HTML.
+
+Sites are stored in this shape. A new field needs a default, and in `Block` and `Link` it goes last.
+"""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from crawler.core.status import Reason, Status
+
+
+class Zone(StrEnum):
+    """Where on its page something stands."""
+
+    MAIN = "m"
+    HEADER = "h"
+    NAV = "n"
+    BREADCRUMB = "b"
+    ASIDE = "a"
+    FOOTER = "f"
+    NOTICE = "c"  # Cookie and consent notices.
+
+
+class Block(Struct, frozen=True, array_like=True, gc=False):
+    """One run of visible text: a paragraph, heading, list item or cell, with the text of its links."""
+
+    text: str
+    zone: Zone = Zone.MAIN
+    heading: int = 0  # 1 to 6, or 0.
+    path: int = 0  # Index into Page.paths.
+
+
+UNDER_LABEL = -2  # In a submenu whose label is not a link.
+
+
+class Link(Struct, frozen=True, array_like=True, gc=False):
+    url: str  # Absolute, http or https, with no fragment.
+    anchor: str = ""
+    zone: Zone = Zone.MAIN
+    path: int = 0  # Index into Page.paths.
+    web_list: int = -1  # Links of one web list share this number within their page.
+    under: int = -1  # In a nested menu, the index in Page.links of the entry above, or UNDER_LABEL.
+    rel: str = ""
+    fragment: str = ""  # With its "#", where the link had one.
+    current: bool = False  # Its menu shows it as the page, or the section, that the reader is in.
+    block: int = -1  # Index into Page.blocks of its text, or of the text that follows it.
+
+
+class Mark(Struct, frozen=True, array_like=True, gc=False):
+    """A short text whose markup says that it is a date or an author."""
+
+    kind: str  # "date" or "author".
+    text: str
+    zone: Zone = Zone.MAIN
+    path: int = 0  # Index into Page.paths.
+    block: int = -1  # Index into Page.blocks.
+
+
+class Facts(Struct, frozen=True, omit_defaults=True, gc=False):
+    """What a page, or a whole site, says of its owner and its making."""
+
+    generator: str | None = None
+    cms: str | None = None
+    shop: bool = False
+    postcode: str | None = None
+    province: str | None = None
+    region: str | None = None
+    vat_number: str | None = None
+
+
+class Page(Struct, frozen=True, omit_defaults=True, gc=False):
+    url: str
+    title: str = ""
+    language: str | None = None  # ISO 639-1.
+    meta: dict[str, str] = {}  # By lower-case name or property: description, keywords, og:title, author...
+    blocks: tuple[Block, ...] = ()  # The visible text, in document order.
+    images: tuple[str, ...] = ()  # Alt and title texts.
+    links: tuple[Link, ...] = ()  # In document order.
+    paths: tuple[str, ...] = ()  # Distinct DOM paths.
+    marks: tuple[Mark, ...] = ()
+    canonical: str | None = None
+    alternates: dict[str, str] = {}  # Language to the URL of that version.
+    frames: tuple[str, ...] = ()  # URLs of the frames that hold the page's content.
+    forward: str | None = None  # Where a refresh or a script sends a browser in place of this page.
+    words: int = 0  # In the visible text.
+    size: int = 0  # Bytes of HTML.
+    digest: str = ""  # Of the title and visible text.
+    not_a_site: Reason | None = None  # What this page would mean as a home page: parked, a wall, an error.
+    facts: Facts = Facts()
+    # Set by the visit: contact, legal, privacy, login and cart pages stay out of the classifiers' text.
+    boilerplate: bool = False
+    outside: bool = False  # Set by the visit: a page of another domain, read because the site says too little.
+    sealed: bytes = b""  # During a night's visit, this stands for blocks, images, paths and marks. Never stored.
+
+
+class Validators(Struct, frozen=True, omit_defaults=True, gc=False):
+    """What tells the next visit whether a home page has changed."""
+
+    url: str
+    digest: str
+    etag: str | None = None
+    last_modified: str | None = None
+
+
+class Site(Struct, frozen=True, omit_defaults=True, gc=False):
+    domain: str
+    reason: Reason
+    pages: tuple[Page, ...] = ()  # The page where the site really starts comes first.
+    final_url: str | None = None
+    redirects_to: str | None = None
+    addresses: tuple[str, ...] = ()
+    name_servers: tuple[str, ...] = ()
+    certificate: str | None = None  # "valid", or its fault. None without TLS.
+    facts: Facts = Facts()
+    sitemap_urls: tuple[str, ...] = ()  # From sitemap.xml, where it was read.
+    redirects: dict[str, str] = {}  # A URL asked for, to the URL of the page that it turned out to be.
+    validators: Validators | None = None
+    unchanged: bool = False  # The home page matched last night's validators, so nothing more was read.
+
+    @property
+    def status(self) -> Status:
+        return self.reason.status

@@ -1,0 +1,20 @@
+"""The one way in which text is folded for matching."""
+
+import re
+import unicodedata
+
+# Combining accents, the soft hyphen and zero-width characters.
+_MARKS = re.compile("[\u0300-\u036f\u00ad\u200b-\u200d]")
+# Unicode does not decompose these.
+_LETTERS = (("œ", "oe"), ("æ", "ae"), ("ł", "l"), ("ı", "i"), ("ø", "o"), ("đ", "d"))
+
+
+def fold(text: str) -> str:
+    """The text in lower case, without accents, ligatures or invisible characters: `Caffè` is `caffe`."""
+    if text.isascii():
+        return text.lower()
+    text = _MARKS.sub("", unicodedata.normalize("NFKD", text).casefold())
+    if not text.isascii():
+        for letter, plain in _LETTERS:
+            text = text.replace(letter, plain)
+    return text

@@ -1,0 +1,62 @@
+"""What a page was made with, and whether it sells."""
+
+import re
+from pathlib import Path
+
+import msgspec
+
+from crawler.core.dictionaries import find
+from crawler.core.errors import InputError
+from crawler.core.site import Link
+from crawler.core.textfile import read_toml
+from crawler.core.urls import bare_host, same_site
+from crawler.core.web import Response
+from crawler.parsing.head import PageHead
+
+
+class _Rules(msgspec.Struct, forbid_unknown_fields=True):
+    shop_systems: list[str] = []
+    cart_pages: list[str] = []
+    cart_phrases: list[str] = []
+    systems: dict[str, list[str]] = {}
+
+
+class Software:
+    def __init__(self, dictionaries: Path | None) -> None:
+        files = []
+        for path in find("facts/software.toml", dictionaries):
+            try:
+                files.append(msgspec.convert(read_toml(path), _Rules))
+            except msgspec.ValidationError as error:
+                raise InputError(f"{path}: {error}") from error
+        systems = [(name, marks) for rules in files for name, marks in rules.systems.items()]
+        self._names = {name.lower(): name for name, _ in systems}
+        self._named = re.compile(rf"\b(?:{'|'.join(map(re.escape, self._names))})(?![a-z])")
+        self._marks = [(mark.lower(), name) for name, marks in systems for mark in marks if mark]
+        self._shop_systems = {name for rules in files for name in rules.shop_systems}
+        self._cart_phrases = [phrase.encode().lower() for rules in files for phrase in rules.cart_phrases if phrase]
+        self._cart_names = [name for rules in files for name in rules.cart_pages if name]
+        pages = "|".join(map(re.escape, self._cart_names))
+        self._cart_page = re.compile(rf"/(?:{pages})(?:\.[a-z]{{3,4}})?/?(?:\?|$)|add-to-cart=", re.M)
+
+    def generator_and_system(self, head: PageHead, response: Response) -> tuple[str | None, str | None]:
+        # Plug-ins add generator tags of their own, so the system's is preferred.
+        for generator in head.generators:
+            if named := self._named.search(generator.lower()):
+                return generator[:100], self._names[named[0]]
+        evidence = " ".join([*head.resources[:40], *[name for name, _ in response.headers]]).lower()
+        system = next((name for mark, name in self._marks if mark in evidence), None)
+        return head.generators[0][:100] if head.generators else None, system
+
+    def is_shop(self, system: str | None, url: str, links: tuple[Link, ...], text: bytes) -> bool:
+        if system in self._shop_systems:
+            return True
+        urls = "\n".join([link.url for link in links])
+        if any(name in urls for name in self._cart_names):
+            carts = (
+                urls[urls.rfind("\n", 0, cart.start()) + 1 : cart.end()] for cart in self._cart_page.finditer(urls)
+            )
+            if any(same_site(bare_host(cart), bare_host(url)) for cart in carts):
+                return True
+        text = text.lower()
+        return any(phrase in text for phrase in self._cart_phrases)

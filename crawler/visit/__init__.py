@@ -1,0 +1,82 @@
+"""One visit, over any `Web`: the live one, or an archive."""
+
+from collections.abc import Callable, Sequence
+
+from crawler.core.names import registered_domain
+from crawler.core.site import Site, Validators
+from crawler.core.status import Reason, Status
+from crawler.core.urls import host_of, is_within
+from crawler.core.web import Frontier, Reader, Web
+from crawler.dns import Resolution
+from crawler.facts.merge import merge_facts
+from crawler.visit.frontier import Scope
+from crawler.visit.redirects import FetchResult, RedirectFollower, Render
+from crawler.visit.rules import VisitRules
+from crawler.visit.site_crawl import SiteCrawl
+from crawler.visit.start_page import StartPageResolver
+
+__all__ = ["VisitRules", "visit"]
+
+
+async def visit(
+    domain: str,
+    web: Web,
+    read: Reader,
+    rules: VisitRules,
+    *,
+    start_urls: Sequence[str],
+    resolution: Resolution | None = None,
+    frontier: Frontier | None = None,
+    max_pages: int = 10,
+    previous: Validators | None = None,
+    deep: bool = False,
+    sitemaps: Callable[[str], Sequence[str]] | None = None,
+    render: Render | None = None,
+) -> Site:
+    """Try `start_urls` in order until one is the site, and then read up to `max_pages` of it.
+
+    `sitemaps` gives those that robots.txt names for a URL's origin.
+    """
+    if not start_urls:
+        return Site(domain, Reason.NOT_ARCHIVED)
+    follower = RedirectFollower(web, read, max_pages, previous, render, deep)
+    start_page = await StartPageResolver(domain, follower, rules, resolution or Resolution(), enter=not deep).land(
+        start_urls
+    )
+    stop, reason = start_page.stop, start_page.stop.reason
+    unchanged = _is_unchanged(stop, previous)
+    site_crawl = SiteCrawl(Scope(domain, stop.url), follower, rules, frontier, max_pages, deep)
+    follower.previous = None
+    if stop.page and not unchanged:
+        if reason is Reason.READ or (deep and stop.page.links):
+            await site_crawl.run([stop.page, *start_page.passed], sitemaps(stop.url) if sitemaps else ())
+            if any(page.not_a_site is None for page in site_crawl.pages[1:]):
+                reason = Reason.READ
+        else:
+            site_crawl.pages.append(stop.page)
+    moved = stop.answered and stop.url != start_page.asked
+    return Site(
+        domain,
+        reason,
+        pages=tuple(site_crawl.pages),
+        final_url=stop.url if stop.page or unchanged or reason.status is Status.PARKED else None,
+        redirects_to=_other_domain(stop.url, domain) if moved else None,
+        certificate=stop.certificate or next(filter(None, map(follower.certificates.get, start_urls)), None),
+        facts=merge_facts([page for page in site_crawl.pages if not page.outside]),
+        sitemap_urls=tuple(site_crawl.sitemap_urls),
+        redirects={start_page.asked: stop.url, **site_crawl.redirects} if moved and stop.page else site_crawl.redirects,
+        validators=stop.validators if reason is Reason.READ else None,
+        unchanged=unchanged,
+    )
+
+
+def _is_unchanged(stop: FetchResult, previous: Validators | None) -> bool:
+    if stop.unchanged or previous is None or stop.validators is None or stop.reason is not Reason.READ:
+        return stop.unchanged
+    return (stop.validators.url, stop.validators.digest) == (previous.url, previous.digest)
+
+
+def _other_domain(url: str, domain: str) -> str | None:
+    host = host_of(url)
+    target = None if is_within(host, domain) else registered_domain(host)
+    return None if target == registered_domain(domain) else target

@@ -1,0 +1,182 @@
+"""From a URL to a page: redirects followed, the answer judged, and each step counted."""
+
+import re
+from collections import Counter
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from crawler.core.site import Link, Page, Validators
+from crawler.core.status import Reason, Status
+from crawler.core.urls import resolve
+from crawler.core.web import REDIRECTS, Reader, Request, Response, Web, redirect_target
+from crawler.visit.sniffing import is_html, is_short_text
+
+MAX_REDIRECTS = 20  # From one URL, as in browsers, counting refreshes and scripts.
+REQUESTS_A_PAGE = 3
+SPARE_REQUESTS = 30
+THIN_WORDS = 50
+_LONG_BODY_BYTES = 1 << 20
+_RELOAD = re.compile(rb"http-equiv ?= ?[\"']?refresh|location\.reload", re.IGNORECASE)
+
+# Runs a page's scripts. The result holds the HTML that they made, or the redirect.
+Render = Callable[[Response], Awaitable[Response | None]]
+# Says why a URL is not to be followed, or None.
+Barrier = Callable[[str], Reason | None]
+
+
+@dataclass(frozen=True, slots=True)
+class FetchResult:
+    """Where following a URL ended."""
+
+    url: str
+    reason: Reason
+    page: Page | None = None
+    certificate: str | None = None
+    validators: Validators | None = None
+    unchanged: bool = False
+    answered: bool = True  # Whether any server replied on the way.
+
+
+class RedirectFollower:
+    def __init__(
+        self, web: Web, read: Reader, max_pages: int, previous: Validators | None, render: Render | None, deep: bool
+    ) -> None:
+        """A `deep` visit renders every page, for its layout."""
+        self._web, self._read, self._render, self._deep = web, read, render, deep
+        self.previous = previous
+        self.requests_left = SPARE_REQUESTS + REQUESTS_A_PAGE * max_pages
+        self.pages_read = 0
+        self.certificates: dict[str, str | None] = {}  # By URL.
+        self._stops: dict[str, FetchResult] = {}
+
+    async def fetch(self, url: str, headers: tuple[tuple[str, str], ...] = ()) -> Response | Reason:
+        if self.requests_left <= 0:
+            return Reason.BAD_REDIRECT
+        self.requests_left -= 1
+        return await self._web.fetch(Request(url, headers))
+
+    async def follow(self, url: str, barrier: Barrier, read_errors: bool = False) -> FetchResult:
+        """`read_errors` has error pages and plain text parsed too, which tells a wall or a notice from a fault."""
+        asked: Counter[str] = Counter()
+        fallback: FetchResult | None = None
+        stop, repeats = None, 1  # Some firewalls send a newcomer round once.
+        for hop in range(MAX_REDIRECTS + 1):
+            if (spelt := resolve(url, url)) is None:
+                break
+            url = spelt
+            if hop and (reason := barrier(url)):
+                stop = FetchResult(url, reason)
+                break
+            if (stop := self._stops.get(url)) or asked[url] > repeats:
+                break
+            asked[url] += 1
+            response = await self.fetch(url, self._conditions(url))
+            if isinstance(response, Reason):
+                stop = FetchResult(url, response, answered=hop > 0)
+                break
+            self.certificates[url] = response.certificate
+            if response.header("set-cookie"):
+                repeats = 2  # The next time may differ.
+            if target := redirect_target(response):
+                url = target
+                continue
+            stop = await self._judge(response, read_errors)
+            forward = stop.page.forward if stop.page and stop.reason is Reason.READ else None
+            if asked[url] == 1 and _reloads_with_a_cookie(response, stop):
+                stop = None
+                continue
+            if forward is None:
+                self._stops[url] = stop
+                break
+            fallback, url, stop = stop, forward, None
+        stop = stop or FetchResult(url, Reason.BAD_REDIRECT)
+        # A page that says enough stands for itself, where what it points to is gone.
+        lost = stop.page is None and not stop.unchanged and stop.reason.status is not Status.PARKED
+        return fallback if lost and fallback and fallback.page and fallback.page.words >= THIN_WORDS else stop
+
+    async def links_in_script(self, script_url: str, page_url: str) -> tuple[Link, ...]:
+        """The links that a script file writes into a page, or leads to."""
+        response = await self.fetch(script_url)
+        if isinstance(response, Reason) or response.status != 200:
+            return ()
+        code = response.body.replace(b"<!--", b"").replace(b"</script", b"")
+        page = await self._read(Response(page_url, 200, (), b"<script>%s</script>" % code))
+        return page.links if page else ()
+
+    def _conditions(self, url: str) -> tuple[tuple[str, str], ...]:
+        if not self.previous or url != self.previous.url:
+            return ()
+        conditions = (("If-None-Match", self.previous.etag), ("If-Modified-Since", self.previous.last_modified))
+        return tuple((name, value) for name, value in conditions if value)
+
+    async def _judge(self, response: Response, read_errors: bool) -> FetchResult:
+        url, status, certificate = response.url, response.status, response.certificate
+        if status == 304 and self._conditions(url):
+            return FetchResult(url, Reason.READ, None, certificate, self.previous, unchanged=True)
+        if status >= 400:
+            worth_reading = read_errors and status not in (404, 410, 429) and is_html(response)
+            page = await self._read(response) if worth_reading else None
+            reason = _error_reason(status, page.not_a_site if page else None)
+            return FetchResult(url, reason, page if reason.status is Status.PARKED else None, certificate)
+        if status >= 300 and not (status in REDIRECTS and response.body and not response.header("location")):
+            return FetchResult(url, Reason.BAD_REDIRECT, None, certificate)
+        if not is_html(response):
+            page = await self._read(response) if read_errors and is_short_text(response) else None
+            if page and page.not_a_site:
+                return FetchResult(url, page.not_a_site, page, certificate)
+            return FetchResult(url, Reason.NOT_HTML, None, certificate)
+        self.pages_read += 1
+        page = await self._read(response)
+        laid_out = self._deep and page and not (page.not_a_site or page.forward or page.frames)
+        if page and self._render and (laid_out or page.not_a_site is Reason.NEEDS_JAVASCRIPT):
+            rendered = await self._render(response)
+            if rendered and (target := redirect_target(rendered)):
+                return FetchResult(url, Reason.READ, replace(page, forward=target), certificate)
+            made = await self._read(rendered) if rendered else None
+            # Still all but empty, it may have wanted something that we do not load.
+            if rendered and made and not _is_empty(made):
+                # Its scripts have had their chance to forward. Its ETag is the empty shell's, and proves nothing.
+                response, page = rendered, replace(made, forward=None)
+        if page is None:
+            return FetchResult(url, Reason.UNREADABLE, None, certificate)
+        reason = page.not_a_site or Reason.READ
+        if status >= 300 and not page.forward:
+            return FetchResult(url, Reason.BAD_REDIRECT, None, certificate)
+        if response.truncated and _is_empty(page) and b"</html>" not in response.body[-200:].lower():
+            # What never arrived may have been a site. A short body was cut by the connection, and not by our limit.
+            cut = Reason.CONNECTION_FAILED if len(response.body) < _LONG_BODY_BYTES else Reason.BAD_RESPONSE
+            return FetchResult(url, cut, None, certificate)
+        validators = Validators(page.url, page.digest, _echo(response, "etag"), _echo(response, "last-modified"))
+        return FetchResult(page.url, reason, page, certificate, None if response.truncated else validators)
+
+
+def _is_empty(page: Page) -> bool:
+    return page.not_a_site in (Reason.BLANK, Reason.PLACEHOLDER) and page.words < THIN_WORDS
+
+
+def _reloads_with_a_cookie(response: Response, stop: FetchResult) -> bool:
+    if stop.page is None or stop.page.words >= THIN_WORDS or stop.page.forward or not response.header("set-cookie"):
+        return False
+    return bool(response.header("refresh") or _RELOAD.search(response.body, 0, 5000))
+
+
+def _echo(response: Response, header: str) -> str | None:
+    """A header's value, if it is fit to be sent back."""
+    value = response.header(header)
+    return value if value and len(value) < 300 and value.isascii() and value.isprintable() else None
+
+
+def _error_reason(status: int, content: Reason | None) -> Reason:
+    if status in (404, 410):
+        return Reason.NO_HOME_PAGE
+    if status == 429:
+        return Reason.RATE_LIMITED
+    if content is Reason.BOT_WALL:
+        return content
+    if status >= 500:
+        return Reason.SERVER_ERROR
+    if status == 408:
+        return Reason.TIMEOUT
+    return content if content in (Reason.SUSPENDED, Reason.DEFAULT_PAGE, Reason.FOR_SALE) else Reason.ERROR_PAGE

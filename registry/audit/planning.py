@@ -1,0 +1,128 @@
+"""How many labels a margin needs, and in which strata. The guesses here affect an audit's precision, not its truth."""
+
+import heapq
+import statistics
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from classify.taxonomy import NON_AGRIFOOD
+from crawler.core.errors import InputError
+from registry.audit.frame import PARKED, Stratum, coarser
+from registry.audit.interval import Sampled, estimate
+
+MAX_SIZE = 100_000
+FEWEST = 4  # Labels in a stratum.
+LEAST_MISSED = 0.002  # Of the names that look anything but agrifood, we expect at least this share to be so.
+_TRIALS, _TRIAL_DRAWS = 21, 1000
+
+
+@dataclass(frozen=True)
+class Goal:
+    """A number of labels, or a margin: half the 95% interval of the category's share, in percentage points."""
+
+    size: int | None = None
+    margin: float | None = None
+    category: str | None = None  # None for agrifood as a whole.
+
+    def __post_init__(self) -> None:
+        if (self.size is None) == (self.margin is None):
+            raise InputError("give either --size or --margin")
+        if self.size is not None and not 0 < self.size <= MAX_SIZE:
+            raise InputError(f"an audit has from 1 to {MAX_SIZE:,} labels")
+
+
+@dataclass(frozen=True)
+class AuditPlan:
+    strata: list[Stratum]
+    drawn: list[int]
+    margin: float  # As expected, in percentage points.
+    count_margin: int  # The same, in names.
+
+
+def plan_audit(strata: Sequence[Stratum], goal: Goal) -> AuditPlan:
+    if not strata:
+        raise InputError("there is nothing to audit: no listed name is active or parked")
+    category = None if goal.category == NON_AGRIFOOD else goal.category  # One is the rest of the other.
+    least = sum(min(FEWEST, stratum.size) for stratum in coarser(strata, category))
+    most = min(MAX_SIZE, sum(stratum.size for stratum in strata))
+    if goal.margin is None:
+        if goal.size is None or goal.size < least:
+            raise InputError(f"an audit of these records needs at least {least} labels, {FEWEST} a stratum")
+        return _plan(strata, min(goal.size, most), category)
+    best = _plan(strata, most, category)
+    if best.margin > goal.margin:
+        raise InputError(f"even {MAX_SIZE:,} labels would leave a margin of {best.margin:.2g} points")
+    while most > least * 1.02 and most > least:
+        plan = _plan(strata, size := int((least * most) ** 0.5), category)
+        if plan.margin <= goal.margin:
+            best, most = plan, size
+        else:
+            least = size + 1
+    return best
+
+
+def _plan(fine: Sequence[Stratum], size: int, category: str | None) -> AuditPlan:
+    # Fine strata are worth having only while their minimums take no more than half the labels.
+    few = size < sum(s.size for s in fine) and size < 2 * sum(min(FEWEST, s.size) for s in fine)
+    strata = coarser(fine, category) if few else list(fine)
+    agrifood = sum(s.size for s in fine if s.is_agrifood)
+    part = (1 + sum(s.size for s in fine if s.category == category)) / (1 + agrifood) if category else 1.0
+    # A category that is counted as small may be one that is much missed: the paper's SVM found half the oil makers.
+    missed = sum(s.size * max(s.score, LEAST_MISSED) for s in fine if not s.is_agrifood)
+    part_of_missed = max(part, min(part * agrifood / (1 + missed), 0.5))
+    rates = [_expected_rate(s, category, part if s.is_agrifood else part_of_missed) for s in strata]
+    # With no category in mind, mistakes between two agrifood categories matter too.
+    spreads = [
+        max(rate * (1 - rate), 1 - stratum.confidence if stratum.is_agrifood and not category else 0)
+        for stratum, rate in zip(strata, rates, strict=True)
+    ]
+    drawn = _allocate([stratum.size for stratum in strata], spreads, size)
+    return AuditPlan(strata, drawn, *_expected_margin(strata, rates, drawn))
+
+
+def _expected_rate(stratum: Stratum, category: str | None, part: float) -> float:
+    """The share of the stratum that is truly of the category, which makes up this `part` of its agrifood sites."""
+    if not stratum.is_agrifood:
+        return max(stratum.score, LEAST_MISSED) * part
+    if category is None:
+        return min(stratum.score, 0.98)
+    if stratum.category == category:
+        return min(stratum.confidence, 0.97)
+    return max(1 - stratum.confidence, 0.02) * part / 2
+
+
+def _allocate(sizes: Sequence[int], spreads: Sequence[float], total: int) -> list[int]:
+    """Each label goes where it narrows the interval most: Neyman's rule, plus the doubt in a stratum with no hit."""
+
+    def gain(index: int) -> tuple[float, int]:
+        size, spread = sizes[index], spreads[index]
+        now, then = ((size - n) * size * (spread / n + 1 / n**2) for n in (drawn[index], drawn[index] + 1))
+        return then - now, index
+
+    drawn = [min(FEWEST, size) for size in sizes]
+    queue = sorted(gain(index) for index, size in enumerate(sizes) if drawn[index] < size)
+    for _ in range(total - sum(drawn)):
+        _, index = heapq.heappop(queue)
+        drawn[index] += 1
+        if drawn[index] < sizes[index]:
+            heapq.heappush(queue, gain(index))
+    return drawn
+
+
+def _expected_margin(strata: Sequence[Stratum], rates: Sequence[float], drawn: Sequence[int]) -> tuple[float, int]:
+    """The mean over imagined audits, each put through the real estimator."""
+    random, found = np.random.default_rng(0), []
+    for _ in range(_TRIALS):
+        sampled = [
+            Sampled(stratum.size, hits, 0, n - hits)
+            if stratum.name == PARKED
+            else Sampled(stratum.size, hits, n - hits)
+            for stratum, n, hits in zip(strata, drawn, random.binomial(drawn, rates).tolist(), strict=True)
+        ]
+        found.append(estimate(sampled, _TRIAL_DRAWS))
+    return (
+        statistics.fmean(50 * (one.share_high - one.share_low) for one in found),
+        round(statistics.fmean((one.high - one.low) / 2 for one in found)),
+    )

@@ -1,0 +1,1 @@
+"""The command line: commands, options, settings files, terminal output and the demo."""

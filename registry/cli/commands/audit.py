@@ -1,0 +1,149 @@
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from crawler.core.clock import stamp
+from crawler.core.errors import InputError
+from registry.cli.commands.export import separator_option
+from registry.cli.options import POSITIVE, Command, db_option, dictionaries_option, output_option
+from registry.formats.output import text_output
+
+if TYPE_CHECKING:
+    from registry.audit.planning import Goal
+
+
+@click.group("audit")
+def command() -> None:
+    """Plan and draw the random sample that corrects a report.
+
+    \b
+    Examples:
+      tld-census audit plan --db census.db --category wine --margin 0.1
+      tld-census audit draw --db census.db --size 2000
+    """
+
+
+def _goal_options(function: Command) -> Command:
+    options = (
+        db_option,
+        click.option("--size", type=int, help="How many labels."),
+        click.option("--margin", type=POSITIVE, help="Half the 95% interval of the share, in percentage points."),
+        click.option("--category", help="The one to be most precise about. Default: agrifood as a whole."),
+        dictionaries_option,
+    )
+    for option in reversed(options):
+        function = option(function)
+    return function
+
+
+def _goal(size: int | None, margin: float | None, category: str | None, dictionaries: Path | None) -> "Goal":
+    from classify.taxonomy import load_categories
+    from registry.audit.planning import Goal
+
+    if category is not None and category not in (known := load_categories(dictionaries)):
+        raise InputError(f"no category {category!r}; there are {', '.join(known)}")
+    return Goal(size, margin, category)
+
+
+@command.command("plan")
+@_goal_options
+def plan(db: str, size: int | None, margin: float | None, category: str | None, dictionaries: Path | None) -> None:
+    """Say how many labels a margin needs, or what margin a size gives. It changes nothing.
+
+    \b
+    Example:
+      tld-census audit plan --db census.db --category wine --margin 0.1
+    """
+    from registry.audit.frame import read_strata
+    from registry.audit.planning import plan_audit
+    from registry.reports.render.sections import strata_table
+    from registry.reports.render.text import table_lines, wrapped
+    from registry.store import Store
+
+    goal = _goal(size, margin, category, dictionaries)
+    with Store.open(db) as store, store.read() as connection:
+        made = plan_audit(read_strata(connection), goal)
+    summary = (
+        f"{sum(made.drawn):,} labels should give the share of {category or 'agrifood'} within ±{made.margin:.2g} "
+        f"points, or ±{made.count_margin:,} names, if the classifiers' confidence is about right."
+    )
+    strata = [
+        {"name": stratum.name, "size": stratum.size, "drawn": drawn, "probability": drawn / stratum.size}
+        for stratum, drawn in zip(made.strata, made.drawn, strict=True)
+    ]
+    click.echo("\n".join([wrapped(summary), "", *table_lines(strata_table(strata))]))
+
+
+@command.command("draw")
+@_goal_options
+@click.option("--seed", type=click.IntRange(0, 2**62), help="Default: the audit's number.")
+def draw(
+    db: str, size: int | None, margin: float | None, category: str | None, dictionaries: Path | None, seed: int | None
+) -> None:
+    """Draw the sample and freeze it. Reviewers then find it in `serve`.
+
+    \b
+    Example:
+      tld-census audit draw --db census.db --category wine --margin 0.1
+    """
+    from registry.audit.drawing import draw_audit
+    from registry.audit.items import list_audits
+    from registry.store import Store
+
+    goal = _goal(size, margin, category, dictionaries)
+    with Store.open(db) as store:
+        with store.read() as connection:
+            number = len(list_audits(connection)) + 1
+        number = draw_audit(store, goal, seed=number if seed is None else seed, at=stamp(time.time()))
+        with store.read() as connection:
+            [drawn] = [audit for audit in list_audits(connection) if audit.id == number]
+    click.echo(f"Audit {drawn.id}: {drawn.items:,} names from night {drawn.night}. Label them in `tld-census serve`.")
+
+
+@command.command("list")
+@db_option
+def list_all(db: str) -> None:
+    """Show each audit and how far its labelling has got.
+
+    \b
+    Example:
+      tld-census audit list --db census.db
+    """
+    from registry.audit.items import list_audits
+    from registry.store import Store
+
+    with Store.open(db) as store, store.read() as connection:
+        for audit in list_audits(connection):
+            click.echo(
+                f"Audit {audit.id}: night {audit.night}, drawn {audit.drawn_at[:10]} for "
+                f"{audit.category or 'agrifood'}, {audit.answered:,} of {audit.items:,} answered"
+            )
+
+
+@command.command("items")
+@click.argument("number", type=click.IntRange(1, 10**9))
+@db_option
+@output_option
+@separator_option
+def items(number: int, db: str, output: Path | None, separator: str) -> None:
+    """Write an audit's names, inclusion probabilities and answers as CSV, for a statistician.
+
+    \b
+    Example:
+      tld-census audit items 1 --db census.db --output audit.csv
+    """
+    from sqlalchemy import select
+
+    from registry.formats.export.spreadsheet import SheetWriter
+    from registry.store import Store
+    from registry.store.tables.reports import audit_items
+
+    query = select(audit_items).where(audit_items.c.audit == number).order_by(audit_items.c.position)
+    with Store.open(db) as store, store.read() as connection, text_output(output) as file:
+        if not (rows := connection.execute(query).all()):
+            raise InputError(f"there is no audit {number}")
+        sheet = SheetWriter(file, separator)
+        for row in (audit_items.c.keys(), *rows):
+            sheet.write(row)

@@ -1,0 +1,121 @@
+import logging
+import time
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+from crawler.core.errors import CensusError, InputError
+from registry.cli.deadline import parse_deadline
+from registry.cli.options import FILE, FOLDER, SECONDS, Command, Parsed, db_option, fetch_options, log_format_option
+from registry.core import logs
+from registry.core.settings import NightSettings, Settings
+
+log = logging.getLogger(__name__)
+
+ANONYMOUS_NAMES = 1000
+UNTRUSTED = 3
+_defaults = NightSettings()
+
+
+def _night_option(name: str, kind: Any, text: str) -> Callable[[Command], Command]:
+    default = getattr(_defaults, name.removeprefix("--").replace("-", "_"))
+    return click.option(name, type=kind, default=default, show_default=True, help=text)
+
+
+@click.command("crawl")
+@click.argument("names", metavar="LIST", type=FILE)
+@db_option
+@click.option("--redis", metavar="URL", help="Share the night with `worker`s, through this Redis.")
+@click.option(
+    "--deadline",
+    type=Parsed("when", lambda text: parse_deadline(text, time.time())),
+    help="End the night at this time of day (06:30) or after this span (8h, 90m).",
+)
+@click.option("--sample", type=click.IntRange(1), help="Crawl only this many names, chosen at random.")
+@click.option("--only", type=FILE, help="Crawl only those names of the list that this file has too.")
+@click.option("--seed", type=click.IntRange(0), default=0, help="For the sample, and the order of work.")
+@click.option(
+    "--confirm-shrink",
+    is_flag=True,
+    help="Accept a list in which over a tenth of the names have left, or are registered anew.",
+)
+@_night_option("--addresses", click.IntRange(1), "How many addresses are in work at once.")
+@_night_option("--reread-days", click.IntRange(0), "Read an unchanged site in full again within this many days.")
+@_night_option("--unseen-nights", click.IntRange(1), "Nights that `unseen` must last to replace a known record.")
+@_night_option("--retry-after", SECONDS, "Wait before trying again what may be a passing fault.")
+@_night_option("--keep-text-days", click.IntRange(1), "Delete stored text at this age.")
+@_night_option("--keep-log-days", click.IntRange(1), "Delete request logs at this age.")
+@click.option(
+    "--known-names", multiple=True, metavar="NAME", help="A name that a sound resolver must find; repeatable."
+)
+@click.option("--warc", type=FOLDER, help="Write what is fetched to WARC files in this folder.")
+@log_format_option
+@fetch_options
+def command(
+    names: Path,
+    db: str,
+    redis: str | None,
+    settings: Settings,
+    sample: int | None,
+    only: Path | None,
+    seed: int,
+    confirm_shrink: bool,
+    warc: Path | None,
+    log_format: str,
+    known_names: tuple[str, ...],
+    **night_values: Any,
+) -> None:
+    """Run a night over a list of domains.
+
+    LIST is text, a zone file, CSV or XLSX, plain or gzipped; - is standard input. Run again after a crash, the
+    command resumes. After a finished night, it starts the next.
+
+    \b
+    Example:
+      tld-census crawl it.zone --db census.db --contact https://registry.example/census --deadline 06:30
+    """
+    logs.set_up(as_json=log_format == "json")
+    if str(names) != "-" and not names.exists():
+        raise InputError(f"{names}: no such file")
+    from registry.engine.pipeline import run, start_workers
+
+    with closing(start_workers(settings)) as workers:
+        # Imported here, while the workers' models load.
+        from crawler.core.names import normalise
+        from registry.engine.night.crawl import Runner, crawl, on_this_machine
+        from registry.engine.night.staging import ListSelection
+        from registry.engine.night.start import Guards
+        from registry.store import Store
+
+        runner: Runner = on_this_machine
+        if redis:
+            from registry.engine.distributed.coordinator import check_redis, on_many_machines
+
+            run(check_redis(redis))
+            runner = partial(on_many_machines, redis)
+        night_settings = NightSettings(known_names=tuple(map(normalise, known_names)), **night_values)
+        guards = Guards(1.0 if confirm_shrink else Guards.max_shrink, _most_names(settings))
+        with Store.open(db, create=True) as store:
+            request_log = settings.crawl.request_log or store.request_log
+            settings = replace(settings, warc=warc, crawl=replace(settings.crawl, request_log=request_log))
+            selection = ListSelection(names, sample, only, seed)
+            night = crawl(store, selection, workers, settings, night_settings, guards, runner=runner)
+    if not night.finished_at:
+        raise CensusError(
+            f"night {night.id} was stopped at {night.done:,} of {night.names:,}; the same command resumes it"
+        )
+    for trouble in night.troubles:
+        log.error("do not trust night %d: %s", night.id, trouble["message"])
+    if night.troubles:
+        raise click.exceptions.Exit(UNTRUSTED)
+
+
+def _most_names(settings: Settings) -> int | None:
+    networks = settings.crawl.networks
+    private = networks and all(network.is_private and network.prefixlen for network in networks)
+    return None if settings.crawl.contact or private else ANONYMOUS_NAMES

@@ -1,0 +1,113 @@
+"""One record, explained to a person at a terminal."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from rich.console import Console
+from rich.text import Text
+
+from classify.taxonomy import NON_AGRIFOOD, Category, load_categories, load_sectors
+from crawler.core.status import Status
+from registry.core.record import Record
+from registry.core.terminal import plain
+from structure.sitemap.text import tree_lines
+
+_COLOURS = {Status.ACTIVE: "green", Status.PARKED: "yellow", Status.NO_SITE: "red", Status.UNSEEN: "magenta"}
+_MEANINGS = {
+    Status.PARKED: "it answers, but has no site of its own",
+    Status.NO_SITE: "there is nothing there",
+    Status.UNSEEN: "we could not tell",
+}
+_LABEL_WIDTH = 14
+_CAVEATS = {
+    "little-text": "the site has too little text to be sure",
+    "unreadable-language": "we cannot read its language",
+}
+
+
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        raise BrokenPipeError  # Rich would exit with status 1, and `| head` is no failure.
+
+
+def print_record(record: Record, dictionaries: Path | None) -> None:
+    console, status = _Console(highlight=False), Status(record.status)
+    heading = Text.assemble((record.domain, "bold"), "  ", (status.value, f"bold {_COLOURS[status]}"))
+    if status is not Status.ACTIVE:
+        heading.append(f"  {_MEANINGS[status]} ({record.reason})")
+    console.print(heading)
+    for name, value in (*_site_rows(record), *_verdict_rows(record, dictionaries), *_fact_rows(record)):
+        if value:
+            _print_row(console, name, value)
+    if record.structure:
+        console.print(Text(f"  Sitemap, from {len(record.pages)} page{'s' * (len(record.pages) != 1)}", style="dim"))
+        for line in tree_lines(record.structure["sitemap"]):
+            console.print(Text(f"    {plain(line)}"), soft_wrap=True)
+    console.print()
+
+
+def _print_row(console: Console, name: str, value: str) -> None:
+    label = f"  {name} ".ljust(_LABEL_WIDTH)
+    text = Text(plain(value), style="bold" if name == "Category" else "")
+    # Lines that go to a file or to grep stay whole.
+    for line in text.wrap(console, max(20, console.width - len(label))) if console.is_terminal else [text]:
+        line.rstrip()
+        console.print(Text.assemble((label, "dim"), line), soft_wrap=True)
+        label = " " * len(label)
+
+
+def _site_rows(record: Record) -> Iterator[tuple[str, str | None]]:
+    yield "Forwards to", record.redirects_to
+    yield "Title", record.title
+    yield "Starts at", record.final_url
+    yield "Language", record.language
+
+
+def _verdict_rows(record: Record, dictionaries: Path | None) -> Iterator[tuple[str, str | None]]:
+    if not (record.category and record.verdicts):
+        return
+    categories = load_categories(dictionaries)
+    yield "Category", f"{_named(record.category, categories)}, {_percent(record.confidence or 0)} sure"
+    yield "But", _CAVEATS.get(record.caveat or "")
+    yield "Also", record.secondary and _named(record.secondary, categories)
+    yield "Sector", record.sector and _named(record.sector, load_sectors(dictionaries))
+    yield "Dictionary", _word_list_verdict(record.verdicts["dictionary"])
+    yield "SVM", _verdict(record.verdicts["svm"])
+    yield "Agreement", "they agree" if record.agreement else "they disagree: a case for a reviewer"
+    for name, verdict in (record.taxonomies or {}).items():
+        yield name.capitalize(), _verdict(verdict)
+
+
+def _named(key: str, categories: Mapping[str, Category]) -> str:
+    name = categories[key].name if key in categories else key
+    return key if name.lower() == key or key == NON_AGRIFOOD else f"{key} ({name})"
+
+
+def _percent(probability: float) -> str:
+    """Rounding must not make a machine's answer look certain."""
+    return "over 99%" if probability > 0.99 else f"{probability:.0%}"
+
+
+def _verdict(verdict: Mapping[str, Any], words: str | None = None) -> str:
+    sure = f" ({_percent(verdict['confidence'])})" if "confidence" in verdict else ""
+    words = words or ", ".join(item["word"] for item in verdict["evidence"])
+    return f"{verdict['category']}{sure}" + (f": {words}" if words else "")
+
+
+def _word_list_verdict(verdict: Mapping[str, Any]) -> str:
+    """Its evidence is that of the best agrifood category, even where that lost."""
+    found = ", ".join(item["word"] for item in verdict["evidence"] if item["weight"] > 0)
+    against = ", ".join(item["word"] for item in verdict["evidence"] if item["weight"] < 0)
+    if verdict["category"] == NON_AGRIFOOD:
+        found = f"not enough for a category ({found})" if found else "no telling agrifood word"
+    return _verdict(verdict, found + (f"; against: {against}" if against else ""))
+
+
+def _fact_rows(record: Record) -> Iterator[tuple[str, str | None]]:
+    yield "Place", " ".join(filter(None, (record.postcode, record.province, record.region)))
+    yield "VAT number", record.vat_number
+    yield "Made with", record.cms or record.generator
+    yield "Shop", "yes" if record.shop else None
+    yield "Hosted at", ", ".join(record.addresses)
+    yield "Certificate", record.certificate

@@ -1,0 +1,152 @@
+"""Options that several commands share."""
+
+import dataclasses
+import functools
+import ipaddress
+import math
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from crawler.core.settings import CrawlSettings, HostAgreement, Network
+from registry.core.settings import Settings, default_workers
+
+Command = Callable[..., Any]
+FILE = click.Path(dir_okay=False, allow_dash=True, path_type=Path)
+EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
+EXISTING_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+
+
+class Parsed(click.ParamType):  # type: ignore[type-arg]
+    """A value made by a function, whose ValueError says what is wrong."""
+
+    def __init__(self, name: str, parse: Callable[[str], Any]) -> None:
+        self.name, self._parse = name, parse
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        try:
+            return self._parse(str(value).strip())
+        except ValueError as error:
+            self.fail(str(error), param, ctx)
+
+
+def _number(text: str) -> float:
+    try:
+        number = float(text.replace(",", "."))
+    except ValueError:
+        raise ValueError(f"{text!r} is not a number") from None
+    if not (math.isfinite(number) and number >= 0):
+        raise ValueError(f"{text!r} is not a number from 0 up")
+    return number
+
+
+def _positive(text: str) -> float:
+    if (number := _number(text)) == 0:
+        raise ValueError("it must be more than 0")
+    return number
+
+
+def _network(text: str) -> Network:
+    return ipaddress.ip_network(text, strict=False)
+
+
+def _nameserver(text: str) -> str:
+    bare = text.count(":") != 1 and not text.startswith("[")
+    host, _, port = (text, "", "53") if bare else text.rpartition(":")
+    try:
+        address = ipaddress.ip_address(host.strip("[]").replace("localhost", "127.0.0.1"))
+    except ValueError:
+        raise ValueError(f"{text!r} is not an IP address with a port, such as 127.0.0.1:53") from None
+    if not (port.isdecimal() and 0 < int(port) < 65536):
+        raise ValueError(f"{port!r} is not a port")
+    return f"[{address}]:{port}" if address.version == 6 else f"{address}:{port}"
+
+
+def _contact(text: str) -> str:
+    if not re.fullmatch(r"https?://[!-'*-~]{1,200}", text):
+        raise ValueError(f"{text!r} is not an http or https URL in plain ASCII")
+    return text
+
+
+def _agreement(text: str) -> HostAgreement:
+    parts = text.split(",")
+    if len(parts) not in (2, 3) or not all(part.strip().isdecimal() and int(part) > 0 for part in parts[2:]):
+        raise ValueError(f"{text!r} is not CIDR,DELAY or CIDR,DELAY,PARALLEL")
+    return HostAgreement(_network(parts[0].strip()), _number(parts[1]), *map(int, parts[2:]))
+
+
+SECONDS, POSITIVE = Parsed("seconds", _number), Parsed("number", _positive)
+_PORT, _defaults = click.IntRange(1, 65535), CrawlSettings()
+
+db_option = click.option("--db", required=True, metavar="DB", help="A SQLite path or a PostgreSQL URL.")
+output_option = click.option("--output", "-o", type=FILE, help="Write here, and not to standard output.")
+dictionaries_option = click.option(
+    "--dictionaries", type=EXISTING_FOLDER, help="A folder of your own dictionaries, added to the shipped ones."
+)
+model_option = click.option(
+    "--model", type=click.Path(exists=True, path_type=Path), help="A model made by `train`. Default: the shipped one."
+)
+log_format_option = click.option(
+    "--log-format", type=click.Choice(["text", "json"]), default="text", help="Of the log on standard error."
+)
+workers_option = click.option(
+    "--workers",
+    type=click.IntRange(1, 256),
+    default=default_workers,
+    help="Processes that parse and classify. Default: one a core, up to four.",
+)
+
+
+def _crawl_option(name: str, kind: Any, text: str, **more: Any) -> Callable[[Command], Command]:
+    default = getattr(_defaults, name.removeprefix("--").replace("-", "_"))
+    shown = {"default": default, "show_default": True} if default else {}
+    return click.option(name, type=kind, help=text, **shown, **more)
+
+
+_FETCH_OPTIONS = (
+    _crawl_option("--nameserver", Parsed("host:port", _nameserver), "Resolver to ask. Default: the system's."),
+    _crawl_option(
+        "--networks",
+        Parsed("cidr", _network),
+        "The only networks to connect to; repeatable. Default: public addresses alone.",
+        multiple=True,
+    ),
+    _crawl_option("--contact", Parsed("url", _contact), "The operator's page, named in the user agent."),
+    _crawl_option("--delay", SECONDS, "Pause between two requests to one address."),
+    _crawl_option("--timeout", Parsed("seconds", _positive), "For one request, from connecting to its last byte."),
+    _crawl_option("--neighbour-share", Parsed("share", _number), "Of the delay, between requests to one /24 or /48."),
+    _crawl_option("--max-rate", POSITIVE, "Most requests a second, in all."),
+    _crawl_option("--dns-rate", POSITIVE, "Most DNS queries a second."),
+    _crawl_option(
+        "--agreements",
+        Parsed("cidr,delay[,parallel]", _agreement),
+        "A pace agreed with a network's owner; repeatable.",
+        multiple=True,
+    ),
+    _crawl_option("--opt-out", EXISTING_FILE, "A file of domains and networks never to contact."),
+    _crawl_option("--request-log", FOLDER, "A folder for the log of every request."),
+    click.option("--render", is_flag=True, help="Read in Chromium the sites that are empty without JavaScript."),
+    _crawl_option("--http-port", _PORT, "The port dialled for HTTP, for a test web.", hidden=True),
+    _crawl_option("--https-port", _PORT, "The port dialled for HTTPS, for a test web.", hidden=True),
+    dictionaries_option,
+    model_option,
+    workers_option,
+)
+
+
+def fetch_options(command: Command) -> Command:
+    """Give a command the options of all that fetch, as one argument named `settings`."""
+
+    @functools.wraps(command)
+    def with_settings(model: Path | None, workers: int, **values: Any) -> Any:
+        crawl = {f.name: values.pop(f.name) for f in dataclasses.fields(CrawlSettings) if f.name in values}
+        return command(settings=Settings(CrawlSettings(**crawl), model, workers), **values)
+
+    decorated: Command = with_settings
+    for option in reversed(_FETCH_OPTIONS):
+        decorated = option(decorated)
+    return decorated

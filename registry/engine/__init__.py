@@ -1,0 +1,1 @@
+"""Run a night: the scheduler, the pipeline, the process pool and the distributed transport."""

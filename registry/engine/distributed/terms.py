@@ -1,0 +1,69 @@
+"""What every worker of a night must share. The crawl states it, and a worker adopts it or is refused."""
+
+import hashlib
+import json
+import logging
+from collections.abc import Mapping
+from dataclasses import asdict, replace
+from importlib.metadata import version as release_of
+from ipaddress import ip_network
+from typing import Any
+
+import msgspec
+
+from crawler.core import dictionaries
+from crawler.core.errors import InputError
+from crawler.core.settings import CrawlSettings, HostAgreement
+from registry.core.settings import NightSettings
+
+log = logging.getLogger(__name__)
+
+_OF_A_MACHINE = ("nameserver", "dns_rate", "opt_out", "dictionaries", "request_log")
+
+
+def _as_json(settings: CrawlSettings | NightSettings) -> dict[str, Any]:
+    plain: dict[str, Any] = json.loads(json.dumps(asdict(settings), default=str))
+    return plain
+
+
+def versions_of(settings: CrawlSettings, model: str) -> dict[str, str]:
+    """The model's version leaves out the crawler's dictionaries, which decide what is parked."""
+    digest = hashlib.sha256()
+    for folder in filter(None, (dictionaries.SHIPPED, settings.dictionaries)):
+        for path in sorted(path for kind in ("txt", "toml", "csv", "tsv") for path in folder.rglob(f"[!.]*.{kind}")):
+            digest.update(path.relative_to(folder).as_posix().encode(errors="replace") + b"\0" + path.read_bytes())
+    return {"release": release_of("tld-census"), "model": model, "dictionaries": digest.hexdigest()[:8]}
+
+
+def state_terms(settings: CrawlSettings, night: NightSettings, model: str) -> dict[str, Any]:
+    return {"versions": versions_of(settings, model), "crawl": _as_json(settings), "night": _as_json(night)}
+
+
+def check_versions(terms: Mapping[str, Any], ours: Mapping[str, str]) -> None:
+    for subject, version in ours.items():
+        if (theirs := terms["versions"].get(subject)) != version:
+            raise InputError(
+                f"this worker is refused: it has {subject} {version}, and the night has {theirs}. "
+                "Install the same release, and give the same --model and --dictionaries"
+            )
+
+
+def adopt(terms: Mapping[str, Any], own: CrawlSettings) -> tuple[CrawlSettings, NightSettings]:
+    """The night's manners, with this machine's resolver and files."""
+    theirs, given, defaults = terms["crawl"], _as_json(own), _as_json(CrawlSettings())
+    if own.networks and set(given["networks"]) != set(theirs["networks"]):
+        # Neither side can yield: one would dial what it was told not to, or the other would miss sites.
+        networks = ", ".join(theirs["networks"]) or "public addresses"
+        raise InputError(f"this worker is refused: its --networks are not the night's ({networks})")
+    manners = {name: value for name, value in theirs.items() if name not in _OF_A_MACHINE}
+    for name, value in manners.items():
+        if name != "networks" and given[name] not in (value, defaults[name]):
+            log.warning("--%s is ignored: every worker keeps the night's", name.replace("_", "-"))
+    if theirs["request_log"] and not own.request_log:
+        log.warning("no --request-log: the night keeps one, but this worker's requests will be missing from it")
+    manners["networks"] = tuple(map(ip_network, theirs["networks"]))
+    manners["agreements"] = tuple(
+        HostAgreement(**{**a, "network": ip_network(a["network"])}) for a in theirs["agreements"]
+    )
+    settings = replace(own, nameserver=own.nameserver or theirs["nameserver"], **manners)
+    return settings, msgspec.convert(terms["night"], NightSettings)

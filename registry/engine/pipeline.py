@@ -1,0 +1,85 @@
+"""The crawler joined to the workers: what every command that fetches runs on."""
+
+import asyncio
+import gc
+import resource
+import time
+from collections.abc import AsyncIterator, Coroutine
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import uvloop
+
+from crawler.core.clock import stamp
+from crawler.core.status import Status
+from registry.core.record import Record
+from registry.core.settings import Settings
+from registry.core.terminal import warn
+from registry.engine.pool import Workers
+from registry.store.packing import unpack
+
+if TYPE_CHECKING:
+    from crawler.live import LiveCrawler
+    from crawler.politeness.throttle import Throttle
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    crawler: "LiveCrawler"
+    workers: Workers
+
+    async def record(self, domain: str) -> Record:
+        site = await self.crawler.visit(domain)
+        finding = await self.workers.analyse(site)
+        now = None if finding.row["status"] == Status.UNSEEN else stamp(time.time())
+        return unpack({**finding.row, "seen_at": now, "read_at": now}, finding.details)
+
+
+def start_workers(settings: Settings) -> Workers:
+    return Workers(settings.workers, settings.model, settings.crawl.dictionaries)
+
+
+@asynccontextmanager
+async def live_pipeline(
+    settings: Settings, *, workers: Workers | None = None, throttle: "Throttle | None" = None, whole_pages: bool = False
+) -> AsyncIterator[Pipeline]:
+    """`whole_pages` is for a caller that reads a visit's pages itself, and not through the workers."""
+    workers = workers or start_workers(settings)
+    # Imported here, while the workers' models load.
+    from crawler.live import LiveCrawler
+
+    async with AsyncExitStack() as stack:
+        await stack.enter_async_context(workers)
+        on_response = None
+        if settings.warc:
+            from crawler.warc.writer import WarcWriter
+
+            on_response = stack.enter_context(WarcWriter(settings.warc)).write
+        read = workers.read if whole_pages else workers.read_sealed
+        crawler = LiveCrawler(settings.crawl, read, throttle=throttle, on_response=on_response)
+        gc.freeze()  # What the imports made is there for good, and need not be searched at each collection.
+        yield Pipeline(await stack.enter_async_context(crawler), workers)
+
+
+def warn_without_contact(settings: Settings) -> None:
+    if not settings.crawl.contact:
+        warn("no --contact: the sites' owners cannot tell who is crawling them")
+
+
+def open_file_limit() -> int:
+    """Raise the limit on open files as far as we may, and return it."""
+    hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    with suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (65_536 if hard == resource.RLIM_INFINITY else hard, hard))
+    return resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+
+
+def run(main: Coroutine[Any, Any, T]) -> T:
+    """Run a command's coroutine on the fast event loop."""
+    open_file_limit()
+    gc.set_threshold(20_000)
+    with asyncio.Runner(loop_factory=uvloop.new_event_loop) as runner:
+        return runner.run(main)

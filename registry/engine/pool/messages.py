@@ -1,0 +1,23 @@
+"""The messages between the process that owns the sockets and its workers: a kind, a length, then MessagePack."""
+
+import struct
+from enum import IntEnum
+
+HEAD = struct.Struct("!BI")
+READ_CPU_SECONDS = 5.0
+ANALYSE_CPU_SECONDS = 20.0
+MEMORY_BYTES = 320 << 20  # On top of the shared models.
+
+
+class MessageKind(IntEnum):
+    READ = 1  # A Response, answered by a Page.
+    ANALYSE = 2  # A Site, answered by a Finding.
+    REANALYSE = 3  # A stored Site, answered by a Finding.
+    DONE = 4
+    FAILED = 5  # With the error's text.
+    EXHAUSTED = 6  # Out of memory. The worker leaves after saying so.
+    READY = 7  # A worker's first message.
+
+
+def frame(kind: MessageKind, payload: bytes) -> bytes:
+    return HEAD.pack(kind, len(payload)) + payload

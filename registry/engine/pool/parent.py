@@ -1,0 +1,56 @@
+"""The process that loads the models once and forks each worker from them.
+
+It holds no connection, lock or thread, so a worker forked in the middle of a night inherits none.
+"""
+
+import gc
+import json
+import os
+import signal
+import socket
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from crawler.core.errors import CensusError, InputError
+
+
+def main(descriptor: str, model: str, dictionaries: str) -> None:
+    # The owner of the sockets decides when to stop. We leave when it does.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    control = socket.socket(fileno=int(descriptor))
+    gc.disable()
+    from registry.engine.pool.serving import Server
+
+    try:
+        server = Server(Path(model) if model else None, Path(dictionaries) if dictionaries else None)
+    except CensusError as error:
+        control.sendall(json.dumps({"error": str(error), "input": isinstance(error, InputError)}).encode() + b"\n")
+        return
+    gc.freeze()  # A collection would write to the models' pages, and so copy them into each worker.
+    gc.set_threshold(50_000)
+    gc.enable()
+    control.sendall(json.dumps({"version": server.version}).encode() + b"\n")
+    while descriptors := socket.recv_fds(control, 1, 1)[1]:
+        if os.fork() == 0:
+            try:
+                control.close()
+                server.serve(socket.socket(fileno=descriptors[0]))
+            finally:
+                os._exit(0)
+        os.close(descriptors[0])
+        _reap(os.WNOHANG)
+    _reap(0)
+
+
+def _reap(options: int) -> None:
+    with suppress(ChildProcessError):
+        while os.waitpid(-1, options)[0]:
+            pass
+
+
+if __name__ == "__main__":
+    with suppress(ConnectionError):
+        main(*sys.argv[1:])
+    os._exit(0)  # Freeing the models one object at a time would only take a second.

@@ -1,0 +1,73 @@
+"""Apply a model and dictionaries to the stored text, with no crawl."""
+
+import asyncio
+import time
+from collections import Counter
+from collections.abc import AsyncIterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from sqlalchemy import func, select
+
+from crawler.core.clock import stamp
+from crawler.core.status import Status
+from registry.engine.pool import Workers
+from registry.store import Store
+from registry.store.packing import PackedRecord
+from registry.store.saving import night_of_a_change, save_reclassified
+from registry.store.tables.records import records, sites
+
+BATCH = 200
+EXAMPLES = 3
+
+
+@dataclass
+class Changes:
+    sites: int = 0
+    without_text: int = 0  # Expired or unreadable. They keep their answers until they are read again.
+    sectors: int = 0
+    moves: Counter[tuple[str, str]] = field(default_factory=Counter)
+    examples: dict[tuple[str, str], list[str]] = field(default_factory=dict)
+
+    def add(self, before: Any, after: PackedRecord | None) -> None:
+        if after is None:
+            self.without_text += 1
+            return
+        self.sites += 1
+        self.sectors += before.sector != after.row["sector"]
+        if before.category != after.row["category"]:
+            move = (before.category, after.row["category"])
+            self.moves[move] += 1
+            if self.moves[move] <= EXAMPLES:
+                self.examples.setdefault(move, []).append(before.domain)
+
+
+async def reclassify(store: Store, workers: Workers, *, save: bool) -> AsyncIterator[Changes]:
+    """The running total after each batch of the sites that another version classified."""
+    changes, last_domain = Changes(), ""
+    with store.read() as connection:
+        night = night_of_a_change(connection)
+    query = (
+        select(records.c.domain, records.c.category, records.c.sector, sites.c.packed)
+        .outerjoin(sites, sites.c.domain == records.c.domain)
+        .where(records.c.status == Status.ACTIVE.value, func.coalesce(records.c.version, "") != workers.version)
+        .order_by(records.c.domain)
+        .limit(BATCH)
+    )
+
+    async def again(row: Any) -> PackedRecord | None:
+        return await workers.reanalyse(row.domain, row.packed) if row.packed else None
+
+    while True:
+        with store.read() as connection:
+            rows = connection.execute(query.where(records.c.domain > last_domain)).all()
+        findings = await asyncio.gather(*map(again, rows))
+        for row, finding in zip(rows, findings, strict=True):
+            changes.add(row, finding)
+        if save and any(findings):
+            with store.write() as connection:
+                save_reclassified(connection, list(filter(None, findings)), night=night, at=stamp(time.time()))
+        yield changes
+        if len(rows) < BATCH:
+            return
+        last_domain = rows[-1].domain

@@ -1,0 +1,1 @@
+"""Files that people give and get: domain lists, spreadsheets and exports."""

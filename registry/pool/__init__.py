@@ -1,5 +1,0 @@
-"""The CPU processes that parse pages and analyse sites. Each is capped in time and memory, and is replaced alone."""
-
-from registry.pool.workers import Workers
-
-__all__ = ["Workers"]

@@ -1,0 +1,99 @@
+"""A record in the three parts that are stored apart: a narrow row, its bulky details, and the Site."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+import zstandard
+
+from crawler.core.site import Site, Validators
+from registry.core.record import FIELDS, Record
+
+_DETAILS = ("pages", "verdicts", "taxonomies", "structure")
+_LISTS = ("addresses", "name_servers")
+_SET_ON_SAVING = ("source", "night", "seen_at", "read_at", "unseen_nights", "unseen_reason")
+_SET_ON_READING = ("label", "from_urls")
+_SCALARS = tuple(name for name in FIELDS if name not in _DETAILS + _LISTS + _SET_ON_SAVING + _SET_ON_READING)
+_site_decoder = msgspec.msgpack.Decoder(Site)
+
+
+class PackedRecord(msgspec.Struct, frozen=True, array_like=True):
+    row: dict[str, Any]  # Columns of the records table.
+    details: bytes | None = None
+    site: bytes | None = None
+
+
+def pack_site(site: Site) -> bytes:
+    return zstandard.compress(msgspec.msgpack.encode(site), 3)
+
+
+def unpack_site(packed: bytes) -> Site:
+    return _site_decoder.decode(zstandard.decompress(packed))
+
+
+def unpack_details(packed: bytes | None) -> dict[str, Any]:
+    return msgspec.json.decode(zstandard.decompress(packed), type=dict[str, Any]) if packed else {}
+
+
+def unpack_validators(text: str | None) -> Validators | None:
+    return msgspec.json.decode(text, type=Validators) if text else None
+
+
+def hosting_columns(site: Site | Record) -> dict[str, Any]:
+    return {
+        "address": site.addresses[0] if site.addresses else None,
+        "addresses": " ".join(site.addresses),
+        "name_servers": " ".join(site.name_servers).replace("\0", ""),
+        "certificate": site.certificate,
+    }
+
+
+def pack_validators(site: Site | None) -> str | None:
+    return msgspec.json.encode(site.validators).decode() if site and site.validators else None
+
+
+def pack(record: Record, site: Site | None = None, *, already_stored: bool = False) -> PackedRecord:
+    row = {name: getattr(record, name) for name in _SCALARS}
+    for name, value in row.items():
+        if isinstance(value, str) and "\0" in value:  # PostgreSQL refuses NUL in text.
+            row[name] = value.replace("\0", "")
+    verdicts = record.verdicts or {}
+    row.update(
+        hosting_columns(record),
+        dictionary_category=verdicts.get("dictionary", {}).get("category"),
+        svm_category=verdicts.get("svm", {}).get("category"),
+        further_categories=" ".join(f"{k}={v['category']}" for k, v in (record.taxonomies or {}).items()) or None,
+        pages_read=len(record.pages),
+        pages_known=_count_pages(record.structure["sitemap"]) if record.structure else None,
+        words=sum(page.words for page in site.pages) if site else 0,
+        digest=site.pages[0].digest if site and site.pages else None,
+        validators=pack_validators(site),
+    )
+    details = {name: value for name in _DETAILS if (value := getattr(record, name))}
+    return PackedRecord(
+        row,
+        zstandard.compress(msgspec.json.encode(details), 3) if details else None,
+        pack_site(site) if site and site.pages and not already_stored else None,
+    )
+
+
+def _count_pages(node: Mapping[str, Any] | None) -> int:
+    return 1 + sum(map(_count_pages, node["children"])) if node else 0
+
+
+def unpack(row: Mapping[Any, Any], details: bytes | None) -> Record:
+    values = {name: row[name] for name in _SCALARS}
+    values.update({name: row[name] for name in _SET_ON_SAVING if name in row})
+    values.update({name: tuple((row[name] or "").split()) for name in _LISTS})
+    values.update(unpack_details(details))
+    values["pages"] = tuple(values.get("pages", ()))
+    values["from_urls"] = unpack_details(row.get("from_urls")) or None
+    if row.get("label"):
+        values["label"] = {
+            "answer": row["label"],
+            "by": row["labelled_by"],
+            "at": row["labelled_at"],
+            "machine_status": row["machine_status"],
+            "machine_category": row["machine_category"],
+        }
+    return Record(**values)

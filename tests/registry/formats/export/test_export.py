@@ -1,0 +1,149 @@
+import csv
+import io
+import json
+import re
+import subprocess
+from pathlib import Path
+
+import pyarrow.parquet
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from crawler.core.errors import InputError
+from registry.core.record import FIELDS
+from registry.formats.export import writers
+from registry.formats.export.selection import REGISTRANT_FIELDS, VERDICT_FIELDS
+from registry.formats.export.spreadsheet import MAX_CELL, SheetWriter, safe_text
+from registry.store import Store
+from support.commands import command_line, export, invoke
+from support.stores import active, archive, label, many, other, run_night
+
+MANUAL = Path(__file__).parents[4] / "docs" / "record.md"
+TEXT = st.text("=+-@＝,;\"' \t\r\n\\a1è\x1b\ufeff\u200b😀", max_size=12)
+
+
+def fill(db):
+    with Store.open(db, create=True) as store:
+        run_night(store, [active("a.it", "oil"), active("b-c.it"), other("b.it", "for-sale"), active("left.it")])
+        sites = [active("a.it", "wine", svm="oil", title="=Caffè, -5%", shop=True), active("b-c.it"), "b.it", "z.it"]
+        run_night(store, sites, listed={"a.it": {"registrant": "Mario Rossi"}}, ending="deadline")
+        label(store, {"b-c.it": "dairy"})
+        archive(store, [active("old.it")])
+    return db
+
+
+@pytest.fixture
+def filled(tmp_path):
+    return fill(tmp_path / "census.db")
+
+
+def sheet(printed, separator=","):
+    assert printed.startswith("\ufeff")
+    return list(csv.DictReader(io.StringIO(printed[1:], newline=""), delimiter=separator, strict=True))
+
+
+def test_records_and_their_filters(db):
+    records = export(fill(db))
+    assert list(records) == ["a.it", "b-c.it", "b.it", "old.it", "z.it"]
+    assert all(tuple(record) == FIELDS for record in records.values())
+    assert (records["b-c.it"]["category"], records["b-c.it"]["label"]["by"]) == ("dairy", "anna")
+    assert (records["z.it"]["status"], records["z.it"]["reason"]) == ("unseen", "not-reached")
+    for options, domains in {
+        "--status parked --status unseen": ["b.it", "z.it"],
+        "--category dairy": ["b-c.it"],
+        "--category non-agrifood --source night": [],
+        "--disagreement": ["a.it"],
+        "--night 1": ["b.it"],
+        "--as-of 1 --status active": ["a.it", "b-c.it", "left.it"],
+        "--as-of 1 --category oil": ["a.it"],
+        "--as-of 2": ["a.it", "b-c.it", "b.it"],
+    }.items():
+        assert list(export(db, *options.split())) == domains
+    for fields in ("domain,category,agreement,shop,confidence", "domain,label,addresses"):
+        chosen = {name: {key: record[key] for key in fields.split(",")} for name, record in records.items()}
+        assert export(db, "--fields", fields) == chosen
+
+
+def test_the_three_formats_hold_the_same_records(filled, tmp_path, monkeypatch):
+    records = export(filled)
+    monkeypatch.setattr(writers, "ROW_GROUP", 2)
+    invoke("export", "--db", filled, "--output", (path := tmp_path / "all.parquet"))
+    for row, record in zip(pyarrow.parquet.read_table(path).to_pylist(), records.values(), strict=True):
+        nested = {name: row[name] and json.loads(row[name]) for name in writers.NESTED}
+        assert {name: row[name] for name in FIELDS} | nested == record
+    first = sheet(invoke("export", "--db", filled, "--format", "csv"))[0]
+    assert tuple(first) == FIELDS + VERDICT_FIELDS
+    assert json.loads(first["verdicts"]) == records["a.it"]["verdicts"]
+    cells = {"title": "'=Caffè,' -5%", "confidence": "0.9", "shop": "true", "region": "", "svm_category": "oil"}
+    assert first.items() >= cells.items()
+    assert sheet(invoke("export", "--db", filled, "--format", "csv", "--separator", ";"), ";")[0]["confidence"] == "0,9"
+
+
+def test_an_empty_export_keeps_its_columns(filled, tmp_path):
+    invoke("export", "--db", filled, "--category", "meat", "--output", (path := tmp_path / "none.parquet"))
+    assert pyarrow.parquet.read_table(path).shape == (0, len(FIELDS + VERDICT_FIELDS))
+    assert (
+        invoke("export", "--db", filled, "--category=meat", "--format=csv", "--fields=domain").strip() == "\ufeffdomain"
+    )
+
+
+def test_registrants_stay_out_unless_asked_for(filled):
+    assert all("Rossi" not in invoke("export", "--db", filled, "--format", one) for one in ("jsonl", "csv"))
+    assert export(filled, "--registrants")["a.it"]["registrant"] == "Mario Rossi"
+
+
+def test_a_wrong_request_is_named_and_leaves_the_file_alone(filled, tmp_path):
+    (path := tmp_path / "kept.csv").write_text("as it was")
+    for options, message in {
+        "--fields domain,registrant": "it needs --registrants",
+        "--fields name": "no field 'name'",
+        "--category vino": "no category 'vino'",
+        f"--output {tmp_path}/all.xlsx": "cannot write .xlsx",
+        "--night 9": "no night 9",
+        "--as-of 1 --disagreement": "--as-of reads the history",
+    }.items():
+        with pytest.raises(InputError, match=message):
+            invoke("export", "--db", filled, "--output", path, *options.split())
+    assert path.read_text() == "as it was"
+
+
+@pytest.mark.parametrize("options", ["export", "export --format csv", "export --format parquet", "report"])
+def test_a_reader_that_leaves_early_causes_no_error(tmp_path, options):
+    with Store.open(db := tmp_path / "census.db", create=True) as store:
+        run_night(store, many(50, "sito"))
+    with subprocess.Popen(
+        command_line(*options.split(), "--db", db), stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+@given(st.lists(TEXT, min_size=1, max_size=3), st.sampled_from(",;"))
+def test_no_cell_is_a_formula_whichever_separator_the_spreadsheet_expects(texts, separator):
+    file = io.StringIO(newline="")
+    row = {"title": texts[0], "pages": tuple(texts), "structure": {"words": texts}, "region": texts[-1]}
+    writers.write_csv(file, [dict(row)], list(row), separator)
+    for expected in ",;\t":
+        _, cells = csv.reader(io.StringIO(file.getvalue(), newline=""), delimiter=expected)
+        assert not any(re.match(r"[\s\ufeff\u200b]*[=+@＝-]", cell) for cell in cells)
+    assert json.loads(sheet(file.getvalue(), separator)[0]["structure"]) == row["structure"]
+
+
+def test_numbers_stay_numbers_and_long_text_fits_a_cell():
+    SheetWriter(file := io.StringIO()).write([-3, 0.5, None, False, "-3"])
+    assert file.getvalue() == "\ufeff-3,0.5,,false,'-3\r\n"
+    assert safe_text("😀" * MAX_CELL) == "😀" * (MAX_CELL // 2)
+
+
+def test_the_manual_has_every_field_with_its_type(filled, tmp_path):
+    manual = MANUAL.read_text("utf-8")
+    section = manual.partition("## Fields")[2].partition("## Formats")[0]
+    documented = dict(re.findall(r"^\| `(\w+)` \| (\w+) \|", section, re.MULTILINE))
+    assert tuple(documented) == FIELDS + VERDICT_FIELDS + REGISTRANT_FIELDS
+    invoke("export", "--db", filled, "--registrants", "--output", (path := tmp_path / "all.parquet"))
+    words = {"string": "text", "double": "number", "int32": "integer", "bool": "boolean", "list": "list"}
+    assert documented == {
+        field.name: "object" if field.name in writers.NESTED else words[str(field.type).partition("<")[0]]
+        for field in pyarrow.parquet.read_schema(path)
+    }
