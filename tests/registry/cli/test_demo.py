@@ -30,8 +30,9 @@ def confined():
     if os.geteuid():
         start.insert(1, "--map-root-user")  # Root in name only.
     else:
-        # It may read, since Python may be installed in root's home.
-        reading = ["--inh-caps=+dac_read_search", "--ambient-caps=+dac_read_search"]
+        # It may read, since Python or the checkout may lie in a private folder. Without the secure bit, access(2)
+        # would ignore that capability.
+        reading = ["--inh-caps=+dac_read_search", "--ambient-caps=+dac_read_search", "--securebits=+no_setuid_fixup"]
         start += ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups", *reading]
     if not shutil.which("unshare") or subprocess.run([*start, "true"], capture_output=True, check=False).returncode:
         pytest.skip("this machine does not let a test make a network namespace")
