@@ -16,11 +16,13 @@ from registry.app.guards import form_token, set_cookie
 from registry.app.services import SERVICES, VISITOR
 from registry.core.json_text import json_line
 from registry.core.terminal import plain
+from registry.reports.render import svg
 from registry.review.answers import MAX_NOTE, Choices
 
 _FOLDER = Path(__file__).parent
 _TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 _STATIC = {path.name: path.read_bytes() for path in sorted((_FOLDER / "static").iterdir()) if path.suffix in _TYPES}
+_STATIC["chart.css"] = svg.STYLE.encode()
 _VERSION = hashlib.sha256(b"".join(_STATIC.values())).hexdigest()[:10]
 _MESSAGE = "tld_census_message"
 

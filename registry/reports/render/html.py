@@ -10,14 +10,14 @@ from markupsafe import Markup
 
 from registry.core.report_request import NAMES
 from registry.core.terminal import plain
-from registry.reports.render import charts
+from registry.reports.render import charts, svg
 from registry.reports.render.archive_charts import archive_charts
 from registry.reports.render.sections import sections, title
 from registry.reports.render.tables import number, percent
 from registry.store.tally import share
 
 _FOLDER = Path(__file__).parent
-_STYLE = (_FOLDER / "report.css").read_text("utf-8")
+_STYLE = (_FOLDER / "report.css").read_text("utf-8") + svg.STYLE
 # For a content security policy's style-src.
 STYLE_HASH = f"'sha256-{base64.b64encode(hashlib.sha256(_STYLE.encode()).digest()).decode()}'"
 

@@ -1,15 +1,19 @@
-"""Horizontal bar charts as inline SVG. With no style attribute, they pass a strict content security policy."""
+"""Horizontal bar charts: bars in inline SVG, and labels in HTML, so that text wraps and keeps its size at any width.
+
+No style attribute is used, so they pass a strict content security policy. Their style sheet is chart.css.
+"""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from markupsafe import Markup
 
 from registry.core.terminal import plain
 
-WIDTH, ROW, LEGEND_ROW = 760, 22, 20
-LABEL_CHARACTERS, CHARACTER = 40, 7.2  # A character's width in the widest usual font, on average.
+STYLE = Path(__file__).with_name("chart.css").read_text("utf-8")
+MAX_LABEL_CHARACTERS = 140
 
 
 class Bar(NamedTuple):
@@ -18,6 +22,7 @@ class Bar(NamedTuple):
     figure: str
     interval: tuple[float, float, float] | None = None  # Low, estimate and high.
     start: float = 0
+    href: str | None = None  # Where its label leads.
 
 
 def bar_chart(
@@ -26,79 +31,74 @@ def bar_chart(
     legend: Sequence[tuple[str, str]] = (),
     tick: Callable[[float], str] = lambda value: f"{value:,.0f}",
 ) -> Markup:
-    """`legend` pairs a name with its colour. Empty when there is nothing to draw."""
+    """A row for each bar, over one axis. `legend` pairs a name with its colour. Empty when there is nothing to draw."""
     ends = [max(bar.start + sum(size for size, _ in bar.parts), bar.interval[2] if bar.interval else 0) for bar in bars]
     if not any(ends):
         return Markup()
-    most, step = max(ends), _step(max(ends))
-    left = 24 + round(CHARACTER * min(max(len(bar.label) for bar in bars), LABEL_CHARACTERS))
-    right = 30 + round(CHARACTER * max(len(bar.figure) for bar in bars))
-    keys, top = _legend(legend, left)
-    bottom = top + ROW * len(bars)
+    most = max(ends)
+    ticks = range(0, int(most) + 1, _step(most))
 
-    def x(value: float) -> float:
-        return round(left + (WIDTH - left - right) * value / most, 1)
+    def x(value: float) -> str:
+        return f"{100 * value / most:.2f}%"
 
-    shapes = list(keys)
-    for value in range(0, int(most) + 1, step):
-        shapes.append(_shape("path", d=f"M{x(value)} {top}V{bottom}", stroke="currentColor", stroke_opacity=0.12))
-        shapes.append(_text(tick(value), x(value), bottom + 15, text_anchor="middle", font_size=11, fill_opacity=0.7))
-    for index, bar in enumerate(bars):
-        shapes.extend(_bar(bar, top + ROW * index + ROW // 2, x))
+    grid = [_shape("line", x1=x(at), x2=x(at), y2="100%", stroke="currentColor", stroke_opacity=0.12) for at in ticks]
+    rows = [
+        Markup('<div class="row"><span>{}</span>{}<b>{}</b></div>').format(
+            _label(bar), _svg([*grid, *_bar(bar, x)]), plain(bar.figure)
+        )
+        for bar in bars
+    ]
+    axis = _svg([Markup('<text x="{}" y="14">{}</text>').format(x(at), tick(at)) for at in ticks])
     return Markup(
-        '<svg class="chart" viewBox="0 0 {} {}" role="img" aria-label="{}" font-size="13" fill="currentColor">{}</svg>'
-    ).format(WIDTH, bottom + 22, title, Markup().join(shapes))
+        '<div class="chart" role="group" aria-label="{}">{}{}<div class="row axis">{}</div></div>',
+    ).format(title, chart_legend(legend), Markup().join(rows), axis)
+
+
+def chart_legend(legend: Sequence[tuple[str, str]]) -> Markup:
+    """Each name beside its colour. An entry with no colour stands for the intervals."""
+    keys = (
+        Markup("<span>{} {}</span>").format(
+            _svg(
+                [_shape("rect", width="100%", height="100%", fill=colour)] if colour else _whisker("0", "50%", "100%")
+            ),
+            plain(name),
+        )
+        for name, colour in legend
+    )
+    return Markup('<p class="legend">{}</p>').format(Markup().join(keys)) if legend else Markup()
 
 
 def _step(most: float) -> int:
-    """A round number that gives up to five grid lines."""
-    power = 10 ** max(0, math.floor(math.log10(most / 5)))
-    return int(next(power * factor for factor in (1, 2, 5, 10) if power * factor * 5 >= most))
+    """A round number that gives up to three grid lines after zero, whose figures still fit on a phone."""
+    power = 10 ** max(0, math.floor(math.log10(most / 3)))
+    return int(next(power * factor for factor in (1, 2, 5, 10) if power * factor * 3 >= most))
 
 
-def _bar(bar: Bar, y: int, x: Callable[[float], float]) -> Iterator[Markup]:
-    label = bar.label if len(bar.label) <= LABEL_CHARACTERS else f"{bar.label[: LABEL_CHARACTERS - 1]}…"
-    yield _text(label, x(0) - 10, y + 4, text_anchor="end")
+def _label(bar: Bar) -> str:
+    label = plain(bar.label if len(bar.label) <= MAX_LABEL_CHARACTERS else f"{bar.label[:MAX_LABEL_CHARACTERS]}…")
+    return Markup('<a href="{}">{}</a>').format(bar.href, label) if bar.href else label
+
+
+def _bar(bar: Bar, x: Callable[[float], str]) -> Iterator[Markup]:
     at = bar.start
     for size, colour in bar.parts:
-        if size:
-            yield _shape("rect", x=x(at), y=y - 8, width=max(1, round(x(at + size) - x(at), 1)), height=16, fill=colour)
+        if size:  # The outline keeps a very short bar visible.
+            yield _shape("rect", x=x(at), y="14%", width=x(size), height="72%", fill=colour, stroke=colour)
         at += size
     if bar.interval:
-        low, middle, high = map(x, bar.interval)
-        yield from _whisker(low, middle, high, y)
-    yield _text(bar.figure, WIDTH - 2, y + 4, text_anchor="end")
+        yield from _whisker(*map(x, bar.interval))
 
 
-def _whisker(low: float, middle: float, high: float, y: int) -> Iterator[Markup]:
-    yield _shape("path", d=f"M{low} {y - 4}v8m0 -4H{high}m0 -4v8", stroke="currentColor", stroke_width=1.5, fill="none")
-    yield _shape("circle", cx=middle, cy=y, r=3.5)
+def _whisker(low: str, middle: str, high: str) -> list[Markup]:
+    ends = ((low, low, "30%", "70%"), (low, high, "50%", "50%"), (high, high, "30%", "70%"))
+    lines = [_shape("line", x1=a, x2=b, y1=c, y2=d, stroke="currentColor", stroke_width=1.5) for a, b, c, d in ends]
+    return [*lines, _shape("circle", cx=middle, cy="50%", r=3.5)]
 
 
-def _legend(legend: Sequence[tuple[str, str]], left: int) -> tuple[list[Markup], int]:
-    """Its shapes, and its height. An entry with no colour stands for the intervals."""
-    shapes: list[Markup] = []
-    x, y = left, 10
-    for name, colour in legend:
-        if x + (width := 34 + 7 * len(name)) > WIDTH:
-            x, y = left, y + LEGEND_ROW
-        shapes += (
-            [_shape("rect", x=x, y=y - 6, width=12, height=12, fill=colour)]
-            if colour
-            else _whisker(x - 4, x + 5, x + 14, y)
-        )
-        shapes.append(_text(name, x + 19, y + 4, font_size=12))
-        x += width
-    return shapes, y + LEGEND_ROW - 4 if legend else 2
-
-
-def _attributes(values: dict[str, object]) -> Markup:
-    return Markup(" ").join(Markup('{}="{}"').format(name.replace("_", "-"), value) for name, value in values.items())
+def _svg(shapes: Sequence[Markup]) -> Markup:
+    return Markup('<svg aria-hidden="true" fill="currentColor">{}</svg>').format(Markup().join(shapes))
 
 
 def _shape(tag: str, **values: object) -> Markup:
-    return Markup("<{} {}/>").format(tag, _attributes(values))
-
-
-def _text(text: str, x: float, y: float, **values: object) -> Markup:
-    return Markup("<text {}>{}</text>").format(_attributes({"x": x, "y": y, **values}), plain(text))
+    attributes = (Markup('{}="{}"').format(name.replace("_", "-"), value) for name, value in values.items())
+    return Markup("<{} {}/>").format(tag, Markup(" ").join(attributes))
