@@ -1,6 +1,5 @@
 """The JSON API. openapi.json describes it, and a test holds the two together."""
 
-from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,7 @@ from crawler.core.errors import InputError
 from registry.app import forms, reporting, search
 from registry.app.domain_detail import find_record, read_history
 from registry.app.rendering import json_response
-from registry.app.services import CLIENT, SERVICES
+from registry.app.services import SERVICES, TOKEN
 from registry.formats.export.selection import REGISTRANT_FIELDS
 from registry.formats.lists import domain_of
 from registry.reports.frozen import list_frozen
@@ -34,15 +33,6 @@ class NewLabel(msgspec.Struct, forbid_unknown_fields=True):
     replaces: int | None = None
 
 
-def _only(request: web.Request, parameters: Collection[str] = (), repeatable: Collection[str] = ()) -> None:
-    """A mistyped filter would otherwise give everything, and look right."""
-    for name in request.query:
-        if name not in parameters:
-            raise InputError(f"no parameter {name[:60]!r}; this address takes {', '.join(parameters) or 'none'}")
-        if name not in repeatable and len(request.query.getall(name)) > 1:
-            raise InputError(f"{name} takes one value")
-
-
 def _require(is_allowed: bool, option: str) -> None:
     if not is_allowed:
         raise web.HTTPForbidden(text=f"this needs a token that was made with {option}")
@@ -55,7 +45,7 @@ async def description(_: web.Request) -> web.Response:
 
 @routes.get("/api/domains")
 async def domains(request: web.Request) -> web.Response:
-    _only(request, search.PARAMETERS)
+    forms.query(request, *search.PARAMETERS)
     services = request.app[SERVICES]
     conditions, (after, limit) = search.conditions_of(request.query, services.choices), search.paging(request.query)
     found = await services.database.scan(lambda c: search.search(c, conditions, after, limit))
@@ -65,9 +55,9 @@ async def domains(request: web.Request) -> web.Response:
 
 @routes.get("/api/domains/{name}")
 async def domain(request: web.Request) -> web.Response:
-    _only(request, ["registrant"])
+    forms.query(request, "registrant")
     if with_registrant := forms.flag(request.query, "registrant"):
-        _require(request[CLIENT].may_see_registrants, "--may-see-registrants")
+        _require(request[TOKEN].may_see_registrants, "--may-see-registrants")
 
     def read(connection: Connection) -> dict[str, Any]:
         record = find_record(connection, request.match_info["name"])
@@ -81,7 +71,7 @@ async def domain(request: web.Request) -> web.Response:
 
 @routes.get("/api/domains/{name}/history")
 async def history(request: web.Request) -> web.Response:
-    _only(request)
+    forms.query(request)
     database, name = request.app[SERVICES].database, request.match_info["name"]
     rows = await database.read(lambda c: read_history(c, find_record(c, name).domain))
     return json_response({"history": [{str(key): value for key, value in row._asdict().items()} for row in rows]})
@@ -89,11 +79,11 @@ async def history(request: web.Request) -> web.Response:
 
 @routes.get("/api/report")
 async def report(request: web.Request) -> web.Response:
-    _only(request, reporting.PARAMETERS, repeatable=("by", "category"))
+    forms.query(request, *reporting.PARAMETERS, repeatable=("by", "category"))
     services, file_format = request.app[SERVICES], reporting.asked_format(request.query, "json")
     asked = reporting.asked_report(request, services.dictionaries)
     if "registrant" in asked.by:
-        _require(request[CLIENT].may_see_registrants, "--may-see-registrants")
+        _require(request[TOKEN].may_see_registrants, "--may-see-registrants")
     built = await services.reports.current(asked)
     printed = await services.database.run("read", lambda: render(built.report, file_format))
     return reporting.printed_response(printed, file_format)
@@ -101,14 +91,14 @@ async def report(request: web.Request) -> web.Response:
 
 @routes.get("/api/reports")
 async def frozen_reports(request: web.Request) -> web.Response:
-    _only(request)
+    forms.query(request)
     found = await request.app[SERVICES].database.read(list_frozen)
     return json_response({"reports": [{str(key): value for key, value in row.items()} for row in found]})
 
 
 @routes.get("/api/reports/{name}")
 async def frozen_report(request: web.Request) -> web.Response:
-    _only(request, ["format"])
+    forms.query(request, "format")
     name, file_format = request.match_info["name"], reporting.asked_format(request.query, "json")
     printed = await request.app[SERVICES].database.read(lambda c: reporting.frozen_report(c, name, file_format))
     return reporting.printed_response(printed, file_format)
@@ -122,7 +112,7 @@ def _label(row: Row[Any] | None) -> dict[str, Any]:
 
 @routes.get("/api/labels")
 async def list_labels(request: web.Request) -> web.Response:
-    _only(request, ["after", "limit"])
+    forms.query(request, "after", "limit")
     after, limit = search.paging(request.query)
     query = labels_query().where(labels.c.domain > after).limit(limit + 1)
     rows = await request.app[SERVICES].database.read(lambda c: c.execute(query).all())
@@ -132,15 +122,15 @@ async def list_labels(request: web.Request) -> web.Response:
 
 @routes.get("/api/labels/{name}")
 async def get_label(request: web.Request) -> web.Response:
-    _only(request)
+    forms.query(request)
     name = domain_of(request.match_info["name"])
     return json_response(_label(await request.app[SERVICES].database.read(lambda c: read_label(c, name))))
 
 
 @routes.put("/api/labels/{name}")
 async def put_label(request: web.Request) -> web.Response:
-    _only(request)
-    services, client = request.app[SERVICES], request[CLIENT]
+    forms.query(request)
+    services, client = request.app[SERVICES], request[TOKEN]
     _require(client.may_label, "--may-label")
     try:
         new = msgspec.json.decode(await request.read(), type=NewLabel)
@@ -163,8 +153,8 @@ async def put_label(request: web.Request) -> web.Response:
 
 @routes.delete("/api/labels/{name}")
 async def delete_label(request: web.Request) -> web.Response:
-    _only(request)
-    services, client, name = request.app[SERVICES], request[CLIENT], domain_of(request.match_info["name"])
+    forms.query(request)
+    services, client, name = request.app[SERVICES], request[TOKEN], domain_of(request.match_info["name"])
     _require(client.may_label, "--may-label")
 
     def write(connection: Connection) -> None:

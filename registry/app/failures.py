@@ -23,7 +23,8 @@ async def explain_failures(request: web.Request, handler: Handler) -> web.Stream
         return await handler(request)
     except web.HTTPError as error:
         status, message = error.status, _PLAIN.get(error.status) or error.text or error.reason
-        headers = {name: error.headers[name] for name in ("Allow", "WWW-Authenticate") if name in error.headers}
+        kept = ("Allow", "WWW-Authenticate", "Retry-After")
+        headers = {name: error.headers[name] for name in kept if name in error.headers}
     except CensusError as error:
         status, message = next(status for kind, status in _STATUSES if isinstance(error, kind)), str(error)
         if status == 503:

@@ -1,6 +1,7 @@
 """Read the values of a query or a form, and refuse a wrong one by name."""
 
 from collections.abc import Collection, Mapping
+from difflib import get_close_matches
 from typing import Any
 
 from aiohttp import web
@@ -16,6 +17,17 @@ def _checked(name: str, value: object) -> str:
     if not isinstance(value, str) or len(value) > MAX_TEXT:
         raise InputError(f"{name} is text of up to {MAX_TEXT:,} characters")
     return plain(value).strip()
+
+
+def query(request: web.Request, *names: str, repeatable: Collection[str] = ()) -> Values:
+    """The request's query, which may hold only these parameters. A mistyped filter would otherwise look right."""
+    for name in request.query:
+        if name not in names:
+            near = "".join(f"did you mean {one}? It" for one in get_close_matches(name[:60], names, 1)) or "it"
+            raise InputError(f"no parameter {name[:60]!r} at this address; {near} takes {', '.join(names) or 'none'}")
+        if name not in repeatable and len(request.query.getall(name)) > 1:
+            raise InputError(f"{name} takes one value")
+    return request.query
 
 
 def text(values: Values, name: str) -> str | None:
@@ -40,5 +52,9 @@ def one_of(values: Values, name: str, allowed: Collection[str]) -> str | None:
     return given
 
 
+def yes_or_no(values: Values, name: str) -> bool | None:
+    return None if (given := one_of(values, name, ("true", "false"))) is None else given == "true"
+
+
 def flag(values: Values, name: str) -> bool:
-    return one_of(values, name, ("true", "false")) == "true"
+    return bool(yes_or_no(values, name))

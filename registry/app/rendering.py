@@ -2,6 +2,7 @@
 
 import hashlib
 import hmac
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
@@ -12,8 +13,8 @@ import jinja2
 from aiohttp import web
 
 from crawler.core.clock import stamp
-from registry.app.guards import form_token, set_cookie
-from registry.app.services import SERVICES, VISITOR
+from registry.app.guards import came_from, form_token, set_cookie
+from registry.app.services import SERVICES, SESSION
 from registry.core.json_text import json_line
 from registry.core.terminal import plain
 from registry.reports.render import svg
@@ -24,6 +25,7 @@ _TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 _STATIC = {path.name: path.read_bytes() for path in sorted((_FOLDER / "static").iterdir()) if path.suffix in _TYPES}
 _STATIC["chart.css"] = svg.STYLE.encode()
 _VERSION = hashlib.sha256(b"".join(_STATIC.values())).hexdigest()[:10]
+_UNSAFE_IN_NAME = re.compile(r"[^A-Za-z0-9._-]")
 _MESSAGE = "tld_census_message"
 
 
@@ -59,11 +61,14 @@ def _spelt(domain: str) -> str:
 
 
 async def page(request: web.Request, template: str, *, status: int = 200, **values: Any) -> web.Response:
-    services, visitor = request.app[SERVICES], request.get(VISITOR)
+    services, session = request.app[SERVICES], request.get(SESSION)
+    reviewer = session.reviewer if session else None
     values |= {
         "path": request.path,
-        "reviewer": visitor and visitor.reviewer,
-        "csrf": visitor and form_token(visitor.secret),
+        "reviewer": reviewer and reviewer.name,
+        "may": lambda role: reviewer and reviewer.role.covers(role),
+        "back": came_from(request),
+        "csrf": session and form_token(session.secret),
         "told": _message(request),
     }
     html = await services.database.run("read", lambda: services.templates.get_template(f"{template}.j2").render(values))
@@ -77,19 +82,26 @@ def go(request: web.Request, location: str, message: str | None = None) -> NoRet
     """Redirect. The next page shows the message."""
     redirect = web.HTTPSeeOther(location)
     if message:
-        quoted = quote(message[:400], safe="")
-        set_cookie(request, redirect, _MESSAGE, f"{_signature(request, quoted)}:{quoted}")
+        set_message(request, redirect, request[SESSION].secret, message)
     raise redirect
 
 
-def _signature(request: web.Request, quoted: str) -> str:
-    return form_token(request[VISITOR].secret + quoted)
+def set_message(request: web.Request, response: web.StreamResponse, secret: str, message: str) -> None:
+    """Leave a message for the next page, in a cookie that is signed with the session's secret."""
+    quoted = quote(message[:400], safe="")
+    set_cookie(request, response, _MESSAGE, f"{form_token(secret + quoted)}:{quoted}")
 
 
 def _message(request: web.Request) -> str | None:
     signature, _, quoted = request.cookies.get(_MESSAGE, "").partition(":")
-    is_readable = quoted and VISITOR in request and (signature + quoted).isascii()
-    return unquote(quoted) if is_readable and hmac.compare_digest(signature, _signature(request, quoted)) else None
+    is_readable = quoted and SESSION in request and (signature + quoted).isascii()
+    is_ours = is_readable and hmac.compare_digest(signature, form_token(request[SESSION].secret + quoted))
+    return unquote(quoted) if is_ours else None
+
+
+def attachment(response: web.StreamResponse, file_name: str) -> None:
+    """Have the browser save the response as a file."""
+    response.headers["Content-Disposition"] = f'attachment; filename="{_UNSAFE_IN_NAME.sub("_", file_name)}"'
 
 
 def json_response(value: object, status: int = 200) -> web.Response:

@@ -48,10 +48,11 @@ def conditions_of(query: forms.Values, choices: Choices) -> list[ColumnElement[b
         conditions.append(_matching(words))
     if region := forms.text(query, "region"):  # The site's own: the list's is the registrant's, and private.
         conditions.append(func.lower(_name.region) == func.lower(region))
-    if forms.flag(query, "disagreement"):
-        conditions.append(~_name.agreement)
-    if forms.flag(query, "labelled"):
-        conditions += [_name.domain.in_(select(labels.c.domain)), _name.label.is_not(None)]
+    if (differ := forms.yes_or_no(query, "disagreement")) is not None:
+        conditions.append(~_name.agreement if differ else _name.agreement.is_not(False))
+    if (labelled := forms.yes_or_no(query, "labelled")) is not None:
+        has_label = [_name.domain.in_(select(labels.c.domain)), _name.label.is_not(None)]
+        conditions += has_label if labelled else [_name.label.is_(None)]
     return conditions
 
 

@@ -7,7 +7,6 @@ import signal
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from pathlib import Path
 
 from aiohttp import web
 
@@ -17,10 +16,12 @@ from registry.app import api
 from registry.app.database import Database
 from registry.app.failures import explain_failures
 from registry.app.guards import add_headers, guard
-from registry.app.pages import dashboard, domains, queues, review, signing_in
+from registry.app.pages import dashboard, domains, queues, review, signing_in, visit
 from registry.app.rendering import make_templates, static_file
 from registry.app.reporting import Reports
 from registry.app.services import SERVICES, Services
+from registry.app.visits import Visits
+from registry.core.settings import Settings
 from registry.core.terminal import warn
 from registry.review.answers import Choices
 from registry.store import Store
@@ -28,11 +29,18 @@ from registry.store import Store
 MAX_BODY_BYTES = 64 * 1024
 
 
-def make_app(store: Store, dictionaries: Path | None = None, clock: Clock = time.time) -> web.Application:
+def make_app(
+    store: Store, settings: Settings | None = None, clock: Clock = time.time, visits_per_hour: int = 0
+) -> web.Application:
+    """The app on an open store. `settings` names the dictionaries, and says how names are visited on request."""
+    settings = settings or Settings()
+    dictionaries, visits = settings.crawl.dictionaries, Visits(settings, visits_per_hour, clock)
     choices, database = Choices(dictionaries), Database(store)
     app = web.Application(middlewares=[explain_failures, guard], client_max_size=MAX_BODY_BYTES)
-    app[SERVICES] = Services(database, Reports(database, clock), choices, make_templates(choices), dictionaries, clock)
-    for module in (signing_in, dashboard, queues, review, domains, api):
+    app[SERVICES] = Services(
+        database, Reports(database, clock), choices, make_templates(choices), dictionaries, clock, visits
+    )
+    for module in (signing_in, dashboard, queues, review, domains, visit, api):
         app.add_routes(module.routes)
     app.router.add_get("/static/{name}", static_file, name="static")
     app.on_response_prepare.append(add_headers)
@@ -42,7 +50,7 @@ def make_app(store: Store, dictionaries: Path | None = None, clock: Clock = time
 
 @asynccontextmanager
 async def listening(app: web.Application, host: str, port: int) -> AsyncIterator[str]:
-    """Its URL. With port 0 the system picks one."""
+    """Serve the app for the length of the block, and yield its URL. With port 0 the system picks one."""
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
     await runner.setup()
     try:
@@ -63,7 +71,7 @@ async def listening(app: web.Application, host: str, port: int) -> AsyncIterator
 
 
 def serve(app: web.Application, host: str, port: int, ready: Callable[[str], None]) -> None:
-    """Until Ctrl-C or SIGTERM. `ready` is told the URL."""
+    """Serve the app until Ctrl-C or SIGTERM. `ready` is called with its URL."""
 
     async def run() -> None:
         stop = asyncio.Event()

@@ -16,6 +16,7 @@ from registry.review import accounts, batches, decisions, turns
 from registry.review.answers import Choices
 from registry.review.labels import Label, read_label
 from registry.review.locking import reviewing
+from registry.store.accounts import Role
 from registry.store.records import read_record
 from support.stores import FIRST_NIGHT, active, with_text
 
@@ -87,9 +88,9 @@ class Desk:
         row = self.read(batches.read_batch, batch)
         return row.open, row.conflict, row.settled
 
-    def reviewer(self, name):
+    def reviewer(self, name, role="analyst"):
         with reviewing(self.store) as connection:
-            return accounts.add_reviewer(connection, name, stamp(NOON))
+            return accounts.add_reviewer(connection, name, stamp(NOON), Role(role))
 
     def token(self, name="script", **rights):
         with reviewing(self.store) as connection:
@@ -106,12 +107,13 @@ class Visitor:
         async with self.session.request(method, path, **options) as response:
             self.html, self.path, self.headers = await response.text(), response.url.path_qs, response.headers
             assert response.status == status, self.html
-        self.fields = dict(re.findall(r'<input type="hidden" name="(\w+)" value="([^"]*)">', self.html))
+        hidden = re.findall(r'<input type="hidden" name="(\w+)" value="([^"]*)">', self.html)
+        self.fields = {name: html.unescape(value) for name, value in hidden}
         self.text = " ".join(html.unescape(re.sub(r"<[^>]*>", "", self.html[self.html.find("<main") :])).split())
         return self.text
 
-    async def get(self, path, status=200):
-        return await self._load("GET", path, status)
+    async def get(self, path, status=200, headers=None):
+        return await self._load("GET", path, status, headers=headers)
 
     async def post(self, path=None, status=200, headers=None, **fields):
         return await self._load("POST", path or self.path, status, data=self.fields | fields, headers=headers)
@@ -130,10 +132,10 @@ _COMPILED = jinja2.MemcachedBytecodeCache(_Compiled())
 class Served(AsyncExitStack):
     """The app, in the test's own event loop."""
 
-    def __init__(self, store):
+    def __init__(self, store, **options):
         super().__init__()
         self.desk = Desk(store)
-        self.app = make_app(store, clock=self.desk.now)
+        self.app = make_app(store, clock=self.desk.now, **options)
         self.app[SERVICES].templates.bytecode_cache = _COMPILED
 
     async def __aenter__(self):
@@ -145,9 +147,9 @@ class Served(AsyncExitStack):
         session = aiohttp.ClientSession(self.url, cookie_jar=aiohttp.CookieJar(unsafe=True), headers=headers)
         return await self.enter_async_context(session)
 
-    async def visitor(self, name=None):
+    async def visitor(self, name=None, role="analyst"):
         visitor = Visitor(await self.client())
         await visitor.get("/sign-in")
         if name:
-            await visitor.post(name=name, password=self.desk.reviewer(name), next="/queues")
+            await visitor.post(name=name, password=self.desk.reviewer(name, role), next="/queues")
         return visitor

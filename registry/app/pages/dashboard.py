@@ -7,15 +7,16 @@ from sqlalchemy import Connection
 
 from crawler.core.errors import InputError
 from registry.app import forms
-from registry.app.rendering import page
-from registry.app.reporting import asked_format, asked_report, frozen_report, printed_response
-from registry.app.services import SERVICES
+from registry.app.rendering import attachment, page
+from registry.app.reporting import PARAMETERS, asked_format, asked_report, frozen_report, printed_response
+from registry.app.services import SERVICES, reviewer_of
 from registry.core.report_request import BREAKDOWNS, NAMES, UNITS, ReportRequest
 from registry.reports.frozen import list_frozen
 from registry.reports.render import charts, render
 from registry.reports.render.html import headlines
 from registry.review.batches import count_disagreements
 from registry.review.transfer import export_labels
+from registry.store.accounts import Role
 
 routes = web.RouteTableDef()
 PATIENCE_SECONDS = 2  # After this, the dashboard shows its last figures while new ones are counted.
@@ -24,7 +25,7 @@ _BREAKDOWNS = [by for by in BREAKDOWNS if by != "registrant"]
 
 @routes.get("/")
 async def dashboard(request: web.Request) -> web.Response:
-    services, count = request.app[SERVICES], forms.one_of(request.query, "count", UNITS) or NAMES
+    services, count = request.app[SERVICES], forms.one_of(forms.query(request, "count"), "count", UNITS) or NAMES
     asked = ReportRequest(count=count, dictionaries=services.dictionaries)
     built, is_current = await services.reports.soon(asked, PATIENCE_SECONDS)
     waiting, frozen = await services.database.read(lambda c: (count_disagreements(c), list_frozen(c)))
@@ -45,25 +46,43 @@ async def dashboard(request: web.Request) -> web.Response:
 
 @routes.get("/report")
 async def report(request: web.Request) -> web.Response:
-    services = request.app[SERVICES]
-    asked, file_format = asked_report(request, services.dictionaries), asked_format(request.query, "html")
+    services, query = request.app[SERVICES], forms.query(request, *PARAMETERS, repeatable=("by", "category"))
+    asked, file_format = asked_report(request, services.dictionaries), _format(request, query)
     if "registrant" in asked.by:
         raise InputError("registrants stay out of these pages: use `tld-census report --by registrant`")
     built = await services.reports.current(asked)
-    return printed_response(await services.database.run("read", lambda: render(built.report, file_format)), file_format)
+    return _printed(
+        await services.database.run("read", lambda: render(built.report, file_format)), file_format, "report"
+    )
+
+
+def _format(request: web.Request, query: forms.Values) -> str:
+    if (file_format := asked_format(query, "html")) != "html":
+        reviewer_of(request, Role.REVIEWER)
+    return file_format
+
+
+def _printed(printed: str, file_format: str, name: str) -> web.Response:
+    response = printed_response(printed, file_format)
+    if file_format != "html":
+        attachment(response, f"{name}.{'txt' if file_format == 'text' else file_format}")
+    return response
 
 
 @routes.get("/reports/{name}")
 async def frozen(request: web.Request) -> web.Response:
-    name, file_format = request.match_info["name"], asked_format(request.query, "html")
+    name, file_format = request.match_info["name"], _format(request, forms.query(request, "format"))
     printed = await request.app[SERVICES].database.read(lambda c: frozen_report(c, name, file_format))
-    return printed_response(printed, file_format)
+    return _printed(printed, file_format, name)
 
 
 @routes.get("/labels.csv")
 async def labels(request: web.Request) -> web.Response:
+    forms.query(request)
+    reviewer_of(request, Role.REVIEWER)
+
     def written(connection: Connection) -> str:
         export_labels(connection, file := io.StringIO())
         return file.getvalue()
 
-    return web.Response(text=await request.app[SERVICES].database.scan(written), content_type="text/csv")
+    return _printed(await request.app[SERVICES].database.scan(written), "csv", "labels")

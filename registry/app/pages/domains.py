@@ -13,7 +13,7 @@ from registry.app import forms
 from registry.app.domain_detail import find_record, read_domain_detail, read_history
 from registry.app.excerpts import excerpts
 from registry.app.rendering import go, page
-from registry.app.search import conditions_of, paging, search
+from registry.app.search import PARAMETERS, conditions_of, paging, search
 from registry.app.services import SERVICES, reviewer_of
 from registry.review.decisions import give_label, settled_decisions, take_back
 from registry.review.labels import ConflictError, Label, MissingError, check_unchanged, labelled_text, past_labels
@@ -23,7 +23,7 @@ routes = web.RouteTableDef()
 
 @routes.get("/domains")
 async def directory(request: web.Request) -> web.Response:
-    services, query = request.app[SERVICES], request.query
+    services, query = request.app[SERVICES], forms.query(request, *PARAMETERS)
     if (words := forms.text(query, "q")) and [name for name, value in query.items() if value] == ["q"]:
         with suppress(InputError):
             go(request, f"/domains/{(await services.database.read(lambda c: find_record(c, words))).domain}")
@@ -55,7 +55,8 @@ async def domain(request: web.Request) -> web.Response:
             "events": sorted(events, key=lambda event: event[0])[::-1],
         }
 
-    return await page(request, "domain", **await request.app[SERVICES].database.read(read))
+    note = forms.text(forms.query(request, "note"), "note")
+    return await page(request, "domain", note=note, **await request.app[SERVICES].database.read(read))
 
 
 def _became_label(answer: Any, labels: Any) -> bool:
@@ -64,6 +65,8 @@ def _became_label(answer: Any, labels: Any) -> bool:
 
 @routes.get(r"/domains/{name}/labelled/{settlement:[0-9]{1,9}}")
 async def text_of_label(request: web.Request) -> web.Response:
+    forms.query(request)
+
     def read(connection: Connection) -> dict[str, Any]:
         name, number = find_record(connection, request.match_info["name"]).domain, int(request.match_info["settlement"])
         label = next((label for label in past_labels(connection, name) if label.settlement == number), None)
@@ -88,7 +91,9 @@ async def label(request: web.Request) -> web.Response:
                 raise ConflictError("only a label of your own can be withdrawn here")
             take_back(connection, services.choices, seen)
             return "Your label is withdrawn."
-        answer = services.choices.answer(*(forms.text(form, field) or "" for field in ("answer", "sector", "note")))
+        said, sector, note = (forms.text(form, field) or "" for field in ("answer", "sector", "note"))
+        # The form still shows the sector of the label before, which "Parked" and "Cannot tell" do not take.
+        answer = services.choices.answer(said, sector if said in services.choices.categories else None, note)
         give_label(connection, name, Label(answer, reviewer, stamp(services.clock()), "page"))
         return f"Labelled “{services.choices.name(answer.label)}”."
 

@@ -6,6 +6,7 @@ from aiohttp import web
 from sqlalchemy import Connection
 
 from crawler.core.clock import stamp
+from crawler.core.errors import InputError
 from registry.app import forms
 from registry.app.rendering import go, page
 from registry.app.services import SERVICES, reviewer_of
@@ -13,12 +14,19 @@ from registry.audit.items import list_audits
 from registry.review import batches
 from registry.review.agreement import agreements
 from registry.review.turns import left_for
+from registry.store.accounts import Role
 
 routes = web.RouteTableDef()
 
 
 @routes.get("/queues")
 async def queues(request: web.Request) -> web.Response:
+    forms.query(request)
+    return await _queues(request, {})
+
+
+async def _queues(request: web.Request, sent: forms.Values, problem: str | None = None) -> web.Response:
+    """The page, with the `problem` of the form that was `sent`, if any."""
     reviewer = reviewer_of(request)
 
     def read(connection: Connection) -> dict[str, Any]:
@@ -34,7 +42,14 @@ async def queues(request: web.Request) -> web.Response:
             "agreed": agreements(connection),
         }
 
-    return await page(request, "queues", max_size=batches.MAX_SIZE, **await request.app[SERVICES].database.read(read))
+    return await page(
+        request,
+        "queues",
+        max_size=batches.MAX_SIZE,
+        sent=sent,
+        problem=problem,
+        **await request.app[SERVICES].database.read(read),
+    )
 
 
 @routes.post("/batches")
@@ -50,12 +65,16 @@ async def make(request: web.Request) -> web.Response:
         region=forms.text(form, "region"),
     )
     store, by, at = services.database.store, reviewer_of(request), stamp(services.clock())
-    batch = await services.database.run("scan", lambda: batches.make_batch(store, order, by=by, at=at))
-    go(request, f"/batches/{batch}/review")
+    try:
+        batch = await services.database.run("scan", lambda: batches.make_batch(store, order, by=by, at=at))
+    except InputError as error:
+        return await _queues(request, form, str(error))
+    raise web.HTTPSeeOther(f"/batches/{batch}/review")
 
 
 @routes.post(r"/batches/{batch:[0-9]{1,9}}/close")
 async def close(request: web.Request) -> web.Response:
+    reviewer_of(request, Role.REVIEWER)
     batch = int(request.match_info["batch"])
     await request.app[SERVICES].database.write(lambda c: batches.close_batch(c, batch))
     go(request, "/queues", f"Batch {batch} is closed. Its answers are kept, and its other sites are back in the queue.")

@@ -38,11 +38,13 @@ def _turn(request: web.Request) -> Turn:
 
 @routes.get(_SCREEN, allow_head=False)
 async def show(request: web.Request) -> web.Response:
-    turn = _turn(request)
+    turn, query = _turn(request), forms.query(request, "item", "note")
     item = await request.app[SERVICES].database.write(
         lambda c: turns.take_item(c, read_batch(c, turn.batch), turn.reviewer, turn.now, turn.state)
     )
-    return await _screen(request, turn, item, note=item and item.note, was_skipped=item and item.skipped)
+    # A note that was sent after the sign-in had expired comes back in the address.
+    unsaved = item and forms.number(query, "item") == item.id and forms.text(query, "note")
+    return await _screen(request, turn, item, note=unsaved or (item and item.note), was_skipped=item and item.skipped)
 
 
 async def _screen(request: web.Request, turn: Turn, item: Row[Any] | None, **values: Any) -> web.Response:

@@ -38,6 +38,11 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
+// A slow double click outlasts the style sheet's pause, and the browser goes on counting across the two pages.
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest(".screen button")) event.preventDefault();
+});
+
 document.addEventListener("submit", (event) => {
   const form = event.target;
   if (form.classList.contains("sent") || (form.dataset.confirm && !confirm(form.dataset.confirm))) {
@@ -46,7 +51,7 @@ document.addEventListener("submit", (event) => {
     // Until the next page comes, a second key would answer for the same site again.
     form.classList.add("sent");
     event.submitter?.classList.add("pressed");
-    setTimeout(unlock, 10000);
+    setTimeout(unlock, form.id === "decision" ? 10000 : 120000);
   }
 });
 

@@ -19,6 +19,7 @@ def _checked(_context: click.Context, _parameter: click.Parameter, name: str) ->
 
 
 _name_argument = click.argument("name", callback=_checked)
+_ROLES = click.Choice(["labeller", "reviewer", "analyst"], case_sensitive=False)
 
 
 @contextmanager
@@ -49,18 +50,42 @@ def command() -> None:
 @command.command("add")
 @_name_argument
 @db_option
-def add(name: str, db: str) -> None:
+@click.option("--role", type=_ROLES, default="reviewer", show_default=True, help="What they may do in the app.")
+def add(name: str, db: str, role: str) -> None:
     """Add a reviewer, and print their password.
+
+    A labeller only labels. A reviewer also closes batches and downloads reports and labels. An analyst also downloads
+    lists of names, freezes reports, draws audits, keeps topics and visits names.
 
     \b
     Example:
-      tld-census reviewers add analyst --db census.db
+      tld-census reviewers add research --role analyst --db census.db
     """
     from registry.review.accounts import add_reviewer
+    from registry.store.accounts import Role
 
     with _writing(db) as connection:
-        password = add_reviewer(connection, name, stamp(time.time()))
+        password = add_reviewer(connection, name, stamp(time.time()), Role(role))
     _show_once(f"The password of {name}", password)
+
+
+@command.command("set-role")
+@_name_argument
+@click.argument("role", type=_ROLES)
+@db_option
+def set_role(name: str, role: str, db: str) -> None:
+    """Change what a reviewer may do, at once.
+
+    \b
+    Example:
+      tld-census reviewers set-role research labeller --db census.db
+    """
+    from registry.review import accounts
+    from registry.store.accounts import Role
+
+    with _writing(db) as connection:
+        accounts.set_role(connection, name, Role(role))
+    click.echo(f"{name} now has the role {role}.", err=True)
 
 
 @command.command("reset")
@@ -143,12 +168,12 @@ def list_all(db: str) -> None:
     Example:
       tld-census reviewers list --db census.db
     """
-    from registry.review.accounts import list_reviewers, list_tokens
     from registry.store import Store
+    from registry.store.accounts import list_reviewers, list_tokens
 
     with Store.open(db) as store, store.read() as connection:
         for row in list_reviewers(connection):
-            click.echo(f"reviewer  {row.name:<24}  added {row.added_at[:10]}{'' if row.active else ', revoked'}")
-        for row in list_tokens(connection):
-            rights = ", may label" * row.may_label + ", may see registrants" * row.may_see_registrants
-            click.echo(f"token     {row.name:<24}  added {row.added_at[:10]}{rights}")
+            click.echo(f"{row.role:<8}  {row.name:<24}  added {row.added_at[:10]}{'' if row.active else ', revoked'}")
+        for token in list_tokens(connection):
+            rights = ", may label" * token.may_label + ", may see registrants" * token.may_see_registrants
+            click.echo(f"token     {token.name:<24}  added {token.added_at[:10]}{rights}")

@@ -1,9 +1,9 @@
 import shlex
-from pathlib import Path
 
 import click
 
-from registry.cli.options import db_option, dictionaries_option
+from registry.cli.options import db_option, fetch_options
+from registry.core.settings import Settings
 
 port_option = click.option(
     "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="To listen on; 0 for any free one."
@@ -14,19 +14,27 @@ port_option = click.option(
 @db_option
 @port_option
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
-@dictionaries_option
-def command(db: str, port: int, host: str, dictionaries: Path | None) -> None:
+@click.option(
+    "--visits-per-hour",
+    type=click.IntRange(0, 3600),
+    default=60,
+    show_default=True,
+    help="Most names that the app visits on request, for all users together; 0 for none.",
+)
+@fetch_options
+def command(db: str, port: int, host: str, visits_per_hour: int, settings: Settings) -> None:
     """Serve the review app and the HTTP API, until Ctrl-C.
 
-    Pages need a sign-in and the API a token: `tld-census reviewers` makes both.
+    Pages need a sign-in and the API a token: `tld-census reviewers` makes both. An analyst can have a name visited,
+    so give this command the same --contact, --opt-out and --networks as `crawl`.
 
     \b
     Example:
       tld-census serve --db census.db --port 8000
     """
     from registry.app.server import make_app, serve
-    from registry.review.accounts import list_reviewers
     from registry.store import Store
+    from registry.store.accounts import list_reviewers
 
     if not host.strip():  # Which would mean every address.
         raise click.BadParameter("it is empty", param_hint="--host")
@@ -44,4 +52,4 @@ def command(db: str, port: int, host: str, dictionaries: Path | None) -> None:
                     err=True,
                 )
 
-        serve(make_app(store, dictionaries), host, port, ready)
+        serve(make_app(store, settings, visits_per_hour=visits_per_hour), host, port, ready)

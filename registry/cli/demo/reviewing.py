@@ -7,8 +7,9 @@ from registry.review import accounts
 from registry.review.batches import Order, make_batch
 from registry.review.locking import reviewing
 from registry.store import Store
+from registry.store.accounts import Role
 
-REVIEWERS = ("first", "second", "third")
+REVIEWERS = {"first": Role.ANALYST, "second": Role.REVIEWER, "third": Role.LABELLER}
 AUDIT_SIZE = 24
 
 
@@ -16,8 +17,8 @@ def prepare_review(store: Store, now: float) -> tuple[dict[str, str], str]:
     """Each reviewer's password, and the token."""
     at = stamp(now)
     with reviewing(store) as connection:
-        passwords = {name: accounts.add_reviewer(connection, name, at) for name in REVIEWERS}
+        passwords = {name: accounts.add_reviewer(connection, name, at, role) for name, role in REVIEWERS.items()}
         token = accounts.add_token(connection, "demo", at, labels=True)
     draw_audit(store, Goal(AUDIT_SIZE, None, None), seed=1, at=at)
-    make_batch(store, Order(size=4), by=REVIEWERS[0], at=at)  # The rest are left for a batch of the visitor's own.
+    make_batch(store, Order(size=4), by="first", at=at)  # The rest are left for a batch of the visitor's own.
     return passwords, token

@@ -12,6 +12,7 @@ reviewers = Table(
     Column("name", Name, primary_key=True),
     Column("password", Text),  # A salted scrypt hash of a generated one. Null once revoked.
     Column("added_at", Text, nullable=False),
+    Column("role", Text, nullable=False, server_default="reviewer"),  # A registry.store.accounts.Role.
 )
 
 sign_ins = Table(

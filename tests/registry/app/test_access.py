@@ -71,6 +71,58 @@ async def test_a_sign_in_leads_back_and_ends_by_time_signing_out_or_revoking(app
     assert "sale.it" in await sign_in()
 
 
+async def test_an_unknown_parameter_is_named_at_every_address(lite):
+    anna, script = await lite.visitor("anna"), await lite.client(lite.desk.token())
+    for method, path in addresses(lite.app):
+        if method == "GET" and not path.startswith(("/static", "/api/openapi")):
+            async with (script if path.startswith("/api") else anna.session).get(f"{path}?colour=red") as response:
+                assert (response.status, "colour" in await response.text()) == (400, True), path
+    assert "did you mean min_group?" in await anna.get("/report?min-group=5", 400)
+
+
+async def test_each_role_may_do_what_those_below_it_may_and_more(app):
+    db, batch = app.desk.store.name, app.desk.batch()
+    anna = await app.visitor("anna", "labeller")
+    await anna.get(f"/batches/{batch}/review")
+    await anna.post(answer="wine")
+    assert app.desk.said("first.it") == ("wine", "anna")
+    needs = {"reviewer": ["/labels.csv", "/report?format=csv"], "analyst": ["/visit"]}
+    assert "takes the role reviewer, and yours is labeller" in await anna.post(f"/batches/{batch}/close", 403)
+    for role, paths in needs.items():
+        for path in paths:
+            await anna.get(path, 403)
+        invoke("reviewers", "set-role", "anna", role, "--db", db)
+        for path in paths:
+            await anna.get(path)
+    invoke("reviewers", "add", "bruno", "--db", db)
+    assert re.search(r"analyst +anna.*\nreviewer +bruno", invoke("reviewers", "list", "--db", db))
+
+
+async def test_an_expired_sign_in_says_what_was_lost_and_leads_back(app):
+    anna, password = await app.visitor(), app.desk.reviewer("anna")
+    await anna.post(name="anna", password=password)
+    await anna.get(screen := f"/batches/{app.desk.batch()}/review")
+    app.desk.waited += SIGN_IN_SECONDS
+    assert "has expired" in await anna.post(answer="wine", note="vigne & cantina")
+    text = await anna.post("/sign-in", name="anna", password=password)
+    assert anna.path.startswith(screen) and "was not saved" in text and "vigne & cantina" in text
+
+    app.desk.waited += SIGN_IN_SECONDS
+    assert "has expired" in await anna.get("/report?format=csv", headers={"Referer": f"{app.url}/?count=sites"})
+    assert "Content-Disposition" not in anna.headers
+    assert "nothing was downloaded" in await anna.post("/sign-in", name="anna", password=password)
+    assert anna.path == "/?count=sites"
+    await anna.get("/report?format=csv")
+    assert anna.headers["Content-Disposition"] == 'attachment; filename="report.csv"'
+
+
+async def test_signing_out_frees_the_site_on_screen(app):
+    anna, bruno, screen = await app.visitor("anna"), await app.visitor("bruno"), f"/batches/{app.desk.batch()}/review"
+    assert "first.it" in await anna.get(screen)
+    await anna.post("/sign-out")
+    assert "first.it" in await bruno.get(screen)
+
+
 async def test_a_sign_in_sets_a_new_private_cookie_and_never_leads_to_another_site(lite):
     password = lite.desk.reviewer("anna")
     for wanted in ("//elsewhere.example", "/\\elsewhere.example", "https://elsewhere.example"):

@@ -118,7 +118,7 @@ async def test_mistakes_get_a_page_that_names_them(lite):
     assert "nowhere.it is not in the store" in await anna.get("/domains/nowhere.it", 404)
     assert "nothing at this address" in await anna.get("/nowhere", 404)
     assert "from 1 to 5,000" in await anna.post("/batches", 400, size="5001")
-    assert "No site is waiting" in await anna.post("/batches", 400, category="meat")
+    assert "No site is waiting" in await anna.post("/batches", category="meat")
     await anna.post("/batches")
     assert "Unknown label" in await anna.post(status=400, answer="vine", item="1")
     assert "nothing to undo" in await anna.post(action="undo")
