@@ -13,20 +13,20 @@ import random
 import sys
 import tempfile
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from statistics import fmean
-from typing import Any
 
-from sqlalchemy import insert, select
+from sqlalchemy import insert
 
 from classify.taxonomy import NON_AGRIFOOD
 from registry.audit.drawing import choose
-from registry.audit.frame import STRATUM, read_strata
+from registry.audit.interval import Sample, Survey
 from registry.audit.planning import AuditPlan, Goal, plan_audit
-from registry.reports.correction import AnsweredStratum, AuditAnswer, corrected
+from registry.audit.strata import Frame, read_strata
 from registry.reports.shares import is_agrifood
 from registry.store import Store
+from registry.store.audit_frame import read_frame
 from registry.store.records import PARKED_LABEL
 from registry.store.tables.records import records
 
@@ -69,7 +69,7 @@ def population(chance: random.Random, blind: bool) -> Iterator[tuple[str, str | 
         yield (truth, *other(missed=False)) if number < sites else (truth, None, 0, 0)
 
 
-def stratified(seed: int, blind: bool) -> tuple[list[Any], dict[str, list[str]]]:
+def stratified(seed: int, blind: bool) -> tuple[Frame, dict[str, list[str]]]:
     """The product's strata, and the truths in each."""
     names = list(population(random.Random(seed), blind))
     rows = [
@@ -81,48 +81,47 @@ def stratified(seed: int, blind: bool) -> tuple[list[Any], dict[str, list[str]]]
     with tempfile.TemporaryDirectory() as folder, Store.open(Path(folder) / "census.db", create=True) as store:  # noqa: SIM117
         with store.write() as connection:
             connection.execute(insert(records), rows)
-            for domain, stratum in connection.execute(select(records.c.domain, STRATUM)):
+            frame = read_strata(connection)
+            for domain, stratum, _ in read_frame(connection, frame.weights.waiting):
                 truths[stratum].append(names[int(domain)][0])
-            return read_strata(connection), truths
+            return frame, truths
 
 
-def audit(
-    plan: AuditPlan, truths: dict[str, list[str]], answered: float, chance: random.Random
-) -> list[AnsweredStratum]:
-    answers: dict[str, Counter[AuditAnswer]] = defaultdict(Counter)
-    last = answered * sum(plan.drawn)
-    for (name, rank), position in choose(plan, chance).items():
-        if position <= last:
-            answers[name][AuditAnswer(truths[name][rank], None)] += 1
-    return [AnsweredStratum(stratum.size, answers[stratum.name]) for stratum in plan.strata]
+def audit(plan: AuditPlan, truths: dict[str, list[str]], answered: float, chance: random.Random) -> Survey:
+    answers: dict[str, Counter[str]] = defaultdict(Counter)
+    for place, chosen in choose(plan, chance).items():
+        if chosen.position <= answered * sum(plan.drawn):
+            answers[place.stratum][truths[place.stratum][place.rank]] += 1
+    samples = [Sample() for _ in plan.strata]
+    for stratum, sample in zip(plan.strata, samples, strict=True):
+        for answer, count in answers[stratum.name].items():
+            sample.add(answer, count, stratum.size / answers[stratum.name].total())
+    return Survey(samples)
 
 
-def textbook(strata: list[AnsweredStratum], is_hit: Callable[[AuditAnswer], bool]) -> tuple[float, float]:
+def textbook(survey: Survey, hits: Collection[str]) -> tuple[float, float]:
     """The estimate plus and minus 1.96 standard errors, to compare with."""
     total = variance = 0.0
-    for size, answers in strata:
-        n = answers.total()
-        rate = sum(count for answer, count in answers.items() if is_hit(answer)) / n
+    for sample in survey.samples:
+        size, n = sample.size, sample.answers
+        rate = min(sum(sample.names.get(answer, 0) for answer in hits) / size, 1)
         total += size * rate
-        variance += size * (size - n) * rate * (1 - rate) / max(n - 1, 1)
+        variance += size * max(size - n, 0) * rate * (1 - rate) / max(n - 1, 1)
     return total - 1.96 * math.sqrt(variance), total + 1.96 * math.sqrt(variance)
 
 
-def judge(audits: list[list[AnsweredStratum]], truth: Counter[str], subject: str) -> tuple[float, ...]:
+def score(audits: list[Survey], truth: Counter[str], subject: str) -> tuple[float, ...]:
     """Coverage of the count, of the share and by the textbook; mean estimate over truth; mean margin in points."""
-
-    def is_hit(answer: AuditAnswer) -> bool:
-        return is_agrifood(answer.category) if subject == "agrifood" else answer.category == subject
-
-    count = sum(n for category, n in truth.items() if is_hit(AuditAnswer(category, None)))
+    hits = list(filter(is_agrifood, truth)) if subject == "agrifood" else [subject]
+    count = sum(truth[category] for category in hits)
     share = count / (truth.total() - truth[PARKED_LABEL])
-    found = [corrected(strata, is_hit) for strata in audits]
+    found = [survey.estimate(hits, truth.keys() - {PARKED_LABEL}) for survey in audits]
     return (
-        fmean(one["low"] <= count <= one["high"] for one in found),
-        fmean(one["share_low"] <= share <= one["share_high"] for one in found),
-        fmean(low <= count <= high for low, high in (textbook(strata, is_hit) for strata in audits)),
-        fmean(one["count"] / count for one in found),
-        fmean(50 * (one["share_high"] - one["share_low"]) for one in found),
+        fmean(one.low <= count <= one.high for one in found),
+        fmean(one.share_low <= share <= one.share_high for one in found),
+        fmean(low <= count <= high for low, high in (textbook(survey, hits) for survey in audits)),
+        fmean(one.count / count for one in found),
+        fmean(50 * (one.share_high - one.share_low) for one in found),
     )
 
 
@@ -134,14 +133,14 @@ def main() -> None:
     chance, coverages = random.Random(options.seed), []
     print("scores   labels  for       subject    count   share  textbook  estimate/truth  margin  planned")
     for blind in (False, True):
-        strata, by_part = stratified(options.seed, blind)
+        frame, by_part = stratified(options.seed, blind)
         truth = Counter(category for some in by_part.values() for category in some)
         for size, category, answered in AUDITS:
-            plan = plan_audit(strata, Goal(size=size, category=category))
+            plan = plan_audit(frame, Goal(size=size, category=category))
             truths = {s.name: [one for part in s.parts for one in by_part[part]] for s in plan.strata}
             audits = [audit(plan, truths, answered, chance) for _ in range(options.trials)]
             for subject in [category] if category else MEASURED:
-                count, share, usual, ratio, margin = judge(audits, truth, subject)
+                count, share, usual, ratio, margin = score(audits, truth, subject)
                 planned = f"{plan.margin:8.2f}" if subject == (category or "agrifood") and answered == 1 else ""
                 print(
                     f"{'blind' if blind else 'telling':8} {size * answered:6.0f}  {category or 'agrifood':9} "

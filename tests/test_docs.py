@@ -16,7 +16,7 @@ import pytest
 from classify.arrays import FORMAT as MODEL_FORMAT
 from registry import public
 from registry.cli.main import all_commands, load_command
-from registry.reports.build import FORMAT as REPORT_FORMAT
+from registry.reports.figures import FORMAT as REPORT_FORMAT
 from registry.store.migrate import known_revisions
 from support.archives import WINE, cdx_line, http, record, write_cdx, write_warc
 from support.commands import invoke

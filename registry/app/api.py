@@ -15,11 +15,11 @@ from registry.app.rendering import json_response
 from registry.app.services import SERVICES, TOKEN
 from registry.formats.export.selection import REGISTRANT_FIELDS
 from registry.formats.lists import domain_of
-from registry.reports.frozen import list_frozen
 from registry.reports.render import render
 from registry.review.decisions import give_label, take_back
 from registry.review.labels import ConflictError, Label, MissingError, labels_query, read_label
 from registry.review.transfer import label_fields
+from registry.store.frozen_reports import list_frozen
 from registry.store.tables.records import labels, records
 
 routes = web.RouteTableDef()
@@ -93,7 +93,7 @@ async def report(request: web.Request) -> web.Response:
 async def frozen_reports(request: web.Request) -> web.Response:
     forms.query(request)
     found = await request.app[SERVICES].database.read(list_frozen)
-    return json_response({"reports": [{str(key): value for key, value in row.items()} for row in found]})
+    return json_response({"reports": found})
 
 
 @routes.get("/api/reports/{name}")

@@ -17,7 +17,8 @@ from crawler.core.errors import InputError
 from registry.app import forms
 from registry.app.database import Database
 from registry.core.report_request import FORMATS, MAX_MIN_GROUP, NAMES, ReportRequest
-from registry.reports.build import Report, build_report
+from registry.reports.build import build_report
+from registry.reports.figures import Report
 from registry.reports.frozen import read_frozen
 from registry.review.labels import MissingError
 from registry.store.tables.nights import nights

@@ -1,1 +1,1 @@
-"""A stratified random sample that people label, and the corrected figures that follow from it."""
+"""Sampling: the weights of the names reached, the audit that people label, and estimates with their intervals."""

@@ -1,93 +1,135 @@
-"""Draw an audit's sample, and freeze it with its night and inclusion probabilities."""
+"""Draw an audit's sample, and store it with its night and inclusion probabilities."""
 
+import math
 import random
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
-from typing import Any
+from typing import NamedTuple
 
-from sqlalchemy import Connection, delete, func, insert, select
+from sqlalchemy import Connection
 
+from classify.taxonomy import AGRIFOOD
 from crawler.core.errors import InputError
-from registry.audit.frame import IN_FRAME, STRATUM, read_strata
 from registry.audit.planning import FEWEST, AuditPlan, Goal, plan_audit
-from registry.core.report_request import BUSINESSES, SITES, UNITS
+from registry.audit.strata import read_strata
+from registry.audit.weights import Weight, Weights
+from registry.core.report_request import BUSINESSES, NAMES, NONE, SITES, UNITS
 from registry.store import Store
 from registry.store.aliases import merged_names
-from registry.store.records import current
-from registry.store.tables.nights import nights
-from registry.store.tables.records import records
-from registry.store.tables.reports import audit_items, audits
-from registry.store.tally import ACTIVE, CATEGORY, NONE, SECTOR, tally, tally_of
+from registry.store.audit_frame import count_classes, read_frame
+from registry.store.audits import Audit, AuditItem, DrawnStratum, save_audit
+from registry.store.night_summaries import read_night_summaries
+
+Aliases = Mapping[str, set[str]]  # By unit.
+
+
+class FramePlace(NamedTuple):
+    stratum: str
+    weight: float
+    rank: int  # Among the stratum's names of that weight, in their order.
+
+
+class Chosen(NamedTuple):
+    position: int  # In the audit.
+    probability: float  # That a listed name like it was reached, and then drawn.
 
 
 def draw_audit(store: Store, goal: Goal, *, seed: int, at: str) -> int:
-    """The new audit's number. The same records, goal and seed give the same sample."""
+    """Return the new audit's number. The same records, goal and seed give the same sample."""
     with store.read() as connection:
-        night = connection.execute(select(nights).order_by(nights.c.id.desc()).limit(1)).first()
-        if night is None or not night.finished_at:
+        nights = read_night_summaries(connection)
+        if not nights or not nights[-1].finished_at:
             raise InputError("an audit is drawn from a finished night, and this store's last night is not one")
-        plan = plan_audit(read_strata(connection), goal)
-        merged = {unit: merged_names(connection, unit) for unit in UNITS}
-        items, sizes = _sample(connection, plan, choose(plan, random.Random(seed)), merged)
-        versions, counted = _counted(connection, merged)
-    strata = [
-        {"name": stratum.name, "drawn": drawn, "sizes": {unit: sizes[stratum.name, unit] for unit in UNITS}}
-        for stratum, drawn in zip(plan.strata, plan.drawn, strict=True)
-    ]
+        frame = read_strata(connection)
+        plan = plan_audit(frame, goal)
+        aliases = {unit: merged_names(connection, unit) for unit in UNITS}
+        items, strata = _sample(connection, plan, frame.weights, choose(plan, random.Random(seed)), aliases)
+        versions, counted = _counted(connection, aliases)
+    not_reached, unsampled = frame.weights.waiting.untried.total(), frame.weights.unsampled
+    audit = Audit(
+        0, at, nights[-1].id, versions, AGRIFOOD, goal.category, seed, strata, counted, not_reached, unsampled
+    )
     with store.write() as connection:
-        audit: int = (connection.scalar(select(func.max(audits.c.id))) or 0) + 1
-        about = {"drawn_at": at, "night": night.id, "versions": versions, "category": goal.category, "seed": seed}
-        connection.execute(insert(audits).values(id=audit, strata=strata, counted=counted, **about))
-        connection.execute(insert(audit_items), [{"audit": audit, **item} for item in items])
-        # One may have been erased while the sample was drawn.
-        held = select(records.c.domain).where(records.c.domain == audit_items.c.domain).exists()
-        connection.execute(delete(audit_items).where(audit_items.c.audit == audit, ~held))
-    return audit
+        return save_audit(connection, audit, items)
 
 
-def choose(plan: AuditPlan, source: random.Random) -> dict[tuple[str, int], int]:
-    """The position in the audit of each chosen (stratum, rank within it).
+def choose(plan: AuditPlan, source: random.Random) -> dict[FramePlace, Chosen]:
+    """Choose each stratum's names, with a chance in proportion to the listed names that each stands for.
 
-    Each stratum's first few come first, so that estimates start early. The rest are spread evenly.
+    Each stratum's first few come first in the audit, so that estimates start early. The rest are spread evenly.
     """
     chosen = []
     for stratum, drawn in zip(plan.strata, plan.drawn, strict=True):
-        for turn, rank in enumerate(source.sample(range(stratum.size), drawn)):
+        chances = _chances(stratum.weights, drawn)
+        places = [
+            FramePlace(stratum.name, weight, rank)
+            for weight, count in _rounded(stratum.weights, chances, source).items()
+            for rank in source.sample(range(stratum.weights[weight]), count)
+        ]
+        if len(chances) > 1:
+            source.shuffle(places)
+        for turn, place in enumerate(places):
             when = turn - FEWEST + source.random() if turn < FEWEST else (turn + source.random()) / drawn
-            chosen.append((when, stratum.name, rank))
-    return {(name, rank): position for position, (_, name, rank) in enumerate(sorted(chosen), 1)}
+            chosen.append((when, place, chances[place.weight] / place.weight))
+    return {place: Chosen(position, chance) for position, (_, place, chance) in enumerate(sorted(chosen), 1)}
+
+
+def _chances(names: Mapping[float, int], drawn: int) -> dict[float, float]:
+    """The chance that a name of each weight is drawn: in proportion to its weight, but at most 1."""
+    chances, size = {}, sum(weight * count for weight, count in names.items())
+    for weight in sorted(names, reverse=True):
+        chances[weight] = min(drawn * weight / size, 1)
+        if chances[weight] == 1:
+            drawn, size = drawn - names[weight], size - weight * names[weight]
+    return chances
+
+
+def _rounded(names: Mapping[float, int], chances: Mapping[float, float], source: random.Random) -> dict[float, int]:
+    """How many names of each weight to draw. Systematic rounding keeps the total, and each chance on average."""
+    total = source.random() if len(chances) > 1 else 0.5
+    counts = {}
+    for weight, chance in chances.items():
+        before, total = total, total + chance * names[weight]
+        counts[weight] = min(math.floor(total) - math.floor(before), names[weight])
+    return counts
 
 
 def _sample(
-    connection: Connection, plan: AuditPlan, positions: Mapping[tuple[str, int], int], merged: Mapping[str, set[str]]
-) -> tuple[list[dict[str, Any]], Counter[tuple[str, str]]]:
-    """The items, and the size of each stratum in each unit."""
+    connection: Connection, plan: AuditPlan, weights: Weights, chosen: Mapping[FramePlace, Chosen], aliases: Aliases
+) -> tuple[list[AuditItem], list[DrawnStratum]]:
+    """Find the chosen names, and the size of each stratum in each unit."""
     joined = {part: stratum.name for stratum in plan.strata for part in stratum.parts}
-    probabilities = {s.name: drawn / s.size for s, drawn in zip(plan.strata, plan.drawn, strict=True)}
-    ranks = dict.fromkeys(probabilities, 0)
-    sizes = Counter({(stratum.name, unit): stratum.size for stratum in plan.strata for unit in UNITS})
+    ranks = Counter[tuple[str, float]]()
+    counts: dict[tuple[str, str], Counter[Weight]] = defaultdict(Counter)
     items = []
-    query = select(records.c.domain, STRATUM).where(IN_FRAME).order_by(records.c.domain)
-    with connection.execute(query.execution_options(yield_per=10_000)) as rows:
-        for domain, part in rows:
-            name = joined[part]
-            is_site, is_business = domain not in merged[SITES], domain not in merged[BUSINESSES]
-            if not is_business:
-                sizes.subtract({(name, SITES): not is_site, (name, BUSINESSES): 1})
-            if position := positions.get((name, ranks[name])):
-                item = {"domain": domain, "position": position, "stratum": name, "probability": probabilities[name]}
-                items.append(item | {"is_site": is_site, "is_business": is_business})
-            ranks[name] += 1
-    return items, sizes
+    for domain, part, cell in read_frame(connection, weights.waiting):
+        name, weight = joined[part], weights.of(cell)
+        units = [unit for unit in UNITS if domain not in aliases[unit]]
+        for unit in units:
+            counts[name, unit][weight] += 1
+        if found := chosen.get(FramePlace(name, weight.total, ranks[name, weight.total])):
+            items.append(
+                AuditItem(0, domain, found.position, name, found.probability, SITES in units, BUSINESSES in units)
+            )
+        ranks[name, weight.total] += 1
+    strata = [DrawnStratum(stratum.name, drawn, {}) for stratum, drawn in zip(plan.strata, plan.drawn, strict=True)]
+    for stratum in strata:
+        for unit in UNITS:
+            some = counts[stratum.name, unit].items()
+            stratum.sizes[unit] = sum(weight.total * names for weight, names in some)
+            stratum.guessed[unit] = sum(weight.guessed * names for weight, names in some)
+            stratum.variances[unit] = sum(weight.sampled * (weight.sampled - 1) * names for weight, names in some)
+    return items, strata
 
 
-def _counted(connection: Connection, merged: Mapping[str, set[str]]) -> tuple[list[str], dict[str, Any]]:
-    columns = (CATEGORY, SECTOR, current.c.version)
-    names, counted = tally(connection, columns, ACTIVE), {}
-    for unit in UNITS:
+def _counted(connection: Connection, aliases: Aliases) -> tuple[list[str], dict[str, dict[str, dict[str, int]]]]:
+    """The versions that made the records, and the counts of each category and sector in each unit."""
+    by_unit = dict(zip(aliases, count_classes(connection, list(aliases.values())), strict=True))
+    counted = {}
+    for unit, counts in by_unit.items():
         categories, sectors = Counter[str](), Counter[str]()
-        for (category, sector, _), count in (names - tally_of(connection, columns, merged[unit])).items():
-            categories[category or NONE] += count
-            sectors[sector or NONE] += count
+        for found, count in counts.items():
+            categories[found.category or NONE] += count
+            sectors[found.sector or NONE] += count
         counted[unit] = {"category": dict(categories), "sector": dict(sectors)}
-    return sorted({version for _, _, version in names if version}), counted
+    return sorted({found.version for found in by_unit[NAMES] if found.version}), counted

@@ -1,4 +1,4 @@
-"""What a report was asked to show."""
+"""The options of a report."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,6 +7,7 @@ from crawler.core.errors import InputError
 
 FORMATS = ("text", "json", "csv", "html")
 NAMES, SITES, BUSINESSES = UNITS = ("names", "sites", "businesses")
+NONE = "none"  # The key under which records with no value are counted.
 BREAKDOWNS = ("region", "language", "network", "cms", "size", "registrant")
 MAX_SUPPRESSED_ROWS, MAX_MIN_GROUP = 200, 100  # Finding the cells to hide takes time for each.
 
@@ -17,6 +18,7 @@ class ReportRequest:
     by: tuple[str, ...] = ()
     categories: tuple[str, ...] = ()  # Those that the breakdowns show. Empty for all.
     secondary: bool = False  # In breakdowns, a site counts under its secondary category too.
+    status: str | None = None  # The one by which a breakdown's groups rank.
     top: int = 25  # Rows of a breakdown, or 0 for all.
     min_group: int = 0
     from_night: int | None = None
@@ -29,16 +31,14 @@ class ReportRequest:
     def __post_init__(self) -> None:
         if self.count not in UNITS:
             raise InputError(f"a report counts {', '.join(UNITS)}; not {self.count!r}")
-        if unknown := set(self.by) - set(BREAKDOWNS):
-            raise InputError(f"a report goes by {', '.join(BREAKDOWNS)}; not by {min(unknown)!r}")
-        if (self.categories or self.secondary) and not self.by:
-            raise InputError("--category and --secondary shape a breakdown: give --by too, such as --by region")
+        if (self.categories or self.secondary or self.status) and not self.by:
+            raise InputError("a category, a status or secondary categories shape a breakdown: say what to go by too")
         if self.min_group > MAX_MIN_GROUP:
-            raise InputError(f"--min-group is at most {MAX_MIN_GROUP}")
+            raise InputError(f"the least group shown is at most {MAX_MIN_GROUP}")
         if self.suppresses and "registrant" in self.by:
-            raise InputError("--min-group hides small groups, and each registrant is one: leave out --by registrant")
+            raise InputError("each registrant is a small group, so a report that hides those cannot go by registrant")
         if self.suppresses and not 0 < self.top <= MAX_SUPPRESSED_ROWS:
-            raise InputError(f"with --min-group, --top is from 1 to {MAX_SUPPRESSED_ROWS}")
+            raise InputError(f"where small groups are hidden, a breakdown has from 1 to {MAX_SUPPRESSED_ROWS} rows")
 
     @property
     def suppresses(self) -> bool:

@@ -1,1 +1,1 @@
-"""Figures fit to publish. `build.build_report` makes them as plain data, and `render` prints them."""
+"""Reports. `figures` defines their structures, `build` fills them from the store, and `render` prints them."""

@@ -1,18 +1,19 @@
-"""What changed between two nights, with the web, the list, our sight and the model told apart."""
+"""Count what changed between two nights, by its cause: the web, the list, our sight or the model."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import groupby
-from operator import itemgetter
-from typing import Any, NamedTuple
+from itertools import chain, groupby
+from operator import attrgetter
+from typing import NamedTuple
 
-from sqlalchemy import Connection, case, exists, func, select
+from sqlalchemy import Connection
 
 from crawler.core.errors import InputError
 from crawler.core.status import Status
 from registry.core.report_request import ReportRequest
+from registry.reports.figures import CategoryMove, Changes, NetChange
 from registry.reports.shares import Classes
-from registry.store.tables.records import history, records
+from registry.store.history import HistoryRow, count_new_names, has_history_after, read_changed
 
 WEB, LIST, SIGHT, MODEL = CAUSES = ("web", "list", "sight", "model")
 EVENTS = {
@@ -37,10 +38,10 @@ class DomainState(NamedTuple):
     category: str | None = None
 
 
-def changes(connection: Connection, request: ReportRequest, last: int, classes: Classes) -> dict[str, Any] | None:
+def changes(connection: Connection, request: ReportRequest, last: int, classes: Classes) -> Changes | None:
     """None until there is something to compare."""
     # What `reclassify` has done since the last night bears the next one's number.
-    pending = request.to_night is None and connection.scalar(select(exists().where(history.c.night > last)))
+    pending = request.to_night is None and has_history_after(connection, last)
     end = last if request.to_night is None else request.to_night
     start = max(end - 1, 1) if request.from_night is None else request.from_night
     if not 1 <= start <= end <= last:
@@ -49,7 +50,8 @@ def changes(connection: Connection, request: ReportRequest, last: int, classes: 
         return None
     events, moves = Counter[str](), Counter[tuple[str, str, str]]()
     net: dict[str, Counter[str]] = defaultdict(Counter)
-    for (event, before, after), count in Counter(_events(connection, start, end + bool(pending))).items():
+    found = chain.from_iterable(_events_of(rows, start) for rows in read_changed(connection, start, end + pending))
+    for (event, before, after), count in Counter(found).items():
         events[event] += count
         cause = EVENTS[event][0]
         if before.category:
@@ -58,68 +60,32 @@ def changes(connection: Connection, request: ReportRequest, last: int, classes: 
             net[after.category][cause] += count
         if before.category and after.category and cause != LIST:
             moves[cause, before.category, after.category] += count
-    # Some have not been reached, and so have no history.
-    joined = records.c.listed_since.between(start + 1, end)
-    events["new_names"] = connection.scalar(select(func.count()).where(joined)) or 0
-    events["new_names"] += _new_then_anew(connection, start, end) - _anew_since(connection, start, end)
+    events["new_names"] = count_new_names(connection, start, end)
     if request.suppresses:
         net.clear()
         moves.clear()
-    return {
-        "from": start,
-        "to": end,
-        "with_later_model": bool(pending),
-        "events": {event: events[event] for event in EVENTS},
-        "categories": [
-            {"id": key, "name": classes.name_of(key), **{cause: net[key][cause] for cause in CAUSES}}
+    return Changes(
+        start,
+        end,
+        pending,
+        {event: events[event] for event in EVENTS},
+        [
+            NetChange(key, classes.name_of(key), **{cause: net[key][cause] for cause in CAUSES})
             for key in dict.fromkeys([*classes.names, *sorted(net)])
             if key in net
         ],
-        "moves": [
-            {"cause": cause, "from": before, "to": after, "count": count}
-            for (cause, before, after), count in sorted(moves.items(), key=lambda item: (-item[1], item[0]))
-        ],
-    }
-
-
-def _anew_since(connection: Connection, start: int, end: int) -> int:
-    """Registering anew resets `listed_since`, though the name is not new to the list."""
-    renewed = exists().where(records.c.domain == history.c.domain, records.c.listed_since == history.c.night)
-    query = select(func.count()).where(history.c.night.between(start + 1, end), history.c.cause == "anew", renewed)
-    return connection.scalar(query) or 0
-
-
-def _new_then_anew(connection: Connection, start: int, end: int) -> int:
-    """These have lost their first `listed_since`, so the start of their history stands for it."""
-    row = history.c
-    renewed = select(row.domain).where(row.night > start, row.cause == "anew").correlate(None)
-    first, first_anew = func.min(row.night), func.min(case((row.cause == "anew", row.night)))
-    names = select(row.domain).where(row.domain.in_(renewed)).group_by(row.domain)
-    names = names.having(first.between(start + 1, end), first < first_anew)
-    return connection.scalar(select(func.count()).select_from(names.subquery())) or 0
-
-
-def _events(connection: Connection, start: int, end: int) -> Iterator[tuple[str, DomainState, DomainState]]:
-    row = history.c
-    changed = select(row.domain).where(row.night.between(start + 1, end)).correlate(None)
-    query = (
-        select(row.domain, row.night, row.cause, row.status, row.category, records.c.listed_since)
-        .outerjoin(records, records.c.domain == row.domain)
-        .where(row.domain.in_(changed), row.night <= end)
-        .order_by(row.domain, row.id)
+        [CategoryMove(*move, count) for move, count in sorted(moves.items(), key=lambda item: (-item[1], item[0]))],
     )
-    with connection.execute(query.execution_options(yield_per=10_000)) as rows:
-        for _, steps in groupby(rows, itemgetter(0)):
-            yield from _events_of(list(steps), start)
 
 
-def _events_of(steps: Sequence[Sequence[Any]], start: int) -> Iterator[tuple[str, DomainState, DomainState]]:
-    """Steps in a row with one cause count as one, so a change that was undone is none."""
-    earlier = [step for step in steps if step[1] <= start]
-    before = DomainState(*earlier[-1][3:5]) if earlier else DomainState()
-    is_new = (steps[0][5] or 0) > start
-    for cause, run in groupby(steps[len(earlier) :], itemgetter(2)):
-        after = DomainState(*list(run)[-1][3:5])
+def _events_of(rows: Sequence[HistoryRow], start: int) -> Iterator[tuple[str, DomainState, DomainState]]:
+    """One domain's events since night `start`. Consecutive rows with one cause are one, so an undone change is none."""
+    earlier = [row for row in rows if row.night <= start]
+    before = DomainState(earlier[-1].status, earlier[-1].category) if earlier else DomainState()
+    is_new = (rows[0].listed_since or 0) > start
+    for cause, run in groupby(rows[len(earlier) :], attrgetter("cause")):
+        *_, last = run
+        after = DomainState(last.status, last.category)
         if cause in EVENTS:
             yield cause, before, after
         elif after != before:

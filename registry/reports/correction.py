@@ -1,189 +1,179 @@
-"""Lay an audit's estimates beside a report's counts."""
+"""Correct a report's counts by the answers to an audit."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import asdict
-from typing import Any, NamedTuple
+from collections.abc import Callable, Collection, Hashable, Sequence
+from dataclasses import dataclass
 
-from sqlalchemy import Connection, Row, select
+import msgspec
+from sqlalchemy import Connection
 
 from crawler.core.errors import InputError
-from registry.audit.interval import Sampled, estimate
-from registry.core.report_request import BUSINESSES, NAMES, SITES, ReportRequest
+from registry.audit.interval import Sample, Survey
+from registry.audit.weights import weight_class
+from registry.core.report_request import BUSINESSES, NAMES, NONE, SITES, ReportRequest
+from registry.reports.figures import (
+    AuditSummary,
+    ClassRow,
+    ClassTable,
+    Corrected,
+    CountInterval,
+    StratumRow,
+    UsedAudit,
+    Versions,
+    share,
+)
 from registry.reports.shares import APART, Classes, is_agrifood
+from registry.store.audits import Audit, AuditItem, read_audit_items, read_audits
 from registry.store.records import CANNOT_TELL, PARKED_LABEL
-from registry.store.tables.reports import audit_items, audits
-from registry.store.tally import NONE, share
 
 FEWEST_ANSWERS = 2  # In each stratum, before there is an estimate.
 SECTORS_GIVEN = 0.9  # Of the sites must have a sector in their answer, for sectors to be corrected.
-_UNTOLD = {"id": CANNOT_TELL, "name": "Reviewers could not tell", "count": None, "share": None}
+AnswerOf = Callable[[AuditItem], Hashable]
 
 
-class AuditAnswer(NamedTuple):
-    category: str  # Or parked, or cannot-tell.
-    sector: str | None
+@dataclass(frozen=True)
+class AuditAnswers:
+    """An audit with its items, read in one unit."""
+
+    audit: Audit
+    items: Sequence[AuditItem]
+    unit: str = NAMES
+
+    @property
+    def answered(self) -> list[AuditItem]:
+        """The sampled names that stand for a site are a random sample of the sites, and likewise for businesses."""
+        return [
+            item
+            for item in self.items
+            if item.answer and {SITES: item.is_site, BUSINESSES: item.is_business}.get(self.unit, True)
+        ]
+
+    @property
+    def are_enough(self) -> bool:
+        drawn = Counter(item.stratum for item in self.items)
+        answered = Counter(item.stratum for item in self.items if item.answer)
+        return bool(drawn) and all(answered[name] >= min(FEWEST_ANSWERS, count) for name, count in drawn.items())
+
+    def survey(self, answer_of: AnswerOf) -> Survey:
+        """The list's active and parked names. One that reviewers call parked answers None."""
+        by_stratum = defaultdict(list)
+        for item in self.answered:
+            by_stratum[item.stratum].append(
+                (None if item.answer == PARKED_LABEL else answer_of(item), item.probability)
+            )
+        samples: dict[Hashable, Sample] = defaultdict(Sample)
+        for stratum in self.audit.strata:
+            if size := stratum.sizes[self.unit]:
+                # Nothing is known of a stratum whose items were all erased, or are all aliases.
+                answers = by_stratum[stratum.name] or [(CANNOT_TELL, 1.0)]
+                guessed, total = stratum.guessed.get(self.unit, 0), sum(1 / chance for _, chance in answers)
+                for answer, chance in answers:
+                    part, sample = 1 / chance / total, samples[stratum.name, weight_class(1 / chance)]
+                    sample.add(answer, 1, part * (size - guessed), part * guessed)
+                    sample.variance += part * stratum.variances.get(self.unit, 0)
+        return Survey(list(samples.values()), self.audit.unsampled or 0)
+
+    def summary(self) -> AuditSummary:
+        audit, answers = self.audit, Counter(item.answer for item in self.items)
+        last = max((item.position for item in self.items if item.answer), default=0)
+        drawn = sum(stratum.drawn for stratum in audit.strata)
+        return AuditSummary(
+            *(audit.id, audit.night, audit.drawn_at, audit.versions, audit.taxonomy, audit.category, audit.seed),
+            not_reached=audit.not_reached,
+            drawn=drawn,
+            answered=answers.total() - answers[None],
+            open=answers[None],
+            passed_over=sum(not item.answer and item.position < last for item in self.items),
+            cannot_tell=answers[CANNOT_TELL],
+            erased=drawn - answers.total(),
+        )
 
 
-class AnsweredStratum(NamedTuple):
-    size: int
-    answers: Counter[AuditAnswer]
-
-
-def correct(
-    connection: Connection, report: dict[str, Any], request: ReportRequest, categories: Classes, sectors: Classes
-) -> None:
-    """From the audit asked for, or the latest that has answers enough."""
-    report.update(audit=None, pending_audit=None)
-    tables = report["categories"], report["sectors"]
-    for table in tables:
-        table.update(corrected=False, corrected_of=None)
-    query = select(audits).order_by(audits.c.id.desc())
-    found = connection.execute(query if request.audit is None else query.where(audits.c.id == request.audit)).all()
-    if request.audit is not None and not found:
+def choose_audit(connection: Connection, request: ReportRequest) -> tuple[AuditAnswers | None, AuditSummary | None]:
+    """The audit asked for, or the latest with answers enough; and a later one that has too few."""
+    audits = [audit for audit in read_audits(connection) if request.audit in (None, audit.id)]
+    if request.audit is not None and not audits:
         raise InputError(f"there is no audit {request.audit}")
-    for audit in found:
-        items = read_items(connection, audit.id)
-        if not _has_answers_enough(items):
-            report["pending_audit"] = report["pending_audit"] or progress(audit, items)
-            continue
-        strata = strata_of(audit, items, request.count)
-        counted = audit.counted[request.count]
-        _correct_categories(report["categories"], strata, categories, counted["category"])
-        _correct_sectors(report["sectors"], strata, sectors, counted["sector"])
-        active = corrected(strata, lambda answer: answer.category != PARKED_LABEL, parked_too=True)
-        for table in tables:
-            table["corrected_of"] = active["count"] if table["corrected"] else None
-            if request.suppresses:
-                _without_small_counts(table)
-        report["audit"] = progress(audit, items) | {
-            "night_is_current": audit.night == report["night"]["id"],
-            "model_is_current": set(audit.versions) >= {used["version"] for used in report["versions"]["records"]},
-            "active": {name: active[name] for name in ("count", "low", "high")},
-            "strata": [] if request.suppresses else strata_table(audit, items),
-        }
-        return
+    pending = None
+    for audit in audits:
+        answers = AuditAnswers(audit, read_audit_items(connection, audit.id), request.count)
+        if answers.are_enough:
+            return answers, pending
+        pending = pending or answers.summary()
+    return None, pending
 
 
-def _without_small_counts(table: dict[str, Any]) -> None:
-    """The pool was chosen by today's counts, and protects neither the audit night's nor the sample's."""
-    for row in (*table["rows"], table.get("agrifood")):
-        if row and row["corrected"]:
-            row["corrected"].update(counted_then=None, hits=None)
-
-
-def read_items(connection: Connection, audit: int) -> dict[str, list[Row[Any]]]:
-    """By stratum, in order."""
-    items = defaultdict(list)
-    for item in connection.execute(select(audit_items).where(audit_items.c.audit == audit).order_by("position")):
-        items[item.stratum].append(item)
-    return dict(items)
-
-
-def _has_answers_enough(items: dict[str, list[Row[Any]]]) -> bool:
-    return bool(items) and all(
-        sum(item.answer is not None for item in some) >= min(FEWEST_ANSWERS, len(some)) for some in items.values()
+def describe_audit(answers: AuditAnswers, night: int, versions: Versions, request: ReportRequest) -> UsedAudit:
+    audit, answered = answers.audit, Counter(item.stratum for item in answers.items if item.answer)
+    active = answers.survey(lambda item: True).estimate({True, CANNOT_TELL})
+    strata = [
+        StratumRow(one.name, round(one.sizes[NAMES]), one.drawn, one.drawn / one.sizes[NAMES], answered[one.name])
+        for one in audit.strata
+    ]
+    return UsedAudit(
+        **msgspec.structs.asdict(answers.summary()),
+        night_is_current=audit.night == night,
+        model_is_current=set(audit.versions) >= {used.version for used in versions.records},
+        active=CountInterval(active.count, active.low, active.high),
+        strata=[] if request.suppresses else strata,
     )
 
 
-def progress(audit: Row[Any], items: dict[str, list[Row[Any]]]) -> dict[str, Any]:
-    answers = Counter(item.answer for some in items.values() for item in some)
-    last = max((item.position for some in items.values() for item in some if item.answer), default=0)
-    drawn = sum(stratum["drawn"] for stratum in audit.strata)
-    return {
-        **{name: getattr(audit, name) for name in ("id", "night", "drawn_at", "versions", "category", "seed")},
-        "drawn": drawn,
-        "answered": answers.total() - answers[None],
-        "open": answers[None],
-        "passed_over": sum(not item.answer and item.position < last for some in items.values() for item in some),
-        "cannot_tell": answers[CANNOT_TELL],
-        "erased": drawn - answers.total(),
-    }
+def correct_categories(table: ClassTable, classes: Classes, answers: AuditAnswers, request: ReportRequest) -> None:
+    then = answers.audit.counted[answers.unit]["category"]
+    _correct_rows(table, classes, answers, lambda item: item.answer, then)
+    if table.agrifood:
+        parts = {key for key in (*then, *(item.answer for item in answers.items)) if key and is_agrifood(key)}
+        counted = sum(then.get(key, 0) for key in parts)
+        table.agrifood.corrected = _corrected(answers, lambda item: item.answer, parts, counted)
+    _hide_counts(table, request)
 
 
-def strata_table(audit: Row[Any], items: dict[str, list[Row[Any]]]) -> list[dict[str, Any]]:
-    return [
-        {
-            "name": stratum["name"],
-            "size": stratum["sizes"][NAMES],
-            "drawn": stratum["drawn"],
-            "probability": stratum["drawn"] / stratum["sizes"][NAMES],
-            "answered": sum(item.answer is not None for item in items.get(stratum["name"], ())),
-        }
-        for stratum in audit.strata
-    ]
-
-
-def strata_of(audit: Row[Any], items: dict[str, list[Row[Any]]], unit: str) -> list[AnsweredStratum]:
-    """The sampled names that stand for a site are a random sample of their stratum's sites; likewise for businesses."""
-    strata = []
-    for stratum in audit.strata:
-        if size := stratum["sizes"][unit]:
-            answers = Counter(
-                AuditAnswer(item.answer, item.sector)
-                for item in items.get(stratum["name"], ())
-                if item.answer and {SITES: item.is_site, BUSINESSES: item.is_business}.get(unit, True)
-            )
-            # Nothing is known of a stratum whose items were all erased, or are all aliases.
-            strata.append(AnsweredStratum(size, answers or Counter({AuditAnswer(CANNOT_TELL, None): 1})))
-    return strata
-
-
-def corrected(
-    strata: Sequence[AnsweredStratum], is_hit: Callable[[AuditAnswer], bool], *, parked_too: bool = False
-) -> dict[str, Any]:
-    """A share is of the names that reviewers did not call parked, unless `parked_too`."""
-    sampled = []
-    for size, answers in strata:
-        counted = {answer: n for answer, n in answers.items() if parked_too or answer.category != PARKED_LABEL}
-        hits = sum(count for answer, count in counted.items() if is_hit(answer))
-        sampled.append(Sampled(size, hits, sum(counted.values()) - hits, answers.total() - sum(counted.values())))
-    return asdict(estimate(sampled)) | {"hits": sum(stratum.hits for stratum in sampled)}
-
-
-def _correct_categories(
-    table: dict[str, Any], strata: Sequence[AnsweredStratum], classes: Classes, then: dict[str, int]
-) -> None:
-    _fill(table, strata, lambda answer: answer.category, classes, then)
-    if total := table["agrifood"]:
-        total["corrected"] = corrected(strata, lambda a: is_agrifood(a.category))
-        total["corrected"]["counted_then"] = sum(count for key, count in then.items() if is_agrifood(key))
-
-
-def _correct_sectors(
-    table: dict[str, Any], strata: Sequence[AnsweredStratum], classes: Classes, then: dict[str, int]
-) -> None:
+def correct_sectors(table: ClassTable, classes: Classes, answers: AuditAnswers, request: ReportRequest) -> None:
+    """Correct the table if nearly all the sites' answers give a sector."""
     # By weight: the agrifood answers, whose sector goes without saying, are many and stand for few.
-    given: dict[bool, float] = {True: 0, False: 0}
-    for size, answers in strata:
-        for answer, count in answers.items():
-            if answer.category not in (PARKED_LABEL, CANNOT_TELL):
-                given[answer.sector is not None] += count * size / answers.total()
-    if given[True] > SECTORS_GIVEN * sum(given.values()):
-        _fill(table, strata, lambda answer: answer.sector or CANNOT_TELL, classes, then)
+    given = answers.survey(lambda item: CANNOT_TELL if item.answer == CANNOT_TELL else item.sector is not None)
+    if given.estimate({True}, {True, False}, draws=2).share > SECTORS_GIVEN:
+        then = answers.audit.counted[answers.unit]["sector"]
+        _correct_rows(table, classes, answers, lambda item: item.sector or CANNOT_TELL, then)
+        _hide_counts(table, request)
 
 
-def _fill(
-    table: dict[str, Any],
-    strata: Sequence[AnsweredStratum],
-    said: Callable[[AuditAnswer], str],
+def _correct_rows(
+    table: ClassTable,
     classes: Classes,
+    answers: AuditAnswers,
+    said: Callable[[AuditItem], str | None],
     then: dict[str, int],
 ) -> None:
-    answered = {classes.row_of(said(a)) for _, answers in strata for a in answers if a.category != PARKED_LABEL}
-    for key in sorted(answered - classes.names.keys(), key=lambda key: (key == CANNOT_TELL, key)):
-        table["rows"].append(
-            dict(_UNTOLD)
-            if key == CANNOT_TELL
-            else {"id": key, "name": key, "count": 0, "share": share(0, table["of"])}
-        )
+    def row_of(item: AuditItem) -> str:
+        return classes.row_of(said(item))
 
-    def figures(key: str) -> dict[str, Any]:
-        counted = sum(count for value, count in then.items() if classes.row_of(value) == key)
-        found = corrected(strata, lambda answer: classes.row_of(said(answer)) == key)
-        return found | {"counted_then": None if key == CANNOT_TELL else counted}
-
-    for row in table["rows"]:
+    survey = answers.survey(row_of)
+    sites = survey.answers - {None}
+    for key in sorted(map(str, sites - classes.names.keys()), key=lambda key: (key == CANNOT_TELL, key)):
+        untold = ClassRow(key, "Reviewers could not tell", None, None)
+        table.rows.append(untold if key == CANNOT_TELL else ClassRow(key, key, 0, share(0, table.of)))
+    for row in table.rows:
         # Reviewers give the sites that were counted apart a real class.
-        row["corrected"] = None if row["id"] in (*APART, NONE) else figures(row["id"])
-    table["corrected"] = True
+        if row.id not in (*APART, NONE) or row.id in sites:
+            counted = sum(count for value, count in then.items() if classes.row_of(value) == row.id)
+            row.corrected = _corrected(answers, row_of, {row.id}, None if row.id == CANNOT_TELL else counted, survey)
+    table.corrected, table.corrected_of = True, survey.estimate(sites, draws=2).count
+
+
+def _corrected(
+    answers: AuditAnswers, answer_of: AnswerOf, hits: Collection[str], then: int | None, survey: Survey | None = None
+) -> Corrected:
+    """The share is of the names that reviewers did not call parked."""
+    survey = survey or answers.survey(answer_of)
+    found = survey.estimate(hits, survey.answers - {None})
+    count = sum(item.answer != PARKED_LABEL and answer_of(item) in hits for item in answers.answered)
+    return Corrected(**msgspec.structs.asdict(found), hits=count, counted_then=then)
+
+
+def _hide_counts(table: ClassTable, request: ReportRequest) -> None:
+    """The pool was chosen by today's counts, and so protects neither the audit night's nor the sample's."""
+    for row in (*table.rows, table.agrifood) if request.suppresses else ():
+        if row and row.corrected:
+            row.corrected.counted_then = row.corrected.hits = None

@@ -1,8 +1,8 @@
 """The note of method, in plain words, for the parts that a report has."""
 
-from typing import Any
-
 from registry.core.report_request import BUSINESSES, NAMES, SITES
+from registry.reports.figures import Report
+from registry.store.dimensions import DIMENSIONS
 
 _VISITS = (
     "Each name on the list is visited, and up to ten of its pages are read. A name is active when a working site was "
@@ -25,20 +25,21 @@ _UNITS = {
 }
 _CORRECTION = (
     "Corrected figures come from an audit: a random sample of active and parked names, stratified by the machine's "
-    "answer and score, which reviewers label without seeing that answer. Each answer is weighted by how many names "
-    "it stands for. The 95% intervals allow for sites that the sample may have missed, but not for reviewers' mistakes "
-    "or unseen names. Labels from the queue of disagreements are no random sample, and play no part."
+    "answer and score, which reviewers label without seeing that answer. Each answer is weighted by how many listed "
+    "names it stands for. The 95% intervals allow for sites that the sample may have missed, but not for reviewers' "
+    "mistakes or unseen names. Labels from the queue of disagreements play no part."
 )
 _CHANGES = (
     "Changes are of names, and of the machine's answers: labels play no part, and a site that is counted apart is "
     "under its guess. What a new model or dictionaries changed in the same text is shown apart from change in the web, "
     "and so are names that came into or went out of our sight."
 )
-_BREAKDOWNS = {
-    "region": "A site's region comes from the business register, else from its own address, else from the list.",
-    "network": "A host network is the /24 or /48 of a name's first address.",
-    "size": "A site's size is the number of pages in its sitemap, read or linked to. It is a lower bound.",
-}
+_ESTIMATE = (
+    "A crowded host's names are visited in random order, so those reached are a random sample of it. The estimate "
+    "weights each by the names that it stands for. Names whose address is not yet known are a random part of the list. "
+    "Unseen names stay a status of their own, and are in no category. The 95% intervals allow for this sampling, and "
+    "not for the classifiers' errors."
+)
 _REGISTER = (
     "A business in the register has a site when an active site shows its VAT number. Sites that show none, and sites "
     "under other top-level domains, are missed, so these shares are lower bounds. A site's sector is the "
@@ -47,15 +48,16 @@ _REGISTER = (
 _ARCHIVE = "Archive records are in no figure of a night. A domain's category is its latest, applied to every year."
 
 
-def method(report: dict[str, Any]) -> list[str]:
-    parts = [
-        (report["night"], _VISITS),
+def method(report: Report) -> list[str]:
+    parts: list[tuple[object, str]] = [
+        (report.night, _VISITS),
         (True, _CLASSES),
-        (report["night"], _UNITS[report["count"]]),
-        (report["audit"], _CORRECTION),
-        (report["changes"], _CHANGES),
-        *((True, _BREAKDOWNS.get(table["by"])) for table in report["breakdowns"]),
-        (report["register"], _REGISTER),
-        (report["archive"], _ARCHIVE),
+        (report.night, _UNITS[report.count]),
+        (report.headline_estimate, _ESTIMATE),
+        (report.audit, _CORRECTION),
+        (report.changes, _CHANGES),
+        *((True, DIMENSIONS[table.by].note) for table in report.breakdowns if table.by in DIMENSIONS),
+        (report.register, _REGISTER),
+        (report.archive, _ARCHIVE),
     ]
     return [text for present, text in parts if present and text]

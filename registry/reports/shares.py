@@ -1,15 +1,15 @@
-"""The active sites by category, by sector, and in further taxonomies."""
+"""The tables of active sites by category, by sector, and in further taxonomies."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
-from classify.taxonomy import AGRIFOOD, NACE, NON_AGRIFOOD, Taxonomy
+from classify.taxonomy import AGRIFOOD, NON_AGRIFOOD, Taxonomy
+from registry.core.report_request import NONE
 from registry.reports.census import Cells
+from registry.reports.figures import ClassRow, ClassTable, TaxonomyTable, TotalRow, share
 from registry.reports.suppression import POOL, POOL_NAME, pooled
 from registry.store.records import CANNOT_TELL, PARKED_LABEL
-from registry.store.tally import NONE, share
 
 APART = {"little-text": "Too little text to tell", "unreadable-language": "In a language we cannot read"}
 _OTHER_NAMES = {**APART, NONE: "None given", POOL: POOL_NAME}
@@ -43,43 +43,37 @@ def is_agrifood(category: str | None) -> bool:
     return category is not None and category not in (NON_AGRIFOOD, PARKED_LABEL, CANNOT_TELL, *_OTHER_NAMES)
 
 
-def table(counts: Mapping[str, int], classes: Classes) -> dict[str, Any]:
+def _rows(counts: Mapping[str, int], classes: Classes) -> list[ClassRow]:
     shown = Counter[str]()
     for key, count in counts.items():
         shown[classes.row_of(key)] += count
-    rows = [_row(key, name, shown[key], shown.total()) for key, name in classes.names.items()]
-    return {"of": shown.total(), "rows": rows}
+    return [ClassRow(key, name, shown[key], share(shown[key], shown.total())) for key, name in classes.names.items()]
 
 
-def _row(key: str, name: str, count: int, of: int) -> dict[str, Any]:
-    return {"id": key, "name": name, "count": count, "share": share(count, of), "corrected": None}
-
-
-def category_table(units: Cells, taxonomies: Mapping[str, Taxonomy], min_group: int) -> tuple[dict[str, Any], Classes]:
+def category_table(units: Cells, taxonomy: Taxonomy, min_group: int) -> tuple[ClassTable, Classes]:
     counts = units.by(lambda cell: cell.caveat or cell.category or NONE)
-    classes = classes_of(counts, taxonomies[AGRIFOOD], min_group)
-    made = table(counts, classes)
-    total = sum(count for key, count in counts.items() if is_agrifood(key))
+    classes = classes_of(counts, taxonomy, min_group)
+    table = ClassTable(units.total(), _rows(counts, classes))
     in_pool = {is_agrifood(key) for key in classes.pool}
-    parts = [key for key in classes.names if is_agrifood(key) or (key == POOL and True in in_pool)]
     # A total that took in only part of the pool would give that part away.
-    made["agrifood"] = (
-        None if len(in_pool) > 1 else _row(AGRIFOOD, "All agrifood", total, made["of"]) | {"parts": parts}
-    )
+    if taxonomy.id == AGRIFOOD and len(in_pool) < 2:
+        total = sum(count for key, count in counts.items() if is_agrifood(key))
+        parts = [key for key in classes.names if is_agrifood(key) or (key == POOL and True in in_pool)]
+        table.agrifood = TotalRow(AGRIFOOD, "All agrifood", total, share(total, table.of), parts=parts)
     if min_group <= 1:
         guesses = units.where(lambda cell: cell.caveat).by(lambda cell: cell.category)
-        for row in made["rows"]:
-            row["guessed"] = guesses[row["id"]]
-    return made, classes
+        for row in table.rows:
+            row.guessed = guesses[row.id]
+    return table, classes
 
 
-def sector_table(units: Cells, taxonomies: Mapping[str, Taxonomy], min_group: int) -> tuple[dict[str, Any], Classes]:
+def sector_table(units: Cells, sectors: Taxonomy, min_group: int) -> tuple[ClassTable, Classes]:
     counts = units.by(lambda cell: cell.caveat or cell.sector or NONE)
-    classes = classes_of(counts, taxonomies[NACE], min_group)
-    return table(counts, classes), classes
+    classes = classes_of(counts, sectors, min_group)
+    return ClassTable(units.total(), _rows(counts, classes)), classes
 
 
-def further_tables(units: Cells, taxonomies: Mapping[str, Taxonomy], min_group: int) -> list[dict[str, Any]]:
+def further_tables(units: Cells, taxonomies: Mapping[str, Taxonomy], min_group: int) -> list[TaxonomyTable]:
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for (caveat, pairs), count in units.by(lambda cell: (cell.caveat, cell.further_categories)).items():
         for pair in (pairs or "").split():
@@ -88,10 +82,11 @@ def further_tables(units: Cells, taxonomies: Mapping[str, Taxonomy], min_group: 
     for found in counts.values():
         found[NONE] += units.total() - found.total()
     return [
-        {
-            "id": name,
-            "name": taxonomies[name].name if name in taxonomies else name,
-            **table(found, classes_of(found, taxonomies.get(name), min_group)),
-        }
+        TaxonomyTable(
+            units.total(),
+            _rows(found, classes_of(found, taxonomies.get(name), min_group)),
+            id=name,
+            name=taxonomies[name].name if name in taxonomies else name,
+        )
         for name, found in sorted(counts.items())
     ]

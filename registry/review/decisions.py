@@ -6,12 +6,12 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Row, Select, delete, func, insert, select, update
 
 from crawler.core.clock import stamp
-from registry.audit.items import record_answer, reopen
 from registry.review import turns
 from registry.review.aliases import same_site
 from registry.review.answers import MAX_NOTE, Answer, Choices
 from registry.review.batches import CONFLICT, OPEN, OVERTAKEN, SETTLED, read_batch
 from registry.review.labels import ConflictError, Label, covered_by, read_label, settle, withdraw
+from registry.store.audits import record_answer, reopen
 from registry.store.records import CANNOT_TELL
 from registry.store.tables.reports import audit_items
 from registry.store.tables.review import batches, decisions, items

@@ -14,11 +14,11 @@ from classify.reading import Reader
 from classify.taxonomy import Category, load_categories
 from crawler.core.errors import InputError
 from crawler.core.site import Site
-from registry.audit.items import audited_domains, list_audits
 from registry.core.terminal import warn
 from registry.formats.lists import domain_of
 from registry.formats.sheets import DOMAIN_HEADINGS, heading, read_table
 from registry.review.examples import LabelledSite, training_sites
+from registry.store.audits import audited_domains, list_audits
 from registry.store.records import CANNOT_TELL, PARKED_LABEL, read_active_sites, read_site
 from registry.store.tables.records import records
 from registry.store.tables.reports import audit_items

@@ -1,4 +1,4 @@
-"""Which active names are another name's site or business. One name of each group stands for it."""
+"""Find the active names that are aliases: the same site, or the same business, as another name."""
 
 import re
 from collections.abc import Hashable, Iterator, Sequence
@@ -7,9 +7,9 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Select, func, or_, select
 
 from registry.core.report_request import BUSINESSES, NAMES
+from registry.store.dimensions import is_active
 from registry.store.records import current
 from registry.store.tables.records import records
-from registry.store.tally import ACTIVE
 
 MIRROR_WORDS = 50  # Below this, two sites may have the same text by chance.
 # A language's folder and an index file are still the home page. A deeper page may be one business's on a portal.
@@ -20,6 +20,7 @@ _name, _stored = current.c, records.c
 
 
 def merged_names(connection: Connection, unit: str) -> set[str]:
+    """The names not to count in this unit, since another name of their site or business is counted."""
     if unit == NAMES:
         return set()
     shares_something = [
@@ -32,7 +33,7 @@ def merged_names(connection: Connection, unit: str) -> set[str]:
     columns = _name["domain", "redirects_to", "final_url", "digest", "words", "vat_number"]
     # The first of a group stands for it: a labelled name, then one with a site of its own, then the surest.
     order = (_name.label.is_(None), _name.redirects_to.is_not(None), _name.confidence.desc(), _name.domain)
-    query = select(*columns).where(ACTIVE, or_(*shares_something)).order_by(*order)
+    query = select(*columns).where(is_active(), or_(*shares_something)).order_by(*order)
     groups = _Groups()
     with connection.execute(query.execution_options(yield_per=10_000)) as rows:
         for row in rows:
@@ -41,12 +42,12 @@ def merged_names(connection: Connection, unit: str) -> set[str]:
 
 
 def _repeated(column: ColumnElement[Any]) -> Select[Any]:
-    """Among names of any status, so that an index on the column is enough to answer."""
+    """The values that several records share. Names of any status count, so that an index is enough to answer."""
     return select(column).where(column.is_not(None)).group_by(column).having(func.count() > 1)
 
 
 def keys_of(row: Sequence[Any], unit: str) -> Iterator[Hashable]:
-    """Names that share any key are one."""
+    """The keys of a name's site or business. Names that share any key are merged."""
     domain, target, final_url, digest, words, vat_number = row
     page = (final_url or domain).split("://", 1)[-1].removeprefix("www.").rstrip("/")
     yield "page", page
@@ -60,7 +61,7 @@ def keys_of(row: Sequence[Any], unit: str) -> Iterator[Hashable]:
 
 
 class _Groups:
-    """Union and find, where the earliest name is always its group's root."""
+    """A union-find structure, in which the earliest name is always its group's root."""
 
     def __init__(self) -> None:
         self._names: list[str] = []

@@ -7,13 +7,13 @@ import hashlib
 import tempfile
 from pathlib import Path
 
+import msgspec
 from sqlalchemy import func, select, update
 
 from crawler.core.clock import DAY, seconds_of, stamp
 from crawler.core.site import Block, Page, Site
 from crawler.core.status import Reason
 from registry.audit.drawing import draw_audit
-from registry.audit.items import record_answer
 from registry.audit.planning import Goal
 from registry.core.record import Record
 from registry.core.report_request import ReportRequest
@@ -25,10 +25,13 @@ from registry.engine.night.staging import ListSelection
 from registry.engine.night.start import Guards, start_night
 from registry.engine.night.work import Job
 from registry.reports.build import build_report
+from registry.reports.figures import Report
+from registry.reports.render import render
 from registry.store import saving
+from registry.store.audits import record_answer
 from registry.store.database import upsert
 from registry.store.packing import pack
-from registry.store.tables.nights import nights
+from registry.store.tables.nights import nights, work
 from registry.store.tables.records import labels, records
 from registry.store.tables.reports import audit_items
 
@@ -83,11 +86,12 @@ def _last_night(store):
         return connection.scalar(select(func.max(nights.c.id))) or 0
 
 
-def run_night(store, answers, *, listed=None, version=VERSION, ending="complete", sample=None):
+def run_night(store, answers, *, listed=None, queued=None, version=VERSION, ending="complete", sample=None):
     """List these names and store their answers as the next night, a day after the last. Returns its number.
 
     An answer is a Record, a (Record, Site) pair, or a bare name that the night does not reach. `listed` gives the
-    list's other columns: {domain: {"registrant": ..., "list_region": ...}}. `ending=None` leaves it unfinished.
+    list's other columns: {domain: {"registrant": ..., "list_region": ...}}. `queued` gives the address at which
+    a bare name waits. `ending=None` leaves the night unfinished.
     """
     findings = [_finding(answer) for answer in answers if not isinstance(answer, str)]
     names = [answer for answer in answers if isinstance(answer, str)] + [f.row["domain"] for f in findings]
@@ -100,6 +104,8 @@ def run_night(store, answers, *, listed=None, version=VERSION, ending="complete"
     with store.write() as connection:
         for domain, columns in (listed or {}).items():
             connection.execute(update(records).where(records.c.domain == domain).values(columns))
+        for domain, address in (queued or {}).items():
+            connection.execute(update(work).where(work.c.domain == domain).values(address=address))
         for start in range(0, len(findings), BATCH):
             outcomes = [Outcome(Job(f.row["domain"], 0, ""), f, final=True) for f in findings[start : start + BATCH]]
             save_outcomes(connection, outcomes, night, settings, now + 60)
@@ -143,8 +149,13 @@ def audit(store, truth, *, size=100_000, sectors=None, seed=1):
 
 
 def report(store, **asked):
-    """The report's figures, an hour after the first night began, so that no night is stale."""
-    return build_report(store, ReportRequest(**asked), now=FIRST_NIGHT + 3600)
+    """The report as its JSON gives it, an hour after the first night began, so that no night is stale."""
+    return msgspec.to_builtins(build_report(store, ReportRequest(**asked), now=FIRST_NIGHT + 3600))
+
+
+def printed(made, file_format):
+    """What `report` returned, in a format."""
+    return render(msgspec.convert(made, Report), file_format)
 
 
 def many(count, name, category="non-agrifood", **fields):

@@ -11,12 +11,12 @@ from registry.app.rendering import attachment, page
 from registry.app.reporting import PARAMETERS, asked_format, asked_report, frozen_report, printed_response
 from registry.app.services import SERVICES, reviewer_of
 from registry.core.report_request import BREAKDOWNS, NAMES, UNITS, ReportRequest
-from registry.reports.frozen import list_frozen
 from registry.reports.render import charts, render
-from registry.reports.render.html import headlines
+from registry.reports.render.headlines import headlines
 from registry.review.batches import count_disagreements
 from registry.review.transfer import export_labels
 from registry.store.accounts import Role
+from registry.store.frozen_reports import list_frozen
 
 routes = web.RouteTableDef()
 PATIENCE_SECONDS = 2  # After this, the dashboard shows its last figures while new ones are counted.

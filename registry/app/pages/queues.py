@@ -10,11 +10,11 @@ from crawler.core.errors import InputError
 from registry.app import forms
 from registry.app.rendering import go, page
 from registry.app.services import SERVICES, reviewer_of
-from registry.audit.items import list_audits
 from registry.review import batches
 from registry.review.agreement import agreements
 from registry.review.turns import left_for
 from registry.store.accounts import Role
+from registry.store.audits import list_audits
 
 routes = web.RouteTableDef()
 

@@ -56,8 +56,9 @@ def plan(db: str, size: int | None, margin: float | None, category: str | None, 
     Example:
       tld-census audit plan --db census.db --category wine --margin 0.1
     """
-    from registry.audit.frame import read_strata
     from registry.audit.planning import plan_audit
+    from registry.audit.strata import read_strata
+    from registry.reports.figures import StratumRow
     from registry.reports.render.sections import strata_table
     from registry.reports.render.text import table_lines, wrapped
     from registry.store import Store
@@ -70,7 +71,7 @@ def plan(db: str, size: int | None, margin: float | None, category: str | None, 
         f"points, or ±{made.count_margin:,} names, if the classifiers' confidence is about right."
     )
     strata = [
-        {"name": stratum.name, "size": stratum.size, "drawn": drawn, "probability": drawn / stratum.size}
+        StratumRow(stratum.name, round(stratum.size), drawn, drawn / stratum.size)
         for stratum, drawn in zip(made.strata, made.drawn, strict=True)
     ]
     click.echo("\n".join([wrapped(summary), "", *table_lines(strata_table(strata))]))
@@ -89,8 +90,8 @@ def draw(
       tld-census audit draw --db census.db --category wine --margin 0.1
     """
     from registry.audit.drawing import draw_audit
-    from registry.audit.items import list_audits
     from registry.store import Store
+    from registry.store.audits import list_audits
 
     goal = _goal(size, margin, category, dictionaries)
     with Store.open(db) as store:
@@ -111,8 +112,8 @@ def list_all(db: str) -> None:
     Example:
       tld-census audit list --db census.db
     """
-    from registry.audit.items import list_audits
     from registry.store import Store
+    from registry.store.audits import list_audits
 
     with Store.open(db) as store, store.read() as connection:
         for audit in list_audits(connection):
@@ -134,16 +135,15 @@ def items(number: int, db: str, output: Path | None, separator: str) -> None:
     Example:
       tld-census audit items 1 --db census.db --output audit.csv
     """
-    from sqlalchemy import select
+    import msgspec
 
     from registry.formats.export.spreadsheet import SheetWriter
     from registry.store import Store
-    from registry.store.tables.reports import audit_items
+    from registry.store.audits import AuditItem, read_audit_items
 
-    query = select(audit_items).where(audit_items.c.audit == number).order_by(audit_items.c.position)
     with Store.open(db) as store, store.read() as connection, text_output(output) as file:
-        if not (rows := connection.execute(query).all()):
+        if not (found := read_audit_items(connection, number)):
             raise InputError(f"there is no audit {number}")
         sheet = SheetWriter(file, separator)
-        for row in (audit_items.c.keys(), *rows):
+        for row in (AuditItem.__struct_fields__, *map(msgspec.structs.astuple, found)):
             sheet.write(row)

@@ -7,9 +7,10 @@ from click.core import ParameterSource
 
 from crawler.core.clock import stamp
 from crawler.core.errors import InputError
+from crawler.core.status import Status
 from registry.cli.commands.export import format_of, separator_option
 from registry.cli.options import EXISTING_FILE, db_option, dictionaries_option, output_option
-from registry.core.report_request import BREAKDOWNS, FORMATS, MAX_MIN_GROUP, NAMES, UNITS, ReportRequest
+from registry.core.report_request import FORMATS, MAX_MIN_GROUP, NAMES, UNITS, ReportRequest
 from registry.formats.output import text_output
 
 _NUMBER = click.IntRange(1, 10**9)
@@ -21,7 +22,12 @@ _NUMBER = click.IntRange(1, 10**9)
 @output_option
 @separator_option
 @click.option("--count", type=click.Choice(UNITS), default=NAMES, help="Sites merge aliases; businesses, VAT numbers.")
-@click.option("--by", type=click.Choice(BREAKDOWNS), multiple=True, help="Break the categories down; repeatable.")
+@click.option(
+    "--by", metavar="DIMENSION", multiple=True, help="Break down by region, language, network...; repeatable."
+)
+@click.option(
+    "--status", type=click.Choice([s.value for s in Status]), help="Rank a breakdown's groups by this status."
+)
 @click.option("--category", "categories", multiple=True, help="Break down only this category; repeatable.")
 @click.option("--secondary", is_flag=True, help="In breakdowns, count a site under its secondary category too.")
 @click.option("--top", type=click.IntRange(0), default=25, show_default=True, help="Rows of a breakdown; 0 for all.")
@@ -58,7 +64,7 @@ def command(
     from registry.reports.build import build_report
     from registry.reports.render import render
     from registry.reports.render.csv import with_semicolons
-    from registry.store import Store
+    from registry.store import Store, frozen_reports
 
     file_format = file_format or format_of(output, FORMATS)
     source = click.get_current_context().get_parameter_source
@@ -79,7 +85,7 @@ def command(
             frozen = freeze
         if list_frozen:
             with store.read() as connection:
-                file.writelines(f"{row['frozen_at']}  {row['name']}\n" for row in kept.list_frozen(connection))
+                file.writelines(f"{row.frozen_at}  {row.name}\n" for row in frozen_reports.list_frozen(connection))
             return
         if frozen is None:
             printed = render(build_report(store, request, now=time.time()), file_format)

@@ -29,6 +29,7 @@ from registry.engine.night.staging import ListSelection, names, shuffled, stage
 from registry.engine.night.work import UNRESOLVED, WorkState
 from registry.store import Store
 from registry.store.database import insert_into
+from registry.store.reach import keep_waiting_addresses
 from registry.store.saving import TRACKED
 from registry.store.tables import OF_REGISTRATION, all_tables
 from registry.store.tables.nights import nights, work
@@ -159,6 +160,7 @@ def _list_names(connection: Connection, night: int) -> None:
 
 
 def _fill_work(connection: Connection, seed: int) -> None:
+    keep_waiting_addresses(connection)
     connection.execute(delete(work))
     # A record that stood through a DNS failure has not had its turn, so one bad night does not shuffle the rotation.
     stood = and_(

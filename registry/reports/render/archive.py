@@ -3,7 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
+import msgspec
+
 from registry.archive.figures import UNKNOWN
+from registry.reports.figures import ArchivePart
 from registry.reports.render.classes import class_table, is_empty
 from registry.reports.render.tables import Section, Table, number, percent
 
@@ -15,18 +18,18 @@ def language_name(code: str) -> str:
     return _LANGUAGES.get(code, code)
 
 
-def category_names(archive: dict[str, Any]) -> dict[str, str]:
-    return {row["id"]: row["name"] for row in archive["categories"]["rows"]} | {UNKNOWN: "Unknown"}
+def category_names(archive: ArchivePart) -> dict[str, str]:
+    return {row.id: row.name for row in archive.categories.rows} | {UNKNOWN: "Unknown"}
 
 
-def archive_section(archive: dict[str, Any]) -> Section:
-    statuses = ", ".join(f"{count:,} {status}" for status, count in archive["statuses"].items())
-    lead = f"Names known only from archives: {archive['records']:,}" + (f" ({statuses})." if statuses else ".")
+def archive_section(archive: ArchivePart) -> Section:
+    statuses = ", ".join(f"{count:,} {status}" for status, count in archive.statuses.items())
+    lead = f"Names known only from archives: {archive.records:,}" + (f" ({statuses})." if statuses else ".")
     tables = []
-    if (categories := archive["categories"])["of"]:
-        found = categories | {"rows": [row for row in categories["rows"] if not is_empty(row)]}
+    if (categories := archive.categories).of:
+        found = msgspec.structs.replace(categories, rows=[row for row in categories.rows if not is_empty(row)])
         tables.append(replace(class_table(found, "Category"), title="Archived sites whose pages were read"))
-    if index := archive["index"]:
+    if index := archive.index:
         origin = index["category_from"]
         lead += (
             f" The archives hold {index['captures']:,} captures of {index['urls']:,} URLs on {index['domains']:,} "

@@ -1,11 +1,12 @@
 """The charts of the section on web archives."""
 
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from markupsafe import Markup
 
 from registry.archive.figures import UNKNOWN
+from registry.reports.figures import ArchivePart
 from registry.reports.render.archive import category_names, language_name
 from registry.reports.render.charts import BLUE, MAX_BARS, percent_tick, stacked_chart
 from registry.reports.render.svg import Bar, bar_chart
@@ -15,9 +16,9 @@ from registry.reports.shares import is_agrifood
 T = TypeVar("T")
 
 
-def archive_charts(archive: dict[str, Any]) -> dict[str, Markup]:
+def archive_charts(archive: ArchivePart) -> dict[str, Markup]:
     """By caption."""
-    if not (years := archive["index"]["years"] if archive["index"] else []):
+    if not (years := archive.index["years"] if archive.index else []):
         return {}
     names = category_names(archive)
 

@@ -1,86 +1,85 @@
-"""The tables of categories and sectors, whole and broken down."""
+"""The tables of categories and sectors: as counted, as corrected, and as estimated for the whole list."""
 
-from typing import Any
+from collections.abc import Mapping
 
-from registry.reports.render.tables import HIDDEN, NOTHING, Section, Table, number, percent
+from crawler.core.status import Status
+from registry.reports.figures import ClassRow, ClassTable, CoverageRow, EstimatedShare, ListEstimate, Report
+from registry.reports.render.tables import NOTHING, Section, Table, count_range, number, percent, percent_range
 from registry.reports.shares import APART, is_agrifood
-from registry.store.tally import share
 
-DIMENSIONS = {
-    "region": "region",
-    "language": "language",
-    "network": "host network",
-    "cms": "CMS",
-    "size": "site size",
-    "registrant": "registrant",
-}
-COLUMNS_A_TABLE = 7  # So that it fits a page.
-HIDDEN_NOTE = f"{HIDDEN} Hidden: a small group, or a figure that would give one away."
+STATUS_NAMES = {Status.ACTIVE: "Active", Status.PARKED: "Parked", Status.NO_SITE: "No site", Status.UNSEEN: "Unseen"}
+NOT_REPRESENTATIVE = "Not representative: the counts leave out the names not yet reached."
 
 
-def is_empty(row: dict[str, Any]) -> bool:
-    return not (row["count"] or (row["corrected"] and row["corrected"]["count"]))
+def is_empty(row: ClassRow) -> bool:
+    return not (row.count or (row.corrected and row.corrected.count))
 
 
-def sector_name(row: dict[str, Any]) -> str:
+def sector_name(row: ClassRow | CoverageRow) -> str:
     """With its letter, if the row is a section."""
-    return f"{row['id']}  {row['name']}" if len(row["id"]) == 1 else str(row["name"])
+    return f"{row.id}  {row.name}" if len(row.id) == 1 else row.name
 
 
-def class_table(table: dict[str, Any], head: str, *, with_ids: bool = False, with_then: bool = False) -> Table:
+def class_table(table: ClassTable, head: str, *, with_ids: bool = False, with_then: bool = False) -> Table:
     """`with_then` adds what was counted on the audit's night."""
-    rows = [row for row in table["rows"] if not (with_ids and is_empty(row))]
+    rows = [row for row in table.rows if not (with_ids and is_empty(row))]
     totals = set()
-    if total := table.get("agrifood"):
-        parts = [row for row in rows if row["id"] in total["parts"]]
-        rows = [*parts, total, *(row for row in rows if row["id"] not in total["parts"])]
+    if total := table.agrifood:
+        parts = [row for row in rows if row.id in total.parts]
+        rows = [*parts, total, *(row for row in rows if row.id not in total.parts)]
         totals.add(len(parts))
     heads = [head, "Counted", "Share"]
-    if table.get("corrected"):
+    if table.corrected:
         heads += ["Counted then"] * with_then + ["Corrected", "95% interval", "Corrected share", "95% interval"]
 
-    def cells(row: dict[str, Any]) -> list[str]:
-        name = sector_name(row) if with_ids else row["name"]
-        line = [name, number(row["count"]), percent(row["share"])]
-        if found := row["corrected"]:
-            line += [number(found["counted_then"])] * with_then
-            line += [number(found["count"]), f"{found['low']:,}–{found['high']:,}", percent(found["share"])]
-            line.append(f"{percent(found['share_low'])[:-1]}–{percent(found['share_high'])}")
+    def cells(row: ClassRow) -> list[str]:
+        name = sector_name(row) if with_ids else row.name
+        line = [name, number(row.count), percent(row.share)]
+        if found := row.corrected:
+            line += [number(found.counted_then)] * with_then
+            line += [number(found.count), count_range(found.low, found.high), percent(found.share)]
+            line.append(percent_range(found.share_low, found.share_high))
         return line + [NOTHING] * (len(heads) - len(line))
 
-    guessed = sum(row.get("guessed", 0) for row in table["rows"] if is_agrifood(row["id"]))
-    apart = sum(row["count"] for row in table["rows"] if row["id"] in APART)
+    guessed = sum(row.guessed or 0 for row in table.rows if is_agrifood(row.id))
+    apart = sum(row.count or 0 for row in table.rows if row.id in APART)
     note = f"Of the {apart:,} counted apart, the classifiers guess that {guessed:,} are agrifood." if guessed else ""
     return Table(heads, list(map(cells, rows)), note=note, totals=frozenset(totals))
 
 
-def breakdown_section(table: dict[str, Any], unit: str) -> Section:
-    dimension, columns = DIMENSIONS[table["by"]], table["columns"]
-    tables = [
-        _part(table, columns[start : start + COLUMNS_A_TABLE], dimension[0].upper() + dimension[1:], unit)
-        for start in range(0, len(columns), COLUMNS_A_TABLE)
-    ]
-    lead = f"Active {unit}, as counted, " + (
-        "under their secondary category too, so one may be in two columns."
-        if table["secondary"]
-        else "under their first category alone."
+def estimate_section(report: Report, estimate: ListEstimate) -> Section:
+    lead = (
+        f"{estimate.not_reached:,} of the {report.funnel.listed:,} names listed are not yet reached. These figures "
+        "weight the names that were reached so that they stand for all. They count names, by the classifiers' answers."
     )
-    subject = columns[0]["name"] if len(columns) == 1 else "Categories"
-    return Section(f"by-{table['by']}", f"{subject} by {dimension}", lead, tables)
-
-
-def _part(table: dict[str, Any], columns: list[dict[str, Any]], head: str, unit: str) -> Table:
-    keys = [column["id"] for column in columns]
-    heads = [head, f"Active {unit}", *(column["name"] for column in columns)]
-    rows = [
-        [row["group"], number(row["of"]), *(number(row["counts"][key], HIDDEN) for key in keys)]
-        for row in table["rows"]
+    statuses = {name: estimate.statuses[status] for status, name in STATUS_NAMES.items()}
+    categories = _named(report.categories, estimate.categories)
+    if estimate.total and report.categories.agrifood:
+        categories = {report.categories.agrifood.name: estimate.total} | categories
+    of_active = "Shares are of the active names."
+    tables = [
+        _estimate_table("Status", statuses, "Shares are of the names listed. Parked includes forwards to platforms."),
+        _estimate_table("Category", categories, of_active),
+        _estimate_table("NACE section", _named(report.sectors, estimate.sectors), of_active),
     ]
-    total = ["Total", number(table["of"]), *(number(column["count"], HIDDEN) for column in columns)]
-    if len(table["columns"]) == 1:
-        heads.append("Share of the row")
-        total.append(percent(share(columns[0]["count"], table["of"])))
-        for line, row in zip(rows, table["rows"], strict=True):
-            line.append(percent(row["shares"][keys[0]], HIDDEN if row["of"] else NOTHING))
-    note = HIDDEN_NOTE if any(HIDDEN in line[2:] for line in rows) else ""
-    return Table(heads, [*rows, total], note=note, totals=frozenset({len(rows)}))
+    return Section("estimate", "Estimate for the whole list", lead, [table for table in tables if table.rows])
+
+
+def _named(table: ClassTable, shares: Mapping[str, EstimatedShare]) -> dict[str, EstimatedShare]:
+    """Those that any name is estimated to be in, by their rows' names."""
+    names = {row.id: sector_name(row) for row in table.rows}
+    return {names.get(key, key): found for key, found in shares.items() if found.count}
+
+
+def _estimate_table(head: str, shares: Mapping[str, EstimatedShare], note: str) -> Table:
+    rows = [
+        [
+            name,
+            number(one.count),
+            count_range(one.count_low, one.count_high),
+            percent(one.share),
+            percent_range(one.low, one.high),
+        ]
+        for name, one in shares.items()
+    ]
+    return Table([head, "Names", "95% interval", "Share", "95% interval"], rows, note=note)

@@ -1,17 +1,26 @@
-"""What the text and the HTML say, in order."""
+"""The sections of the text and the HTML report, in order."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence, Sized
 
 from registry.core.report_request import NAMES
 from registry.reports.changes import CAUSES, EVENTS
+from registry.reports.figures import (
+    Changes,
+    ClassTable,
+    Funnel,
+    NightFigures,
+    Report,
+    StratumRow,
+    UsedAudit,
+    Versions,
+    share,
+)
 from registry.reports.render.archive import archive_section
+from registry.reports.render.breakdowns import breakdown_section
 from registry.reports.render.businesses import register_section
-from registry.reports.render.classes import breakdown_section, class_table
+from registry.reports.render.classes import NOT_REPRESENTATIVE, class_table, estimate_section
 from registry.reports.render.tables import Section, Table, number, percent, signed
-from registry.store.tally import share
 
-Report = dict[str, Any]
 # Each step, its words, and the step that it is a share of.
 FUNNEL = (
     ("listed", "Names listed", None),
@@ -29,143 +38,143 @@ _DENOMINATORS = {"listed": "names listed", "told": "names with an answer"}
 
 
 def title(report: Report) -> str:
-    night = report["night"]
+    night = report.night
     return (
-        f"Night {night['id']}, {night['started_at'][:10]}"
-        if night
-        else "Web archives"
-        if report["archive"]
-        else "No night yet"
+        f"Night {night.id}, {night.started_at[:10]}" if night else "Web archives" if report.archive else "No night yet"
     )
 
 
 def sections(report: Report) -> Iterator[Section]:
-    unit = report["count"]
-    if report["night"]:
+    unit = report.count
+    if report.night:
+        if report.headline_estimate:
+            yield estimate_section(report, report.headline_estimate)
         yield _funnel(report)
-        yield _classes(report, "categories", "Categories")
-        yield from (breakdown_section(table, unit) for table in report["breakdowns"])
-        yield _classes(report, "sectors", "Sectors")
-        for taxonomy in report["taxonomies"]:
-            lead = f"From word lists alone, as counted. Shares are of the {taxonomy['of']:,} active {unit}."
-            yield Section(f"taxonomy-{taxonomy['id']}", taxonomy["name"], lead, [class_table(taxonomy, "Category")])
-    if report["changes"]:
-        yield _changes(report["changes"], bool(report["min_group"]))
-    if report["register"]:
-        yield register_section(report["register"], report["sectors"])
-    if report["archive"]:
-        yield archive_section(report["archive"])
-    if report["audit"]:
-        yield _audit(report["audit"])
-    if report["night"]:
-        yield _health(report["night"], report["funnel"])
-    yield Section("method", "Method and versions", tables=[_versions(report["versions"])], paragraphs=report["method"])
+        yield _classes(report, report.categories, "categories", "Categories")
+        yield from (breakdown_section(table, report) for table in report.breakdowns)
+        yield _classes(report, report.sectors, "sectors", "Sectors")
+        for taxonomy in report.taxonomies:
+            lead = f"From word lists alone, as counted. Shares are of the {taxonomy.of:,} active {unit}."
+            lead += f" {NOT_REPRESENTATIVE}" * bool(report.funnel.not_reached)
+            yield Section(f"taxonomy-{taxonomy.id}", taxonomy.name, lead, [class_table(taxonomy, "Category")])
+    if report.changes:
+        yield _changes(report.changes, bool(report.min_group))
+    if report.register:
+        yield register_section(report.register, report.sectors)
+    if report.archive:
+        yield archive_section(report.archive)
+    if report.audit:
+        yield _audit(report.audit)
+    if report.night:
+        yield _health(report.night, report.funnel)
+    yield Section("method", "Method and versions", tables=[_versions(report.versions)], paragraphs=report.method)
 
 
 def _funnel(report: Report) -> Section:
-    funnel = report["funnel"]
-    rows = [
-        [name, number(funnel[key]), *((percent(share(funnel[key], funnel[of])), _DENOMINATORS[of]) if of else ("", ""))]
-        for key, name, of in FUNNEL
-    ]
-    if report["count"] != NAMES:
-        merged = [number(funnel["counted"]), percent(share(funnel["counted"], funnel["active"])), "active names"]
-        rows.append([f"Active {report['count']}, once merged", *merged])
+    funnel = report.funnel
+    rows = []
+    for key, name, of in FUNNEL:
+        count = getattr(funnel, key)
+        whole = [percent(share(count, getattr(funnel, of))), _DENOMINATORS[of]] if of else ["", ""]
+        rows.append([name, number(count), *whole])
+    if report.count != NAMES:
+        merged = [number(funnel.counted), percent(share(funnel.counted, funnel.active)), "active names"]
+        rows.append([f"Active {report.count}, once merged", *merged])
     table = Table(["Step", "Count", "Share", "Of"], rows, words=frozenset({0, 3}), totals=frozenset({0, 3}))
-    return Section("funnel", "From names to sites", tables=[table])
+    return Section("funnel", "From names to sites", NOT_REPRESENTATIVE * bool(funnel.not_reached), [table])
 
 
-def _classes(report: Report, key: str, name: str) -> Section:
-    table, audit, unit = report[key], report["audit"], report["count"]
-    lead = f"Counted shares are of the {table['of']:,} active {unit}. "
-    if table["corrected"]:
-        active = audit["active"]
+def _classes(report: Report, table: ClassTable, key: str, name: str) -> Section:
+    audit, stale = report.audit, False
+    lead = f"{NOT_REPRESENTATIVE} " * bool(report.funnel.not_reached)
+    lead += f"Counted shares are of the {table.of:,} active {report.count}. "
+    if audit and table.corrected:
+        active = audit.active
         lead += (
-            f"Corrected shares are of the {active['count']:,} ({active['low']:,} to {active['high']:,}) that audit "
-            f"{audit['id']} finds active on night {audit['night']}."
+            f"Corrected shares are of the {active.count:,} ({active.low:,} to {active.high:,}) that audit "
+            f"{audit.id} finds active {'in the whole list ' * bool(audit.not_reached)}on night {audit.night}."
         )
+        stale = not (audit.night_is_current and audit.model_is_current) and not report.min_group
     else:
         lead += "They are uncorrected."
-    stale = table["corrected"] and not (audit["night_is_current"] and audit["model_is_current"])
-    stale = stale and not report["min_group"]
-    head = "Category" if key == "categories" else "NACE section"
+    head = "NACE section" if key == "sectors" else "Category"
     return Section(key, name, lead, [class_table(table, head, with_ids=key == "sectors", with_then=stale)])
 
 
-def _changes(changes: dict[str, Any], suppressed: bool) -> Section:
-    events = [[CAUSE_NAMES[cause], text, number(changes["events"][key])] for key, (cause, text) in EVENTS.items()]
+def _changes(changes: Changes, suppressed: bool) -> Section:
+    events = [[CAUSE_NAMES[cause], text, number(changes.events[key])] for key, (cause, text) in EVENTS.items()]
     tables = [Table(["Cause", "Change", "Names"], events, words=frozenset({0, 1}))]
-    if categories := changes["categories"]:
+    if categories := changes.categories:
         rows = [
-            [row["name"], *(signed(row[c]) for c in CAUSES), signed(sum(row[c] for c in CAUSES))] for row in categories
+            [row.name, *(signed(getattr(row, c)) for c in CAUSES), signed(sum(getattr(row, c) for c in CAUSES))]
+            for row in categories
         ]
         tables.append(Table(["Category", *(CAUSE_NAMES[c] for c in CAUSES), "In all"], rows, "Net change, by cause"))
-    names = {row["id"]: row["name"] for row in categories}
+    names = {row.id: row.name for row in categories}
     for cause, caption in (("web", "Moves in the web"), ("model", "Moves made by a new model or dictionaries")):
-        if moves := [move for move in changes["moves"] if move["cause"] == cause]:
-            rows = [[names[move["from"]], names[move["to"]], number(move["count"])] for move in moves[:ROWS_SHOWN]]
+        if moves := [move for move in changes.moves if move.cause == cause]:
+            rows = [[names[move.before], names[move.after], number(move.count)] for move in moves[:ROWS_SHOWN]]
             tables.append(Table(["From", "To", "Names"], rows, caption, _first_of(moves), words=frozenset({0, 1})))
-    start, end = changes["from"], changes["to"]
+    start, end = changes.start, changes.end
     lead = "Of names, by the machine's answers."
-    lead += f" With what was reclassified after night {end}." * changes["with_later_model"]
+    lead += f" With what was reclassified after night {end}." * changes.with_later_model
     lead += " Change by category is left out, since it could give small groups away." * suppressed
     return Section("changes", f"Change from night {start} to {f'night {end}' if end > start else 'now'}", lead, tables)
 
 
-def _first_of(rows: list[Any]) -> str:
+def _first_of(rows: Sized) -> str:
     return f"The first {ROWS_SHOWN} of {len(rows):,}. The JSON has all." if len(rows) > ROWS_SHOWN else ""
 
 
-def strata_table(strata: list[dict[str, Any]]) -> Table:
+def strata_table(strata: list[StratumRow]) -> Table:
     rows = [
-        [row["name"], number(row["size"]), number(row["drawn"]), f"{row['probability']:.3g}"]
-        + ([number(row["answered"])] if "answered" in row else [])
+        [row.name, number(row.size), number(row.drawn), f"{row.probability:.3g}"]
+        + ([number(row.answered)] if row.answered is not None else [])
         for row in strata
     ]
     return Table(["Stratum", "Names", "Drawn", "Probability", "Answered"][: len(rows[0])], rows)
 
 
-def _audit(audit: dict[str, Any]) -> Section:
+def _audit(audit: UsedAudit) -> Section:
     lead = (
-        f"Drawn on {audit['drawn_at'][:10]} from night {audit['night']}, with seed {audit['seed']}. Of its "
-        f"{audit['drawn']:,} names, {audit['answered']:,} are answered ({audit['cannot_tell']:,} as “cannot tell”), "
-        f"{audit['open']:,} open and {audit['erased']:,} erased."
+        f"Drawn on {audit.drawn_at[:10]} from night {audit.night}, with seed {audit.seed}. Of its "
+        f"{audit.drawn:,} names, {audit.answered:,} are answered ({audit.cannot_tell:,} as “cannot tell”), "
+        f"{audit.open:,} open and {audit.erased:,} erased."
     )
-    return Section("audit", f"Audit {audit['id']}", lead, [strata_table(audit["strata"])] if audit["strata"] else [])
+    lead += f" Its strata count the {audit.not_reached:,} names not then reached too." if audit.not_reached else ""
+    return Section("audit", f"Audit {audit.id}", lead, [strata_table(audit.strata)] if audit.strata else [])
 
 
-def _health(night: dict[str, Any], funnel: dict[str, Any]) -> Section:
-    if night["troubles"]:
+def _health(night: NightFigures, funnel: Funnel) -> Section:
+    if night.troubles:
         verdict = "It should not be trusted: see the warnings at the top."
     else:
-        verdict = "It found no trouble of ours." if night["finished_at"] else "It has no verdict yet."
-    ended = f"ended at {night['finished_at']}" if night["finished_at"] else "has not ended"
+        verdict = "It found no trouble of ours." if night.finished_at else "It has no verdict yet."
+    ended = f"ended at {night.finished_at}" if night.finished_at else "has not ended"
     lead = (
-        f"Night {night['id']} began at {night['started_at']} and {ended}. {verdict} Of its {night['names']:,} names "
-        f"it did {night['done']:,}, found {night['unchanged']:,} unchanged and could not see {night['unseen']:,}. "
-        f"Bad lines in the list: {night['bad_lines']:,}. Records with a reviewer's label: {funnel['labelled']:,}. "
-        f"Unsettled disagreements between the classifiers: {funnel['disagreements']:,}."
+        f"Night {night.id} began at {night.started_at} and {ended}. {verdict} Of its {night.names:,} names "
+        f"it did {night.done:,}, found {night.unchanged:,} unchanged and could not see {night.unseen:,}. "
+        f"Bad lines in the list: {night.bad_lines:,}. Records with a reviewer's label: {funnel.labelled:,}. "
+        f"Unsettled disagreements between the classifiers: {funnel.disagreements:,}."
     )
-    ages = [
-        [row["age"], number(row["seen"]), percent(row["share"]), number(row["read_in_full"])] for row in funnel["ages"]
-    ]
-    reasons = [[row["status"], row["reason"], number(row["count"]), percent(row["share"])] for row in funnel["reasons"]]
+    ages = [[row.age, number(row.seen), percent(row.share), number(row.read_in_full)] for row in funnel.ages]
+    reasons = [[row.status, row.reason, number(row.count), percent(row.share)] for row in funnel.reasons]
     tables = [
         Table(
             ["When", "Last seen", "Share", "Last read in full"],
             ages,
             "Age of the records",
-            f"Of the {funnel['told']:,} names with an answer.",
+            f"Of the {funnel.told:,} names with an answer.",
         ),
         Table(
             ["Status", "Reason", "Names", "Share"],
             reasons,
             "Reasons",
-            f"Of the {funnel['reached']:,} names reached.",
+            f"Of the {funnel.reached:,} names reached.",
             frozenset({0, 1}),
         ),
     ]
-    if full := night["full_addresses"]:
+    if full := night.full_addresses:
         rows = [
             [row["address"], *(number(row[key]) for key in ("domains", "reached", "nights"))]
             for row in full[:ROWS_SHOWN]
@@ -181,13 +190,15 @@ def _health(night: dict[str, Any], funnel: dict[str, Any]) -> Section:
     return Section("health", "The night's health", lead, tables)
 
 
-def _versions(versions: dict[str, Any]) -> Table:
-    rows = [
-        ["List", versions["list"] and f"{versions['list']} ({versions['list_digest']})"],
-        ["Model", versions["model"]],
-        ["Dictionaries", versions["dictionaries"]],
-        *(["Also in records", f"{used['version']} ({used['count']:,} names)"] for used in versions["records"][1:]),
-        ["Crawled by", versions["night_release"] and f"tld-census {versions['night_release']}"],
-        ["Reported by", f"tld-census {versions['release']}"],
+def _versions(versions: Versions) -> Table:
+    rows: list[Sequence[str | None]] = [
+        ["List", versions.list_name and f"{versions.list_name} ({versions.list_digest})"],
+        ["Model", versions.model],
+        ["Dictionaries", versions.dictionaries],
+        *(("Also in records", f"{used.version} ({used.count:,} names)") for used in versions.records[1:]),
+        ["Crawled by", versions.night_release and f"tld-census {versions.night_release}"],
+        ["Reported by", f"tld-census {versions.release}"],
     ]
-    return Table(["Part", "Version"], [row for row in rows if row[1]], words=frozenset({0, 1}))
+    return Table(
+        ["Part", "Version"], [[str(part), version] for part, version in rows if version], words=frozenset({0, 1})
+    )

@@ -28,6 +28,14 @@ def number(count: int | None, absent: str = NOTHING) -> str:
     return absent if count is None else f"{count:,}"
 
 
+def count_range(low: int, high: int) -> str:
+    return f"{low:,}–{high:,}"
+
+
+def percent_range(low: float, high: float) -> str:
+    return f"{percent(low)[:-1]}–{percent(high)}"
+
+
 def signed(count: int) -> str:
     return f"{count:+,}" if count else "0"
 

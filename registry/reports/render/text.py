@@ -2,9 +2,9 @@
 
 import textwrap
 from collections.abc import Iterator
-from typing import Any
 
 from registry.core.terminal import plain
+from registry.reports.figures import Report
 from registry.reports.notices import WARNING
 from registry.reports.render.sections import sections, title
 from registry.reports.render.tables import Table
@@ -13,17 +13,17 @@ WIDTH = 100
 WIDEST_CELL = 48
 
 
-def render(report: dict[str, Any]) -> str:
+def render(report: Report) -> str:
     return "\n".join(_lines(report)) + "\n"
 
 
-def _lines(report: dict[str, Any]) -> Iterator[str]:
+def _lines(report: Report) -> Iterator[str]:
     yield from _heading(f"What the names are used for: {title(report).lower()}", "=")
-    if frozen := report["frozen"]:
-        yield f"Frozen as {frozen['name']} on {frozen['at'][:10]}."
+    if frozen := report.frozen:
+        yield f"Frozen as {frozen.name} on {frozen.at[:10]}."
     yield ""
-    for notice in report["notices"]:
-        yield wrapped(f"{'WARNING' if notice['level'] == WARNING else 'Note'}: {notice['message']}", "  ")
+    for notice in report.notices:
+        yield wrapped(f"{'WARNING' if notice.level == WARNING else 'Note'}: {notice.message}", "  ")
     for section in sections(report):
         yield ""
         yield from _heading(section.title, "-")

@@ -13,8 +13,12 @@ audits = Table(
     Column("versions", JSON, nullable=False),  # Of the models and dictionaries whose answers made the strata.
     Column("category", Text),  # What it was planned for. Null for all alike.
     Column("seed", BigInteger, nullable=False),
-    Column("strata", JSON, nullable=False),  # [{"name", "drawn", "sizes": {unit: count}}]
+    Column("strata", JSON, nullable=False),  # A list of registry.store.audits.DrawnStratum.
     Column("counted", JSON, nullable=False),  # {unit: {"category" or "sector": {id: count}}}, on its night.
+    Column("taxonomy", Text, nullable=False, server_default="agrifood"),
+    # The listed names that were not reached then, and those of them with no sample. Null if it ignored them.
+    Column("not_reached", Integer),
+    Column("unsampled", Float),
 )
 
 # Only these answers enter the corrected figures: the `labels` table is no random sample.
@@ -25,7 +29,7 @@ audit_items = Table(
     Column("domain", Name, primary_key=True),
     Column("position", Integer, nullable=False),  # The items up to any position are a stratified sample too.
     Column("stratum", Text, nullable=False),
-    Column("probability", Float, nullable=False),  # Of inclusion.
+    Column("probability", Float, nullable=False),  # That a listed name like it was reached, and then drawn.
     # Whether this name stands for its site, and for its business, when aliases are merged.
     Column("is_site", Boolean, nullable=False),
     Column("is_business", Boolean, nullable=False),

@@ -157,7 +157,7 @@ async def test_reviewing_goes_on_while_a_report_and_searches_take_their_time(lit
     assert {response.status for response in await searches} == {200}
     monkeypatch.setattr(dashboard, "PATIENCE_SECONDS", 200)
     for _ in range(2):
-        assert "3 agrifood, uncorrected" in await anna.get("/")
+        assert "4 agrifood, uncorrected, estimated" in await anna.get("/")
     assert len(builds) == 2  # One from before the label, and one after it.
 
 

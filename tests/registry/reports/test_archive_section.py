@@ -3,9 +3,8 @@ from selectolax.lexbor import LexborHTMLParser
 from sqlalchemy import insert
 
 from registry.core.report_request import FORMATS
-from registry.reports.render import render
 from registry.store.tables.archive import archive_domains, archive_years
-from support.stores import report
+from support.stores import printed, report
 
 
 @pytest.fixture
@@ -26,7 +25,7 @@ def archived(sqlite):
 
 
 def test_years_their_gaps_and_dominant_domains_are_drawn(archived):
-    page = LexborHTMLParser(render(report(archived), "html"))
+    page = LexborHTMLParser(printed(report(archived), "html"))
     charts = {figure.css_first("figcaption").text(): figure.text(separator="|") for figure in page.css("figure")}
     assert "|2006|100|2007–2008|0|2009|1,000" in charts["Captures of agrifood domains alone"]
     assert "Italian" in charts["URLs by year and language"]
@@ -37,6 +36,6 @@ def test_years_their_gaps_and_dominant_domains_are_drawn(archived):
 
 @pytest.mark.parametrize("file_format", FORMATS)
 def test_a_frozen_or_suppressed_report_names_no_dominant_domain(archived, file_format):
-    assert "vino3.it" in render(report(archived), file_format)
-    assert "vino3.it" not in render(report(archived, nameless=True), file_format)
-    assert "vino3.it" not in render(report(archived, min_group=5), file_format)
+    assert "vino3.it" in printed(report(archived), file_format)
+    assert "vino3.it" not in printed(report(archived, nameless=True), file_format)
+    assert "vino3.it" not in printed(report(archived, min_group=5), file_format)

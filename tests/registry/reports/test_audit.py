@@ -8,23 +8,26 @@ import pytest
 from scipy import stats
 
 from crawler.core.errors import InputError
-from registry.audit import frame
 from registry.audit.drawing import choose
 from registry.audit.interval import Sampled, estimate
-from registry.audit.items import reopen
 from registry.audit.planning import Goal, plan_audit
+from registry.audit.strata import Frame, Stratum
+from registry.audit.weights import Weights
 from registry.ops.erasure import Subject, erase
+from registry.store.audits import reopen
+from registry.store.reach import WaitingNames
 from support.commands import invoke
 from support.stores import SECTORS, active, audit, label, many, open_items, other, report, run_night
 
 # A name says what it truly is.
 TRUTHS = {"v": "wine", "o": "oil", "n": "non-agrifood", "p": "parked", "c": "cannot-tell"}
 STRATA = [
-    frame.Stratum("oil, sure", ("oil, sure",), 5000, "oil", 0.9, 0.95),
-    frame.Stratum("wine, sure", ("wine, sure",), 20_000, "wine", 0.9, 0.95),
-    frame.Stratum("non-agrifood, low", ("non-agrifood, low",), 1_900_000, "non-agrifood", 0.99, 0.004),
-    frame.Stratum("parked", ("parked",), 150_000, None, 0, 0),
+    Stratum("oil, sure", ("oil, sure",), {1: 5000}, "oil", True, 0.9, 0.95),
+    Stratum("wine, sure", ("wine, sure",), {1: 20_000}, "wine", True, 0.9, 0.95),
+    Stratum("non-agrifood, low", ("non-agrifood, low",), {1: 1_900_000}, "non-agrifood", False, 0.99, 0.004),
+    Stratum("parked", ("parked",), {1: 150_000}, None, False, 0, 0),
 ]
+FRAME = Frame(STRATA, Weights(WaitingNames(Counter(), Counter()), {}))
 
 
 def truth(domain):
@@ -111,20 +114,20 @@ def test_the_commands(store, db):
 
 
 def test_a_plan_meets_its_margin_with_few_labels_to_spare():
-    plan = plan_audit(STRATA, Goal(margin=0.2, category="oil"))
-    assert plan.margin <= 0.2 < plan_audit(STRATA, Goal(size=sum(plan.drawn) * 2 // 3, category="oil")).margin
+    plan = plan_audit(FRAME, Goal(margin=0.2, category="oil"))
+    assert plan.margin <= 0.2 < plan_audit(FRAME, Goal(size=sum(plan.drawn) * 2 // 3, category="oil")).margin
     assert all(drawn >= 4 for drawn in plan.drawn)
     with pytest.raises(InputError, match="even 100,000 labels"):
-        plan_audit(STRATA, Goal(margin=0.001))
+        plan_audit(FRAME, Goal(margin=0.001))
     with pytest.raises(InputError, match="at least 12 labels"):
-        plan_audit(STRATA, Goal(size=5))
+        plan_audit(FRAME, Goal(size=5))
 
 
 def test_the_first_items_reach_every_stratum_and_the_rest_keep_their_proportions():
-    plan = plan_audit(STRATA, Goal(size=1000))
-    positions = choose(plan, random.Random(0))
-    assert len({name for (name, _), position in positions.items() if position <= 4}) == 4
-    half = Counter(name for (name, _), position in positions.items() if position <= 500)
+    plan = plan_audit(FRAME, Goal(size=1000))
+    positions = {place: chosen.position for place, chosen in choose(plan, random.Random(0)).items()}
+    assert len({place.stratum for place, position in positions.items() if position <= 4}) == 4
+    half = Counter(place.stratum for place, position in positions.items() if position <= 500)
     assert all(abs(half[s.name] - drawn / 2) <= 4 for s, drawn in zip(plan.strata, plan.drawn, strict=True))
 
 

@@ -43,7 +43,7 @@ def test_labels_replace_the_machines_answers(store):
     made = report(store)
     assert counts(made["categories"]) == {"wine": 2, "farmhouse": 1, "oil": 1}
     assert counts(made["sectors"]) == {"C": 3, "I": 1}
-    assert made["funnel"].items() >= {"active": 4, "parked": 1, "labelled": 3, "disagreements": 2}.items()
+    assert made["funnel"].items() >= {"active": 4, "parked": 1, "labelled": 3, "disagreements": 1}.items()
 
 
 def test_an_answer_that_stands_shows_its_age(sqlite):
@@ -55,7 +55,8 @@ def test_an_answer_that_stands_shows_its_age(sqlite):
         ("Up to 7 days before", 2),
     ]
     assert (made["funnel"]["active"], made["funnel"]["standing"]) == (3, 1)
-    assert "stale" in kinds(build_report(sqlite, ReportRequest(), now=FIRST_NIGHT + 10 * DAY)) - kinds(made)
+    later = build_report(sqlite, ReportRequest(), now=FIRST_NIGHT + 10 * DAY)
+    assert "stale" in {notice.kind for notice in later.notices} - kinds(made)
 
 
 @pytest.mark.parametrize(("night", "kind"), [({"ending": None}, "unfinished"), ({"sample": 2}, "partial")])
@@ -142,10 +143,11 @@ def test_further_taxonomies_and_unknown_categories_are_counted(sqlite):
 @pytest.mark.parametrize(
     ("asked", "message"),
     [
-        ({"categories": ("wine",)}, "give --by too"),
+        ({"categories": ("wine",)}, "what to go by"),
         ({"by": ("region",), "categories": ("vino",)}, "no category 'vino'"),
-        ({"by": ("registrant",), "min_group": 5}, "leave out --by registrant"),
-        ({"by": ("cms",), "min_group": 5, "top": 0}, "--top is from 1 to 200"),
+        ({"by": ("registrant",), "min_group": 5}, "cannot go by registrant"),
+        ({"by": ("cms",), "min_group": 5, "top": 0}, "from 1 to 200 rows"),
+        ({"by": ("colour",)}, "goes by region, .*not by 'colour'"),
         ({"to_night": 2}, "cannot compare"),
         ({"audit": 3}, "no audit 3"),
     ],

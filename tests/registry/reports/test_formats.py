@@ -12,10 +12,10 @@ from selectolax.lexbor import LexborHTMLParser
 from crawler.core.errors import InputError
 from registry.core.report_request import BREAKDOWNS, FORMATS
 from registry.ops.erasure import Subject, erase
-from registry.reports.render import render, text
+from registry.reports.render import text
 from registry.reports.render.tables import percent
 from support.commands import invoke
-from support.stores import active, archive, audit, label, many, other, report, run_night
+from support.stores import active, archive, audit, label, many, other, printed, report, run_night
 
 HOSTILE = "=1+1<script>alert(1)</script>\x1b[31m\u202e"
 
@@ -34,33 +34,33 @@ def made(sqlite):
     return report(sqlite, by=BREAKDOWNS)
 
 
-def sheet(printed, separator=","):
-    assert printed.startswith("\ufeff")
-    return list(csv.DictReader(io.StringIO(printed[1:], newline=""), delimiter=separator, strict=True))
+def sheet(written, separator=","):
+    assert written.startswith("\ufeff")
+    return list(csv.DictReader(io.StringIO(written[1:], newline=""), delimiter=separator, strict=True))
 
 
 def test_every_format_gives_the_same_figures(made):
-    assert json.loads(render(made, "json")) == made
+    assert json.loads(printed(made, "json")) == made
     row = ["Wine", "2", "66.7%", "3", "3–3", "100.0%", "100.0–100.0%"]
-    assert row in [line.split() for line in render(made, "text").splitlines()]
-    page = LexborHTMLParser(render(made, "html"))
+    assert row in [line.split() for line in printed(made, "text").splitlines()]
+    page = LexborHTMLParser(printed(made, "html"))
     assert row in [[cell.text() for cell in line.iter()] for line in page.css("#categories tr")]
-    [wine] = [line for line in sheet(render(made, "csv")) if (line["table"], line["id"]) == ("categories", "wine")]
-    assert list(wine.values())[4:] == ["2", "3", "0.666667", "3", "3", "3", "1.0", "1.0", "1.0", "3"]
+    [wine] = [line for line in sheet(printed(made, "csv")) if (line["table"], line["id"]) == ("categories", "wine")]
+    assert list(wine.values())[4:14] == ["2", "3", "0.666667", "3", "3", "3", "1.0", "1.0", "1.0", "3"]
 
 
 def test_what_sites_and_lists_say_stays_text(made):
     for file_format in FORMATS:
-        assert not re.search("[\x1b\u202e]", render(made, file_format))
-    groups = {line["group"] for line in sheet(render(made, "csv")) if "script" in line["group"]}
+        assert not re.search("[\x1b\u202e]", printed(made, file_format))
+    groups = {line["group"] for line in sheet(printed(made, "csv")) if "script" in line["group"]}
     assert groups == {"'=1+1<script>alert(1)</script> [31m "}
-    page = LexborHTMLParser(render(made, "html"))
+    page = LexborHTMLParser(printed(made, "html"))
     assert not page.css("script")
     assert "<script>" in page.css_first("#by-cms table").text()
 
 
 def test_the_page_needs_nothing_else_and_its_policy_allows_its_style(made):
-    page = LexborHTMLParser(render(made, "html"))
+    page = LexborHTMLParser(printed(made, "html"))
     assert not page.css("[src], link, [style]")
     assert all(page.css_first(link.attributes["href"]) for link in page.css("a"))
     assert all(page.css_first(f"#{section} svg rect") for section in ("funnel", "categories", "sectors", "by-region"))
@@ -74,7 +74,7 @@ def test_a_store_with_no_site_has_a_report(sqlite, answers):
         run_night(sqlite, answers)
     for asked in ({}, {"by": ("region",), "count": "businesses", "min_group": 5}):
         for file_format in FORMATS:
-            assert ("uncorrected" if answers else "No night has run") in render(report(sqlite, **asked), file_format)
+            assert ("uncorrected" if answers else "No night has run") in printed(report(sqlite, **asked), file_format)
 
 
 def test_a_share_is_never_rounded_to_none_or_all():
@@ -92,19 +92,19 @@ def test_the_format_follows_the_files_name_and_the_separator_the_reader(sqlite, 
 
 
 def test_a_frozen_report_outlives_labels_erasure_nights_and_upgrades(store, db, monkeypatch):
-    def printed():
+    def texts():
         return [invoke("report", "--db", db, "--frozen", "2026 q1", "--format", one) for one in FORMATS]
 
     fill(store)
     first = invoke("report", "--db", db, "--by", "registrant", "--freeze", "2026 q1")
-    before = printed()
+    before = texts()
     assert first == before[0]
     assert not any("Rossi" in one or "vino0" in one for one in before)
     label(store, {"vino1.it": "oil"})
     erase(store, Subject(registrants=("Mario Rossi",)), None, "2026-03-05T00:00:00Z")
     run_night(store, many(2, "olio", "oil"))
     monkeypatch.setattr(text, "WIDTH", 40)
-    assert printed() == before
+    assert texts() == before
     assert invoke("report", "--db", db, "--list-frozen").endswith("Z  2026 q1\n")
     for options, message in (
         (["--freeze", "2026 q1"], "already frozen"),
@@ -117,7 +117,7 @@ def test_a_frozen_report_outlives_labels_erasure_nights_and_upgrades(store, db, 
 
 
 def test_the_manual_names_every_part_of_the_json_and_the_csv(made):
-    manual = (Path(__file__).parents[3] / "docs" / "reports.md").read_text("utf-8")
-    lines = sheet(render(made, "csv"))
-    tables = {line["table"] for line in lines if not line["table"].startswith("by-")}
+    manual = (Path(__file__).parents[3] / "docs" / "report-formats.md").read_text("utf-8")
+    lines = sheet(printed(made, "csv"))
+    tables = {line["table"] for line in lines if "by-" not in line["table"]}
     assert [name for name in (*made, *lines[0], *tables) if f"`{name}`" not in manual] == []

@@ -6,8 +6,7 @@ from hypothesis import strategies as st
 from crawler.core.errors import InputError
 from registry.reports.register.codes import AmbiguousCodeError, sections_of
 from registry.reports.register.reading import read_register, vat_number
-from registry.reports.render import render
-from support.stores import active, many, other, report, run_night
+from support.stores import active, many, other, printed, report, run_night
 
 A, B, C, D, E = "00743110157", "01234567897", "12345670017", "07643520567", "00000010215"
 CLEAN = f"vat,ateco,region\n{A},01.21.00,Toscana\n{B},11.02.10,Valle d'Aosta\n{C},56.10.11,Lazio\n"
@@ -121,9 +120,9 @@ def test_which_businesses_have_a_site_and_where_they_disagree(store, tmp_path):
         "sector": {"count": 1, "of": 2, "pairs": [{"register": "C", "site": "I", "count": 1}]},
         "region": {"count": 1, "of": 2, "pairs": [{"register": "Valle d'Aosta", "site": "Piemonte", "count": 1}]},
     }
-    assert f"register-disagreeing,{B},b.it,sector: C in the register" in render(made, "csv").replace('"', "")
-    assert all("Businesses with a site" in render(made, file_format) for file_format in ("text", "html"))
-    assert "b.it" not in render(report(store, register=path, nameless=True), "json")
+    assert f"register-disagreeing,{B},b.it,sector: C in the register" in printed(made, "csv").replace('"', "")
+    assert all("Businesses with a site" in printed(made, file_format) for file_format in ("text", "html"))
+    assert "b.it" not in printed(report(store, register=path, nameless=True), "json")
 
 
 def test_small_groups_of_businesses_are_pooled(sqlite, tmp_path):

@@ -3,9 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import linprog
 
-from registry.reports.render import render
 from registry.reports.suppression import hidden_cells, pooled
-from support.stores import active, audit, many, report, run_night
+from support.stores import active, audit, many, printed, report, run_night
 
 COUNTS = st.sampled_from([0, 0, 1, 2, 4, 5, 6, 9, 40])
 TABLES = st.integers(1, 5).flatmap(lambda n: st.lists(st.lists(COUNTS, min_size=n, max_size=n), min_size=1, max_size=5))
@@ -78,7 +77,7 @@ def test_a_breakdown_hides_the_same_cells_whichever_category_is_asked_for(sqlite
     made = report(sqlite, by=("region",), min_group=5, secondary=True)
     assert {column["id"]: column["count"] for column in made["breakdowns"][0]["columns"]}["oil"] is None
     for file_format in ("text", "json", "csv", "html"):
-        assert "Molise" not in render(made, file_format)
+        assert "Molise" not in printed(made, file_format)
 
 
 def test_earlier_nights_and_audits_give_no_small_count(sqlite):
@@ -90,5 +89,5 @@ def test_earlier_nights_and_audits_give_no_small_count(sqlite):
     assert {(row["corrected"]["counted_then"], row["corrected"]["hits"]) for row in made["categories"]["rows"]} == {
         (None, None)
     }
-    assert "Counted then" in render(report(sqlite), "text")
-    assert "Counted then" not in render(made, "text")
+    assert "Counted then" in printed(report(sqlite), "text")
+    assert "Counted then" not in printed(made, "text")

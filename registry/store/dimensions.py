@@ -1,0 +1,141 @@
+"""The dimensions by which records are grouped and filtered.
+
+Each is defined once, here, so that a report's breakdown, an export's filter and the app's directory select the same
+rows. To add one, add a line to `DIMENSIONS`.
+"""
+
+import ipaddress
+from collections import Counter
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Subquery, and_, case, false, func, or_, select
+
+from crawler.core.errors import InputError
+from crawler.core.status import Reason, Status
+from crawler.facts.places import region_named
+from registry.core.record import NIGHT
+from registry.store.records import current
+
+UNKNOWN = "Unknown"  # The group of the records that have no value.
+SIZES = {1: "1 page", 10: "2 to 10 pages", 30: "11 to 30 pages"}
+LARGEST = "Over 30 pages"
+NOT_REACHED, PLATFORM = "not-reached", "platform"
+STEPS = (NOT_REACHED, Status.UNSEEN.value, Status.NO_SITE.value, Status.PARKED.value, PLATFORM, Status.ACTIVE.value)
+
+
+def is_reached(view: Subquery = current) -> ColumnElement[bool]:
+    """A night has stored a record of this listed name."""
+    return and_(view.c.listed, view.c.source == NIGHT, view.c.reason != Reason.NOT_REACHED.value)
+
+
+def is_active(view: Subquery = current) -> ColumnElement[bool]:
+    """A night found a working site on this listed name."""
+    return and_(view.c.listed, view.c.source == NIGHT, view.c.status == Status.ACTIVE.value)
+
+
+@dataclass(frozen=True)
+class Dimension:
+    title: str  # As it stands in a sentence.
+    column: Callable[[Subquery], ColumnElement[Any]]  # Given `current`, or a view with the same columns.
+    group: Callable[[str], str | None] | None = None  # From the column's value to its group, where SQL cannot say.
+    order: tuple[str, ...] = ()  # Its groups, where they have an order of their own.
+    breakdown: bool = True  # False for what a report has a table of its own for.
+    of_sites: bool = False  # Its groups rank by their active sites, and not by all their names.
+    private: bool = False  # It tells of the registrant.
+    note: str = ""  # For a report's note of method.
+
+    def group_of(self, value: str | None) -> str:
+        return (self.group(value) if value and self.group else value) or UNKNOWN
+
+
+def _step(view: Subquery) -> ColumnElement[str]:
+    forwards = view.c.reason == Reason.PLATFORM.value
+    return case((~view.c.listed, None), (~is_reached(view), NOT_REACHED), (forwards, PLATFORM), else_=view.c.status)
+
+
+def _share_of(field: str) -> Callable[[Subquery], ColumnElement[str]]:
+    """A site with a caveat counts under that caveat, and not under the classifiers' guess."""
+    return lambda view: case((is_active(view), func.coalesce(view.c.caveat, view.c[field])))
+
+
+def _size(view: Subquery) -> ColumnElement[str]:
+    pages = view.c.pages_known
+    return case(*((pages <= most, text) for most, text in SIZES.items()), (pages > 0, LARGEST))
+
+
+@lru_cache(maxsize=10_000)
+def _region(name: str) -> str:
+    return region_named(name) or name.strip()
+
+
+def _subnet(address: str) -> str:
+    if ":" in address:
+        return str(ipaddress.ip_network((address, 48), strict=False))
+    return f"{address.rpartition('.')[0]}.0/24"
+
+
+DIMENSIONS = {
+    "step": Dimension("step of the funnel", _step, order=STEPS, breakdown=False),
+    "category": Dimension("category", _share_of("category"), breakdown=False),
+    "sector": Dimension("sector", _share_of("sector"), breakdown=False),
+    "region": Dimension(
+        "region",
+        lambda view: func.coalesce(view.c.region, view.c.list_region),
+        _region,
+        of_sites=True,
+        note="A site's region comes from the business register, else from its own address, else from the list.",
+    ),
+    "language": Dimension("language", lambda view: view.c.language, of_sites=True),
+    "network": Dimension(
+        "host network",
+        lambda view: view.c.address,
+        _subnet,
+        of_sites=True,
+        note="A host network is the /24 or /48 of a name's first address.",
+    ),
+    "cms": Dimension("CMS", lambda view: view.c.cms, of_sites=True),
+    "size": Dimension(
+        "site size",
+        _size,
+        order=(*SIZES.values(), LARGEST),
+        note="A site's size is the number of pages in its sitemap, read or linked to. It is a lower bound.",
+    ),
+    "registrant": Dimension("registrant", lambda view: view.c.registrant, of_sites=True, private=True),
+}
+
+
+def known_dimensions(connection: Connection) -> dict[str, Dimension]:
+    """Those of this store, by name."""
+    return dict(DIMENSIONS)
+
+
+def find_dimension(connection: Connection, name: str) -> Dimension:
+    known = known_dimensions(connection)
+    if name not in known:
+        raise InputError(f"no dimension {name[:100]!r}; there are {', '.join(known)}")
+    return known[name]
+
+
+def count_groups(connection: Connection, name: str, view: Subquery = current) -> Counter[str]:
+    """The records in each group of a dimension, to offer as a filter's choices. It scans the table."""
+    dimension, counts = find_dimension(connection, name), Counter[str]()
+    column = dimension.column(view)
+    for value, count in connection.execute(select(column, func.count()).select_from(view).group_by(column)):
+        counts[dimension.group_of(value)] += count
+    return counts
+
+
+def matching(
+    connection: Connection, name: str, groups: Collection[str], view: Subquery = current
+) -> ColumnElement[bool]:
+    """The condition that a record of `view` is in one of these groups, which are named as a report names them."""
+    dimension = find_dimension(connection, name)
+    column, values = dimension.column(view), set(groups)
+    if dimension.group:
+        wanted = values | {dimension.group_of(group) for group in groups}
+        stored = connection.scalars(select(column).select_from(view).where(column.is_not(None)).distinct())
+        values = {value for value in stored if dimension.group_of(value) in wanted}
+    return or_(column.in_(sorted(values)), func.coalesce(column, "") == "" if UNKNOWN in groups else false())
