@@ -10,11 +10,11 @@ from typing import NamedTuple
 from stdnum.eu import vat as european_vat
 from stdnum.it import iva
 
+from classify.nace import AmbiguousCodeError, sections_of
 from crawler.core.errors import InputError
 from crawler.facts.places import region_named
 from registry.core.terminal import warn
 from registry.formats.sheets import read_table
-from registry.reports.register.codes import AmbiguousCodeError, sections_of
 
 FAULTS_SHOWN = 10
 _YEARS = ("", " 2025", " 2022", " 2007")
@@ -113,11 +113,7 @@ def _understood(path: Path, kinds: dict[tuple[str, str], int]) -> tuple[dict[str
     try:
         sections = sections_of(codes)
     except AmbiguousCodeError as error:
-        [code] = error.args
-        raise InputError(
-            f"{path}, line {codes[code]}: the code {code[:40]!r} may have lost a leading zero; "
-            "save the codes as text, or with their dots"
-        ) from error
+        raise InputError(f"{path}, line {codes[error.code]}: {error}") from error
     regions = {place: region_named(place.zfill(5) if _is_short_postcode(place) else place) for place in places}
     for what, lines, found in (("ATECO code", codes, sections), ("region", places, regions)):
         faults = _Faults(path, f"no {what}", "it counts as unknown")

@@ -4,7 +4,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crawler.core.errors import InputError
-from registry.reports.register.codes import AmbiguousCodeError, sections_of
 from registry.reports.register.reading import read_register, vat_number
 from support.stores import active, many, other, printed, report, run_night
 
@@ -45,28 +44,9 @@ def test_a_workbook_with_numbers_for_cells(tmp_path):
     assert read_register(path).businesses == {A: READ[A], C: READ[C]}
 
 
-@pytest.mark.parametrize(
-    "codes",
-    [
-        {"95.31.10": "G", "45.20.10": "G", "95.21": "S", "68.12.00": "F", "68.20": "L", "K 62.10.00": "J", "64": "K"},
-        {"12100": "A", "14100": "A", "141000": "C", "471140": "G"},
-        {"0121": "A", "141": "C", "14100": "C"},
-        {"1102": "C", "1412": "C", "4711": "G"},
-        {"1": "A", "11": "C", "56": "I"},
-        dict.fromkeys(["", "K", "04.10", "11/02/2010", "2010-02-11", "1:21:00 PM", "1 day, 23:11:40", "47.11.4000"]),
-    ],
-)
-def test_codes_of_every_revision_give_the_old_sections(codes):
-    assert sections_of(codes) == codes
-
-
 @given(st.lists(st.text("0123456789.,: -AITEé٣²\0", max_size=14)))
 def test_any_cell_is_read_or_refused(cells):
     assert all(vat is None or (vat.isalnum() and vat_number(vat) == vat) for vat in map(vat_number, cells))
-    try:
-        assert set(sections_of(cells).values()) <= {None, *"ABCDEFGHIJKLMNOPQRSTU"}
-    except AmbiguousCodeError as error:
-        assert error.args[0] in cells
 
 
 @pytest.mark.parametrize(
