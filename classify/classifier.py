@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Self
 
+import msgspec
 import numpy as np
 
 from classify import combining
+from classify.answers import Evidence
 from classify.arrays import Array
 from classify.combining import Signals, chance, likeliest
 from classify.dictionary import Dictionaries
@@ -16,7 +18,7 @@ from classify.features import Features
 from classify.model import CATEGORY_MODEL, SECTOR_MODEL, Model, load_model
 from classify.reading import Reader
 from classify.taxonomy import AGRIFOOD, NACE, NON_AGRIFOOD
-from classify.text import Evidence, SiteText
+from classify.text import SiteText
 from classify.wordtable import Scores
 from crawler.core.errors import InputError
 from crawler.core.site import Site
@@ -85,7 +87,7 @@ class SiteClassifier:
             category, confidence, agrifood_score = by_words, words_confidence, max(agrifood_score, words_confidence)
 
         def verdict(answer: str, sure: float, evidence: list[Evidence]) -> dict[str, Any]:
-            return {"category": answer, "confidence": _capped(sure, caveat), "evidence": list(map(vars, evidence))}
+            return {"category": answer, "confidence": _capped(sure, caveat), "evidence": msgspec.to_builtins(evidence)}
 
         return Classification(
             category=category,
@@ -102,7 +104,7 @@ class SiteClassifier:
             taxonomies={
                 name: {
                     "category": found.winner or self.dictionaries.taxonomies[name].default,
-                    "evidence": list(map(vars, found.evidence(text, EVIDENCE_WORDS))),
+                    "evidence": msgspec.to_builtins(found.evidence(text, EVIDENCE_WORDS)),
                 }
                 for name, found in scores.items()
                 if name not in (AGRIFOOD, NACE)

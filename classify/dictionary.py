@@ -1,11 +1,9 @@
 """The dictionary classifier: every taxonomy's entries, found in one pass over a site."""
 
-import hashlib
 from pathlib import Path
 
 import numpy as np
 
-from classify import languages
 from classify.arrays import Array
 from classify.lemmas import Lemmatiser
 from classify.taxonomy import Taxonomy, load_taxonomies
@@ -66,7 +64,7 @@ class Dictionaries:
         self._may_be_entry, self._may_open = np.zeros((2, _SLOTS + 1), bool)
         self._may_be_entry[[key[0] & _SLOTS for key in self._rows if len(key) == 1]] = True
         self._may_open[[(key[0] * _MIX + key[1]) & _SLOTS for key in phrases]] = True
-        self.version = _digest(own)
+        self.version = dictionaries.digest(own, ("languages/*", "taxonomies/*/*"))
 
     def lists(self, key: Key, language: str, taxonomy: str, category: str) -> bool:
         table = self._tables[language][taxonomy]
@@ -137,11 +135,3 @@ def _kinds(
             else:
                 table[rows[chosen]] = kinds[chosen, None]
     return tables
-
-
-def _digest(own: Path | None) -> str:
-    total = hashlib.sha256()
-    for pattern in (languages.FILES, "taxonomies/*/*.toml", "taxonomies/*/*.txt"):
-        for path in dictionaries.find(pattern, own):
-            total.update(f"{path.parent.name}/{path.name}\0".encode() + path.read_bytes().replace(b"\r\n", b"\n"))
-    return total.hexdigest()[:8]

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from classify.arrays import Array
-from classify.lexicon import WordMap, load_lexicon
+from classify.lexicon import WordMap, base_lexicon
 from classify.text import Field, SiteText
 from classify.wordtable import Scores
 
@@ -49,7 +49,7 @@ class Space:
         if group == "clusters":
             return self.clusters.count if self.clusters else 0
         if group == "vectors":
-            return int(load_lexicon().vectors.shape[1])
+            return int(base_lexicon().vectors.shape[1])
         return PER_CATEGORY * sum(map(len, self.listed.values())) if group == "dictionary" else len(self.terms)
 
 

@@ -5,10 +5,9 @@ from pathlib import Path
 
 import msgspec
 
-from classify.tokens import tokens
+from classify.tokens import fold_word, tokens
 from crawler.core import dictionaries
 from crawler.core.errors import InputError
-from crawler.core.text import fold
 from crawler.core.textfile import read_toml
 
 FILES = "languages/*.toml"
@@ -53,11 +52,11 @@ def _merged(code: str, parts: list[_File]) -> Language:
     lemmas: dict[str, str] = {}
     for part in parts:
         lemmas |= {form: form for form in tokens(part.own_lemmas)}
-        lemmas |= {form: fold(lemma) for lemma, forms in part.lemmas.items() for form in tokens(forms)}
+        lemmas |= {form: fold_word(lemma) for lemma, forms in part.lemmas.items() for form in tokens(forms)}
     return Language(
         code,
         tlds=frozenset(tld for part in parts for tld in part.tlds),
-        endings=tuple(sorted((fold(end) for part in parts for end in part.endings if end), key=len, reverse=True)),
+        endings=tuple(sorted((fold_word(end) for part in parts for end in part.endings if end), key=len, reverse=True)),
         compounds=any(part.compounds for part in parts),
         stop_words=frozenset(word for part in parts for word in tokens(part.stop_words)),
         lemmas=lemmas,

@@ -7,8 +7,7 @@ import numpy as np
 
 from classify.languages import Language
 from classify.lexicon import Lexicon, WordMap
-from classify.tokens import Tokenizer, plain_tokenizer
-from crawler.core.text import fold
+from classify.tokens import Tokenizer, fold_word, plain_tokenizer
 
 BREAK = "¶"  # Stands between two blocks of text, so that no phrase spans them.
 END = array("q", [1 << 62]).tobytes()  # Its number, which is above that of any lemma.
@@ -27,10 +26,9 @@ class Lemmatiser(dict[str, bytes]):
         self.language = language
         self._lexicon = lexicon
         self._tokenize = tokenize
-        # Pages quote other languages, so a word that its own language lacks is looked up in the rest.
-        self._order = sorted(lexicon.forms, key=lambda code: code != language.code)
-        if language.code not in lexicon.forms:
-            self._order = []
+        # Pages quote other languages, so a word that its own language lacks is looked up in the base lexicon.
+        others = [code for code in lexicon.base_languages if code != language.code]
+        self._order = [language.code, *others] if language.code in lexicon.forms else []
         self.lemma = lru_cache(MAX_CACHED // 10)(self._lemma)
         self.stop_words = frozenset(map(self.lemma, language.stop_words))
         numbers = np.array([lexicon.number(word) for word in self.stop_words], np.int64)
@@ -49,7 +47,7 @@ class Lemmatiser(dict[str, bytes]):
         if "://" in text or "@" in text:
             return []
         found: list[str] = []
-        for form in self._tokenize(fold(text)):
+        for form in self._tokenize(fold_word(text)):
             if lemma := self._known(form):
                 found.append(lemma)
             elif len(form) <= MAX_WORD_LETTERS:

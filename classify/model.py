@@ -12,7 +12,7 @@ from classify import arrays
 from classify.arrays import Array, Header
 from classify.combining import Coefficients
 from classify.features import Clusters, Space
-from classify.lexicon import SHIPPED, WordMap, load_lexicon
+from classify.lexicon import SHIPPED, WordMap, base_lexicon
 from classify.svm import Setup, Stage
 from crawler.core.errors import InputError
 from crawler.core.site import Site
@@ -57,7 +57,7 @@ class Model:
             stages[name] = {"classes": stage.classes, "setup": asdict(stage.setup), "bias": stage.bias.tolist()}
             content |= {f"{name}.{group}": weights.astype(np.float16) for group, weights in stage.weights.items()}
         header = {
-            "lexicon": load_lexicon().digest,
+            "lexicon": base_lexicon().digest,
             "clusters": space.clusters.count if space.clusters else 0,
             "listed": list(space.listed.items()),
             "stages": stages,
@@ -70,7 +70,7 @@ class Model:
 def load_model(path: Path, stages: tuple[str, ...] = ("agrifood", "category")) -> Model:
     header, content = arrays.read(path)
     try:
-        if header["lexicon"] != load_lexicon().digest:
+        if header["lexicon"] != base_lexicon().digest:
             raise InputError(f"{path}: trained with another release's lexicon; train it again")
         space = _space(header, content)
         loaded = {name: _stage(name, header["stages"][name], content, space) for name in stages}
@@ -86,7 +86,7 @@ def _space(header: Header, content: dict[str, Array]) -> Space:
     if header["clusters"]:
         of_word = WordMap(content["clusters.lexicon"], dict(content["clusters.others"].tolist()))
         clusters = Clusters(header["clusters"], of_word)
-        if of_word.of_lexicon.shape != (len(load_lexicon().words),):
+        if of_word.of_lexicon.shape != (len(base_lexicon().words),):
             raise ValueError("clusters of the wrong shape")
     if content["idf"].shape != (len(content["terms"]) + 1,):
         raise ValueError("frequencies of the wrong shape")

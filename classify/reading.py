@@ -81,7 +81,7 @@ def _lead(home: Page) -> str:
 
 class Reader:
     def __init__(self, dictionaries: Path | None = None, tokenize: Tokenizer = plain_tokenizer) -> None:
-        self.lexicon = load_lexicon()
+        self.lexicon = load_lexicon(dictionaries)
         languages = load_languages(dictionaries)
         self.lemmatisers = {code: Lemmatiser(language, self.lexicon, tokenize) for code, language in languages.items()}
 
@@ -134,8 +134,8 @@ class Reader:
         lemmatiser = self.lemmatisers[language]
         weight = SCARCE_NAME_WEIGHT if scarce else NAME_WEIGHT
         return [
-            Passage(Field.NAME, None, weight, " ".join(split_name(domain, language)), lemmatiser),
-            Passage(Field.NGRAM, None, 0.0, _SEPARATOR.join(name_ngrams(domain, language)), lemmatiser),
+            Passage(Field.NAME, None, weight, " ".join(split_name(domain, language, self.lexicon)), lemmatiser),
+            Passage(Field.NGRAM, None, 0.0, _SEPARATOR.join(name_ngrams(domain, language, self.lexicon)), lemmatiser),
         ]
 
     def _language_of(self, page: Page, domain: str) -> str | None:

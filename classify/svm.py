@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
+from classify.answers import Evidence
 from classify.arrays import Array
 from classify.features import WORD_GROUPS, Features
-from classify.text import Evidence
 
 MIN_PULL = 0.005
 

@@ -3,16 +3,20 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
+from msgspec.structs import replace
 
+from classify.nace import division_section
 from crawler.core import dictionaries as folders
 from crawler.core.errors import InputError
 from crawler.core.textfile import read_toml
 
-AGRIFOOD = "agrifood"
-NACE = "nace"
+AGRIFOOD = DEFAULT_TAXONOMY = "agrifood"
+INDUSTRY = "industry"
+ACTIVITY = "activity"
+NACE = "nace"  # Has word lists but no answer of its own: a site's sector is that of its activity.
 NON_AGRIFOOD = "non-agrifood"
 RESERVED = ("parked", "cannot-tell")
 MAX_CATEGORIES = 500
@@ -20,10 +24,26 @@ _ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}")
 _Amount = Annotated[float, msgspec.Meta(ge=0, le=1000)]
 
 
+Trait = Literal["articles", "cart", "hours", "private"]
+
+
 class Category(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     name: str
     definition: str = ""
-    sector: str | None = None  # The NACE section that most of its businesses are in.
+    key: Annotated[str, msgspec.Meta(pattern="^[a-z0-9]$")] | None = None  # Chooses it in the review app.
+    parent: str | None = None  # Its category in the taxonomy's parent.
+    sector: str | None = None  # The NACE Rev. 2 section of most of its businesses. By default, that of `division`.
+    division: str | None = None  # In NACE Rev. 2.
+    division_2_1: str | None = None
+    agrifood: tuple[str, ...] = (NON_AGRIFOOD,)  # The agrifood categories that an activity goes with, usual one first.
+    frequency: Annotated[float, msgspec.Meta(gt=0, le=1000)] = 3.0  # How common it is, beside the others.
+    traits: tuple[Trait, ...] = ()  # What its sites tend to be: see classify.traits.
+    schema_types: tuple[str, ...] = ()  # The schema.org types that its sites declare.
+
+    @property
+    def sector_2_1(self) -> str | None:
+        """Its section in NACE Rev. 2.1."""
+        return division_section(self.division_2_1, "2.1") if self.division_2_1 else None
 
 
 class DecisionRule(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -38,6 +58,8 @@ class DecisionRule(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 class _File(msgspec.Struct, forbid_unknown_fields=True):
     name: str = ""
     default: str | None = None
+    exhaustive: bool = False
+    parent: str | None = None
     rule: DecisionRule = DecisionRule()
     categories: dict[str, Category] = {}
 
@@ -49,6 +71,8 @@ class Taxonomy:
     default: str | None  # The answer when no category's words are found.
     rule: DecisionRule
     categories: dict[str, Category]  # The default comes last.
+    exhaustive: bool = False  # Every site belongs to one of its categories.
+    parent: str | None = None  # The coarser taxonomy whose categories this one divides.
 
     @property
     def listed(self) -> list[str]:
@@ -67,8 +91,11 @@ def load_taxonomy(name: str, dictionaries: Path | None = None) -> Taxonomy:
         except msgspec.ValidationError as error:
             raise InputError(f"{path}: {error}") from error
         _check(name, file, path)
-    categories = dict(sorted(file.categories.items(), key=lambda item: item[0] == file.default))
-    return Taxonomy(name, file.name or name, file.default, file.rule, categories)
+    categories = {
+        id_: replace(category, sector=category.sector or division_section(category.division or ""))
+        for id_, category in sorted(file.categories.items(), key=lambda item: item[0] == file.default)
+    }
+    return Taxonomy(name, file.name or name, file.default, file.rule, categories, file.exhaustive, file.parent)
 
 
 def _overlaid(below: dict[str, Any], above: dict[str, Any]) -> dict[str, Any]:
@@ -81,7 +108,10 @@ def _overlaid(below: dict[str, Any], above: dict[str, Any]) -> dict[str, Any]:
 def _check(name: str, file: _File, path: Path) -> None:
     if not 0 < len(file.categories.keys() - {file.default}) <= MAX_CATEGORIES:
         raise InputError(f"{path}: needs from 1 to {MAX_CATEGORIES} [categories.<id>] tables")
-    for category in file.categories:
+    for category, details in file.categories.items():
+        for division, revision in ((details.division, "2"), (details.division_2_1, "2.1")):
+            if division is not None and not division_section(division, revision):
+                raise InputError(f"{path}: {division!r} is no division of NACE Rev. {revision}")
         if not _ID.fullmatch(category):
             raise InputError(f"{path}: the id {category!r} may hold only letters, digits, - and _, up to 40")
         if category in RESERVED:
@@ -100,7 +130,24 @@ def load_taxonomies(dictionaries: Path | None = None) -> dict[str, Taxonomy]:
             raise InputError(f"{path.parent}: a taxonomy's name may hold only letters, digits, - and _, up to 40")
         if path.parent.name not in described:
             raise InputError(f"{path.parent}: has no taxonomy.toml")
-    return {name: load_taxonomy(name, dictionaries) for name in sorted(described)}
+    taxonomies = {name: load_taxonomy(name, dictionaries) for name in sorted(described)}
+    for taxonomy in taxonomies.values():
+        _check_parent(taxonomy, taxonomies)
+    return taxonomies
+
+
+def _check_parent(taxonomy: Taxonomy, taxonomies: dict[str, Taxonomy]) -> None:
+    where, parent = f"taxonomies/{taxonomy.id}/taxonomy.toml", taxonomies.get(taxonomy.parent or "")
+    if taxonomy.parent and (parent is None or parent.parent or parent.id in (AGRIFOOD, NACE)):
+        raise InputError(f"{where}: {taxonomy.parent!r} is no taxonomy that can be a parent")
+    if (
+        parent
+        and (sibling := next(other.id for other in taxonomies.values() if other.parent == parent.id)) != taxonomy.id
+    ):
+        raise InputError(f"{where}: {parent.id!r} is already the parent of {sibling!r}")
+    for id_, category in taxonomy.categories.items():
+        if category.parent and not (parent and category.parent in parent.categories):
+            raise InputError(f"{where}: the parent of {id_!r}, {category.parent!r}, is not in the parent taxonomy")
 
 
 def load_categories(dictionaries: Path | None = None) -> dict[str, Category]:

@@ -2,13 +2,13 @@
 
 import re
 from bisect import bisect_right
-from dataclasses import dataclass
 from enum import IntEnum
 from itertools import accumulate, repeat
 from operator import attrgetter
 
 import numpy as np
 
+from classify.answers import Evidence
 from classify.arrays import Array
 from classify.lemmas import END, NUMBER_BYTES, Lemmatiser
 from classify.lexicon import DIGITS, Lexicon, WordMap
@@ -58,13 +58,6 @@ class Passage:
         return text[begin : ends[-1 if length > 1 else 0] if ends else None]
 
 
-@dataclass(frozen=True)
-class Evidence:
-    word: str
-    weight: float
-    page: str | None
-
-
 class SiteText:
     def __init__(
         self, passages: list[Passage], language: str, unreadable: bool, lexicon: Lexicon, lead: Passage | None = None
@@ -99,8 +92,9 @@ class SiteText:
         self.is_content = np.arange(size) < digits
         for lemmatiser in {id(passage.lemmatiser): passage.lemmatiser for passage in passages}.values():
             self.is_content &= self.look_up(lemmatiser.stop_numbers) < 0
-        self.with_vector = self.is_content[:listed].nonzero()[0]
-        self.vectors = lexicon.vectors.take(self.words[self.with_vector], axis=0)
+        content = self.is_content.nonzero()[0]
+        positions, self.vectors = lexicon.vectors_of(self.words[content])
+        self.with_vector = content[positions]
 
     def look_up(self, table: WordMap) -> Array:
         """The table's value for each word, or -1."""

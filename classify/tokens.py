@@ -21,5 +21,10 @@ def nltk_tokenizer() -> Tokenizer:
     return tokenize
 
 
+def fold_word(text: str) -> str:
+    """The spelling by which the classifiers know a word. Trained models hold hashes of it, so it must not change."""
+    return fold(text, keep_strokes=True)
+
+
 def tokens(text: str) -> list[str]:
-    return plain_tokenizer(fold(text))
+    return plain_tokenizer(fold_word(text))

@@ -6,9 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
+from classify.answers import Evidence
 from classify.arrays import Array
 from classify.taxonomy import Taxonomy
-from classify.text import REPETITION, Evidence, SiteText
+from classify.text import REPETITION, SiteText
 from classify.wordlists import WordKind
 
 STRONG = 3.0

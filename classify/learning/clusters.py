@@ -8,7 +8,7 @@ from sklearn.cluster import MiniBatchKMeans
 from sklearn.preprocessing import normalize
 
 from classify.features import Clusters
-from classify.lexicon import UNLISTED, WordMap, load_lexicon
+from classify.lexicon import UNLISTED, WordMap, base_lexicon
 from crawler.core.errors import InputError
 
 COUNT = 800
@@ -30,7 +30,7 @@ class _Stream:
 
 
 def build_clusters(sentences: Sentences, seed: int, count: int = COUNT) -> Clusters:
-    lexicon = load_lexicon()
+    lexicon = base_lexicon()
     vectors = normalize(lexicon.vectors.astype(np.float32))
     model = Word2Vec(
         vector_size=vectors.shape[1],

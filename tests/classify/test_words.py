@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from classify.lexicon import load_lexicon
 from classify.tokens import nltk_tokenizer, plain_tokenizer
 from classify.words import name_ngrams, split_name
 from crawler.core.text import fold
@@ -41,7 +42,7 @@ def test_any_name_can_be_split(name):
 
 
 def test_ngrams_overlap():
-    assert {"pane", "panetteria"} <= set(name_ngrams("lapanetteria.it", "it"))
+    assert {"pane", "panetteria"} <= set(name_ngrams("lapanetteria.it", "it", load_lexicon()))
 
 
 @given(st.text())

@@ -1,6 +1,5 @@
 """What every worker of a night must share. The crawl states it, and a worker adopts it or is refused."""
 
-import hashlib
 import json
 import logging
 from collections.abc import Mapping
@@ -28,11 +27,8 @@ def _as_json(settings: CrawlSettings | NightSettings) -> dict[str, Any]:
 
 def versions_of(settings: CrawlSettings, model: str) -> dict[str, str]:
     """The model's version leaves out the crawler's dictionaries, which decide what is parked."""
-    digest = hashlib.sha256()
-    for folder in filter(None, (dictionaries.SHIPPED, settings.dictionaries)):
-        for path in sorted(path for kind in ("txt", "toml", "csv", "tsv") for path in folder.rglob(f"[!.]*.{kind}")):
-            digest.update(path.relative_to(folder).as_posix().encode(errors="replace") + b"\0" + path.read_bytes())
-    return {"release": release_of("tld-census"), "model": model, "dictionaries": digest.hexdigest()[:8]}
+    digest = dictionaries.digest(settings.dictionaries)
+    return {"release": release_of("tld-census"), "model": model, "dictionaries": digest}
 
 
 def state_terms(settings: CrawlSettings, night: NightSettings, model: str) -> dict[str, Any]:
