@@ -15,9 +15,10 @@ from pathlib import Path
 from archive_sample import digest, halves
 
 from registry.archive.annotation import Annotator
-from registry.archive.entities import MIN_URLS, Entity, EntityKind, label
+from registry.archive.entities import Entity, EntityKind, label
 from registry.archive.language import MIN_PROBABILITY, Languages
 from registry.archive.url_words import name_words, phrases
+from registry.store.mentions import MIN_URLS
 
 Finder = Callable[[str], set[Entity]]
 

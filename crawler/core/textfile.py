@@ -9,8 +9,11 @@ import tomllib
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import chain
 from pathlib import Path
-from typing import Any, BinaryIO, cast
+from typing import Any, cast
+
+import chardet
 
 from crawler.core.errors import InputError
 
@@ -20,21 +23,10 @@ MAX_WHOLE_FILE_CHARACTERS = 20_000_000
 MAX_KEY_PARTS = 100
 _QUOTED = re.compile(r""""(?:[^"\\]|\\.)*+"?|'[^']*+'?""")
 _DEEP_KEY = re.compile(rf"(?:\.[ \t]*+[\w-]++[ \t]*+){{{MAX_KEY_PARTS}}}")
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-
-
-def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return bytes(error.object[error.start : error.end]).decode("cp1252", "replace"), error.end
-
-
-# A streamed file can be ASCII for a million lines before it shows its encoding, so each bad byte is judged alone.
-codecs.register_error("windows-1252-fallback", _as_windows_1252)
+_BLOCK_BYTES = 1 << 18
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+# Which ASCII character stands where says nothing of these encodings, and chardet takes `BMW.it` for a bitmap.
+_MASK_ASCII = bytes.maketrans(bytes(range(1, 128)), b"a" * 127)
 
 
 @contextmanager
@@ -55,34 +47,36 @@ def open_bytes(path: Path) -> Iterator[io.BufferedReader]:
         raise InputError(f"{path}: {(error.strerror or 'cannot be read').lower()}") from error
 
 
-def _encoding(start: bytes, path: Path) -> str:
-    for mark, name in _MARKS:
-        if start.startswith(mark):
-            return name
-    if b"\0" not in start:
-        return "utf-8-sig"
-    even, odd = start[::2].count(0), start[1::2].count(0)
-    if max(even, odd) > len(start) / 3 and min(even, odd) < len(start) / 20:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    raise InputError(f"{path}: not a text file")
+def encoding_of(block: bytes) -> str | None:
+    """None if the bytes are not text."""
+    return chardet.detect(block.translate(_MASK_ASCII), include_encodings=_ENCODINGS, max_bytes=1 << 20)["encoding"]
+
+
+def _decoded_blocks(stream: io.BufferedReader, path: Path) -> Iterator[str]:
+    """The text in pieces. A list can be ASCII for a million lines before one block shows its encoding."""
+    while block := stream.read(_BLOCK_BYTES) + stream.readline(_BLOCK_BYTES):
+        if (encoding := encoding_of(block)) is None:
+            raise InputError(f"{path}: not a text file")
+        if encoding == "ascii":
+            yield block.decode(encoding)
+        else:
+            yield from codecs.iterdecode(
+                chain([block], iter(lambda: stream.read(_BLOCK_BYTES), b"")), encoding, "replace"
+            )
 
 
 def decoded_lines(stream: io.BufferedReader, path: Path) -> Iterator[str]:
     """Each line of an open file, without its line ending."""
-    encoding = _encoding(stream.peek(4096)[:4096], path)
-    errors = "windows-1252-fallback" if encoding == "utf-8-sig" else "replace"
-    text = io.TextIOWrapper(cast("BinaryIO", stream), encoding, errors)
-    try:
-        number = 0
-        while line := text.readline(MAX_LINE_CHARACTERS + 1):
-            number += 1
-            line = line.removesuffix("\n")
-            if len(line) > MAX_LINE_CHARACTERS:
-                raise InputError(f"{path}, line {number}: longer than {MAX_LINE_CHARACTERS:,} characters")
-            yield line
-    finally:
-        if not stream.closed:
-            text.detach()
+    newlines, rest, count = io.IncrementalNewlineDecoder(None, translate=True), "", 0
+    for text in _decoded_blocks(stream, path):
+        *lines, rest = (rest + newlines.decode(text)).split("\n")
+        # A block is shorter than the limit, so only a line that spans blocks can pass it.
+        if len(lines[0] if lines else rest) > MAX_LINE_CHARACTERS:
+            raise InputError(f"{path}, line {count + 1}: longer than {MAX_LINE_CHARACTERS:,} characters")
+        count += len(lines)
+        yield from lines
+    if newlines.decode("", final=True) or rest:
+        yield rest
 
 
 def read_lines(path: Path) -> Iterator[tuple[int, str]]:
@@ -92,7 +86,7 @@ def read_lines(path: Path) -> Iterator[tuple[int, str]]:
 
 
 def read_entries(path: Path) -> Iterator[tuple[int, str]]:
-    """The lines that say something, trimmed. A comment runs from a `#` at the start or after a space."""
+    """The lines that are not empty, trimmed. A comment runs from a `#` at the start or after a space."""
     for number, line in read_lines(path):
         entry = f" {line}".replace("\t#", " #").partition(" #")[0].strip().strip("\ufeff\x1a")
         if entry:

@@ -20,10 +20,13 @@ _MEDIA = ("image/", "video/", "audio/", "font/", "application/pdf", "application
 
 @dataclass(slots=True)
 class Exchange:
+    """What came of one request."""
+
     result: Response | Reason
     connected: bool = True  # If not, no request was sent.
     abandoned: bool = False  # We hung up on a server that may still be working.
     stale: bool = False  # The server had closed a connection that we kept, so the request is worth making again.
+    sent_headers: tuple[tuple[str, str], ...] = ()  # Of a request that was answered, as Latin-1 like a response's.
 
 
 class HttpClient:
@@ -35,19 +38,20 @@ class HttpClient:
         self._session = new_session(self._connector)
 
     async def close(self) -> None:
-        self._connector.hang_up()
+        self._connector.disconnect()
         await self._session.close()
 
     async def get(self, url: str, address: str, port: int, headers: dict[str, str]) -> Exchange:
+        """Ask this address for a URL, with no redirect followed."""
         scheme, _, authority = url.split("/", 3)[:3]
-        dialled = f"[{address}]" if ":" in address else address
+        literal = f"[{address}]" if ":" in address else address
         connector, reply, chunks = self._connector, None, list[bytes]()
         failure: Exception | None = None
         whole = False
         try:
             async with asyncio.timeout(self._timeout):
                 reply = await self._session.get(
-                    URL(f"{scheme}//{dialled}:{port}{target_of(url)}", encoded=True),
+                    URL(f"{scheme}//{literal}:{port}{target_of(url)}", encoded=True),
                     headers={"Host": authority, **headers},
                     allow_redirects=False,
                     server_hostname=host_of(url) if scheme == "https:" else None,
@@ -58,33 +62,32 @@ class HttpClient:
             if reply is not None:
                 chunks.append(arrived_before_failure(reply.content))
         finally:
-            handler, connected, connector.dialling = connector.handler, not connector.dialling, False
+            handler, connected, connector.connecting = connector.handler, not connector.connecting, False
             if not whole:
-                connector.hang_up()
+                connector.disconnect()
                 if reply is not None:
                     reply.close()
         timed_out = isinstance(failure, TimeoutError)
         abandoned = connected and (timed_out or (failure is None and not whole))
         head, sent = handler.head if handler is not None and reply is not None else None, b"".join(chunks)
         # A success with no body yet says nothing, and must not pass for a blank page.
-        if handler is None or head is None or (failure and head.status < 300 and not sent):
+        if handler is None or reply is None or head is None or (failure and head.status < 300 and not sent):
             garbled = isinstance(failure, ValueError) or (handler is not None and handler.garbled)
             stale = handler is not None and handler.requests > 1 and not (handler.head or timed_out or garbled)
             return Exchange(Reason.BAD_RESPONSE if garbled else _reason(failure), connected, abandoned, stale)
-        declared = ",".join(value for name, value in head.headers if name == "content-encoding")
-        body, inflated = codings.decode(sent, declared, MAX_BODY_BYTES)
+        body, inflated = codings.decode(sent, head.header("content-encoding"), MAX_BODY_BYTES)
         if sent and not body and not inflated and head.status < 300:
             return Exchange(_reason(failure) if failure else Reason.BAD_RESPONSE, True, abandoned)
         truncated = not (whole and inflated)
         response = Response(url, head.status, head.headers, body, truncated, address, handler.certificate)
-        return Exchange(response, True, abandoned)
+        asked = tuple((name, value.encode().decode("latin-1")) for name, value in reply.request_info.headers.items())
+        return Exchange(response, True, abandoned, sent_headers=asked)
 
     async def _read(self, reply: ClientResponse, chunks: list[bytes]) -> bool:
-        """Whether the whole body came."""
+        """Read the body into `chunks`, up to the limit, and return whether all of it came."""
         handler = self._connector.handler
         assert handler is not None and handler.head
-        kind = next((value for name, value in handler.head.headers if name == "content-type"), "")
-        room = MAX_MEDIA_BYTES if kind.lower().startswith(_MEDIA) else MAX_BODY_BYTES
+        room = MAX_MEDIA_BYTES if handler.head.header("content-type").lower().startswith(_MEDIA) else MAX_BODY_BYTES
         while chunk := await reply.content.readany():
             chunks.append(chunk)
             if (room := room - len(chunk)) < 0:

@@ -3,26 +3,32 @@
 import re
 
 import brotli
+import zstandard
 from zlib_ng import zlib_ng  # Inflates in half the time of zlib.
 
 GZIP_MAGIC = b"\x1f\x8b"
-ACCEPTED = "gzip, deflate, br"
+ACCEPTED = "gzip, deflate, br, zstd"
 _MAX_LAYERS = 3
 _MAX_MEMBERS = 100
 _PIECE = 1024
-_NAMES = ("gzip", "x-gzip", "deflate", "br")
+_ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+_ZSTD_PIECE = 256  # Its decompressor takes no output limit, and four bytes can give 128 KiB.
+_ZSTD_WINDOW = 1 << 27
+_NAMES = ("gzip", "x-gzip", "deflate", "br", "zstd")
 _GZIP = re.compile(rb"(?:\xef\xbb\xbf|\s){0,20}+(?=\x1f\x8b)")  # A script's stray output can come first.
 _CONTROLS = bytes(byte for byte in range(1, 32) if byte not in b"\t\n\f\r\x1b")
 
 
 def decode(body: bytes, codings: str, limit: int) -> tuple[bytes, bool]:
-    """The plain bytes, and whether they are whole. The bytes are believed before the header, which often lies."""
+    """The plain bytes, and whether they are whole. Magic numbers overrule the header, which is often wrong."""
     declared = [name for part in codings.lower().split(",") if (name := part.strip()) in _NAMES]
     whole = True
     for _ in range(_MAX_LAYERS):
         coding = declared.pop() if declared else ""
         if gzipped := _GZIP.match(body):
             body, finished = _gunzip(body[gzipped.end() :], limit)
+        elif body.startswith(_ZSTD_MAGIC) or (coding == "zstd" and body[1:4] == b"\x2a\x4d\x18"):  # A skippable frame.
+            body, finished = _unzstd(body, limit)
         elif coding and body and (undone := _undo(body, coding, limit)):
             body, finished = undone
         else:
@@ -83,6 +89,23 @@ def _inflate(data: bytes, form: int, limit: int) -> tuple[bytes, bytes, bool]:
                 break
             at += step
     return bytes(plain), b"", False
+
+
+def _unzstd(data: bytes, limit: int) -> tuple[bytes, bool]:
+    context, plain, at = zstandard.ZstdDecompressor(max_window_size=_ZSTD_WINDOW), bytearray(), 0
+    frame = context.decompressobj()
+    try:
+        while at < len(data) and len(plain) <= limit:
+            if frame.eof:
+                frame = context.decompressobj()
+            piece = data[at : at + _ZSTD_PIECE]
+            plain += frame.decompress(piece)
+            at += len(piece) - len(frame.unused_data)
+            if frame.eof and not data.startswith(_ZSTD_MAGIC, at):
+                break
+    except zstandard.ZstdError:
+        return bytes(plain), False
+    return bytes(plain), frame.eof
 
 
 def _unbrotli(data: bytes, limit: int) -> tuple[bytes, bool]:

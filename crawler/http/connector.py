@@ -1,6 +1,6 @@
 """The parts of aiohttp that are replaced: how it connects, and how it reads a head.
 
-This file alone leans on aiohttp's insides. tests/crawler/http/test_client.py shows whether a new release still fits.
+This file alone uses aiohttp's internals. tests/crawler/http/test_client.py shows whether a new release still fits.
 """
 
 import asyncio
@@ -11,8 +11,7 @@ from aiohttp import BaseConnector, ClientRequest, ClientSession, ClientTimeout, 
 from aiohttp.client_proto import ResponseHandler
 
 from crawler.http import tls
-from crawler.http.chunks import ChunkState, Unchunker
-from crawler.http.head import BadHead, ResponseHead, may_be_whole, split_head
+from crawler.http.framing import BadHead, ChunkState, ResponseHead, Unchunker, may_be_whole, split_head
 
 _LAST_CHUNK = b"0\r\n\r\n"
 
@@ -22,11 +21,16 @@ class LenientHandler(ResponseHandler):
 
     head: ResponseHead | None = None
     certificate: str | None = None
+    tls_session: ssl.SSLObject | None = None
     garbled = False
     requests = 0
     _unread = b""
     _left: int | None = None
     _chunks: Unchunker | None = None
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self.tls_session = transport.get_extra_info("ssl_object")
+        super().connection_made(transport)
 
     def set_response_params(self, **options: Any) -> None:
         self.head, self._unread, self._chunks = None, b"", None
@@ -92,40 +96,43 @@ class LenientHandler(ResponseHandler):
 
 
 class Connector(BaseConnector):
-    """Dials the literal address in a request's URL, and keeps one connection: the last."""
+    """Connects to the literal address in a request's URL, and keeps one connection: the last."""
 
     def __init__(self) -> None:
         super().__init__(limit=0, keepalive_timeout=None)
         self.handler: LenientHandler | None = None
-        self.dialling = False
+        self.connecting = False
         self._faults: dict[tuple[str, str | None], str] = {}
 
-    def hang_up(self) -> None:
+    def disconnect(self) -> None:
         if self.handler is not None:  # A handler is a queue, and false when empty.
             self.handler.abort()
             self.handler = None
 
     async def _create_connection(self, req: ClientRequest, traces: Any, timeout: ClientTimeout) -> ResponseHandler:
-        self.hang_up()
-        self.dialling = True
-        handler = await (self._dial_tls(req) if req.is_ssl() else self._dial(req, None))
-        self.handler, self.dialling = handler, False
+        self.disconnect()
+        self.connecting = True
+        handler = await (self._connect_tls(req) if req.is_ssl() else self._connect(req, None))
+        self.handler, self.connecting = handler, False
         return handler
 
-    async def _dial_tls(self, req: ClientRequest) -> LenientHandler:
+    async def _connect_tls(self, req: ClientRequest) -> LenientHandler:
         server = (req.host, req.server_hostname)
-        if (state := self._faults.get(server)) is None:
+        refusal = None
+        if server not in self._faults:
             try:
-                handler = await self._dial(req, tls.strict_context())
+                handler = await self._connect(req, tls.strict_context())
                 handler.certificate = tls.VALID
                 return handler
             except (ssl.SSLError, ConnectionResetError, ConnectionAbortedError) as error:
-                state = tls.fault(error)
-        handler = await self._dial(req, tls.lenient_context())
-        handler.certificate = self._faults[server] = state
+                refusal = error
+        handler = await self._connect(req, tls.lenient_context())
+        if refusal:
+            self._faults[server] = tls.fault(refusal, handler.tls_session)
+        handler.certificate = self._faults[server]
         return handler
 
-    async def _dial(self, req: ClientRequest, context: ssl.SSLContext | None) -> LenientHandler:
+    async def _connect(self, req: ClientRequest, context: ssl.SSLContext | None) -> LenientHandler:
         loop = asyncio.get_running_loop()
         assert req.url.raw_host and req.url.port
         secure: dict[str, Any] = {"ssl": context, "server_hostname": req.server_hostname} if context else {}
@@ -139,10 +146,10 @@ def new_session(connector: Connector) -> ClientSession:
     session = ClientSession(
         connector=connector, cookie_jar=DummyCookieJar(), auto_decompress=False, timeout=ClientTimeout()
     )
-    session._retry_connection = False  # Its second try would not pass the gate.
+    session._retry_connection = False  # Its second try would not pass the throttle.
     return session
 
 
 def arrived_before_failure(body: StreamReader) -> bytes:
-    """aiohttp's readers raise a body's error ahead of the bytes that they still hold."""
+    """The bytes still buffered when a body failed. aiohttp's readers raise the error without giving them."""
     return b"".join(body._buffer)

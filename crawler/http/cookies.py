@@ -1,51 +1,68 @@
-"""The cookies of one visit. Some sites redirect for ever without them."""
+"""The cookies of one visit, in the standard library's jar. Some sites redirect for ever without them.
 
+aiohttp's jar is not used: it keeps a cookie that expired at the epoch, which is the usual way to delete one.
+"""
+
+import io
 import re
+from email.message import Message
+from http.cookiejar import Cookie, CookieJar, DefaultCookiePolicy
+from typing import Any
 from urllib.parse import quote
+from urllib.request import Request
+from urllib.response import addinfourl
 
 from crawler.core.names import registered_domain
-from crawler.core.urls import host_of, is_within, target_of
 
 MAX_COOKIES = 60
 MAX_COOKIE_HEADER_BYTES = 7000
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f]")
-_LONG_AGO = re.compile(r"\b(?:19\d\d|200\d|201\d)\b")  # A visit is too short for any other date to matter.
+_MAX_SET_COOKIE_CHARACTERS = 5000
+_CONTROLS = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
+
+
+class _BrowserPolicy(DefaultCookiePolicy):
+    """Refuses a cookie for a public suffix, and keeps one with no Domain from sub-domains."""
+
+    def __init__(self) -> None:
+        super().__init__(strict_ns_domain=self.DomainStrictNonDomain)
+
+    def set_ok(self, cookie: Cookie, request: Request) -> bool:
+        for_suffix = cookie.domain_specified and registered_domain(cookie.domain.lstrip(".")) is None
+        return not for_suffix and super().set_ok(cookie, request)
 
 
 class Cookies:
+    """Takes Set-Cookie headers and gives Cookie headers, within limits of number and size."""
+
     def __init__(self) -> None:
-        self._jar: dict[tuple[str, str, str], tuple[str, bool, bool]] = {}
+        self._jar = CookieJar(_BrowserPolicy())
 
     def keep(self, url: str, set_cookie: str) -> None:
-        sent = set_cookie.encode("latin-1", "replace")
-        try:
-            pair, *rest = sent.decode().split(";")
-        except UnicodeError:  # aiohttp writes only UTF-8. Most servers read escapes as the bytes that they stand for.
-            pair, *rest = quote(sent, safe=bytes(range(128))).split(";")
-        if not (pair := pair.strip()) or len(pair) > 4096 or _CONTROLS.search(pair):
+        if len(set_cookie) > _MAX_SET_COOKIE_CHARACTERS or _CONTROLS.search(set_cookie):
             return
-        attributes = {key.strip().lower(): value.strip() for key, _, value in (part.partition("=") for part in rest)}
-        host, domain = host_of(url), attributes.get("domain", "").lstrip(".").lower()
-        if domain and not (is_within(host, domain) and (domain == host or registered_domain(domain))):
-            return
-        path = attributes.get("path", "")
-        if not path.startswith("/"):
-            path = target_of(url).partition("?")[0].rpartition("/")[0]
-        key = (domain or host, path.rstrip("/"), pair.partition("=")[0])
-        age = attributes.get("max-age")
-        if (age == "0" or age.startswith("-")) if age else _LONG_AGO.search(attributes.get("expires", "")):
-            self._jar.pop(key, None)
-        elif key in self._jar or len(self._jar) < MAX_COOKIES:
-            self._jar[key] = (pair, bool(domain), "secure" in attributes)
+        headers = Message()
+        headers["Set-Cookie"] = _as_utf_8(set_cookie)
+        response: Any = addinfourl(io.BytesIO(), headers, url)
+        with response:
+            self._jar.extract_cookies(response, Request(url))
+        for cookie in list(self._jar)[MAX_COOKIES:]:
+            self._jar.clear(cookie.domain, cookie.path, cookie.name)
 
     def header(self, url: str) -> str:
+        """Empty if no cookie belongs to this URL."""
         if not self._jar:
             return ""
-        host, place = host_of(url), target_of(url).partition("?")[0] + "/"
-        pairs, room = [], MAX_COOKIE_HEADER_BYTES
-        for (domain, path, _), (pair, subdomains, secure) in self._jar.items():
-            fits = (is_within(host, domain) if subdomains else host == domain) and place.startswith(f"{path}/")
-            if fits and len(pair) < room and (url.startswith("https:") or not secure):
-                pairs.append(pair)
-                room -= len(pair) + 2
-        return "; ".join(pairs)
+        request = Request(url)
+        self._jar.add_cookie_header(request)
+        header = request.get_header("Cookie", "")
+        too_long = len(header) > MAX_COOKIE_HEADER_BYTES
+        return header[:MAX_COOKIE_HEADER_BYTES].rpartition(";")[0] if too_long else header
+
+
+def _as_utf_8(value: str) -> str:
+    """aiohttp sends only UTF-8. Other bytes are percent-encoded, which most servers undo."""
+    received = value.encode("latin-1", "replace")
+    try:
+        return received.decode()
+    except UnicodeError:
+        return quote(received, safe=bytes(range(128)))

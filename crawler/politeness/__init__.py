@@ -1,1 +1,1 @@
-"""What we may ask, and the proof of what we did ask."""
+"""Which requests may be made and how fast, and the log of those that were."""

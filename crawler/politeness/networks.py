@@ -1,4 +1,4 @@
-"""The addresses and ports that may be dialled."""
+"""The addresses and ports that the crawler may connect to."""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -13,7 +13,7 @@ _SPECIAL = tuple(map(ip_network, ("192.0.0.0/24", "192.88.99.0/24", "2002::/16",
 
 
 def canonical(address: str) -> str:
-    """One spelling for each address, so that ::ffff:192.0.2.1 passes no gate and no check of its own."""
+    """One spelling for each address, so that ::ffff:192.0.2.1 shares the throttle and the checks of 192.0.2.1."""
     ip = ip_address(address)
     return str((isinstance(ip, IPv6Address) and ip.ipv4_mapped) or ip)
 

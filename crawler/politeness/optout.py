@@ -75,7 +75,7 @@ class OptOut:
                 _log.warning("%s. Every earlier opt-out stays in force", fault)
 
     def _load(self) -> str | None:
-        """The first fault, if any. A file with a fault, or caught empty while it is saved, only ever adds."""
+        """Read the file, and return its first fault. A faulty or empty file adds entries, and removes none."""
         if self._path is None:
             return None
         domains: set[str] = set()

@@ -1,4 +1,4 @@
-"""What was asked of whom: one file of JSON lines for each day (UTC), which several processes may append to."""
+"""The request log: one file of JSON lines for each day (UTC), which several processes may append to."""
 
 import os
 from collections.abc import Iterator
@@ -94,7 +94,7 @@ def read_log(
 
 
 def expire(folder: Path, before: date) -> int:
-    """Delete the days before this one, and say how many there were."""
+    """Delete the days before this one, and return how many there were."""
     old = [path for day, path in _days(folder) if day < before]
     for path in old:
         path.unlink(missing_ok=True)
@@ -102,7 +102,7 @@ def expire(folder: Path, before: date) -> int:
 
 
 def erase(folder: Path, *domains: str) -> int:
-    """Blank these domains' lines in place, which is safe while a night appends, and say how many there were."""
+    """Blank these domains' lines in place, which is safe while a night appends, and return how many there were."""
     wanted, erased = set(domains), 0
     needle = domains[0].encode() if len(wanted) == 1 else b""
     for _, path in _days(folder):

@@ -1,4 +1,8 @@
-"""robots.txt by RFC 9309, with Crawl-delay and Sitemap. No rule becomes a regular expression."""
+"""Parse robots.txt by RFC 9309, with Crawl-delay and Sitemap.
+
+The parser is our own because the standard library's has no wildcards or longest match, and protego gives a group named
+`tld` to the agent `tld-census`. Here the cost of matching is also bounded, so a hostile file cannot stall a night.
+"""
 
 import codecs
 import math
@@ -12,6 +16,7 @@ MAX_MATCHING_STEPS = 2_000_000  # Wildcard rules times the characters of a URL. 
 _LINE_END = re.compile(rb"[\r\n]+")
 _FIELD = re.compile(rb"\s*([A-Za-z]+(?:[-_ ][Aa]gent|[-_ ][Dd]elay|-[A-Za-z]+)?)(?:\s*:|\s)(.*)", re.DOTALL)
 _TOKEN = re.compile(rb"[a-z_-]+|\*(?!\S)")
+_ABSOLUTE = re.compile(rb"https?://([^/:]*)[^/]*", re.IGNORECASE)
 _ESCAPE = re.compile(r"%([0-9A-Fa-f]{2})")
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
 _DISALLOW = (b"disallow", b"dissallow", b"disalow", b"dissalow", b"diasllow")
@@ -57,7 +62,7 @@ class _Rule:
 
 @dataclass(frozen=True, slots=True)
 class Robots:
-    """What one robots.txt asks of us. The default asks nothing."""
+    """The rules of one robots.txt that apply to us. The default allows everything."""
 
     rules: tuple[_Rule, ...] = ()  # The most specific first, and of two alike the one that allows.
     crawl_delay: float = 0.0
@@ -74,7 +79,8 @@ class Robots:
         return next((rule.allows for rule in self.rules for spelt in spellings if rule.matches(spelt)), True)
 
 
-def parse_robots(body: bytes) -> Robots:
+def parse_robots(body: bytes, host: str = "") -> Robots:
+    """The rules for our product token. A rule written as a whole URL counts only if it names `host`."""
     if body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         body = body.decode("utf-16", "replace").encode()
     lines = _LINE_END.split(body[:MAX_ROBOTS_BYTES].removeprefix(codecs.BOM_UTF8))
@@ -110,15 +116,21 @@ def parse_robots(body: bytes) -> Robots:
             for agent in agents:
                 groups[agent].append((field, value))
     ours = PRODUCT.encode() if PRODUCT.encode() in groups else b"*"
-    rules = [_rule(value, field == b"allow") for field, value in groups.get(ours, ()) if value]
+    rules = [_rule(path, field == b"allow") for field, value in groups.get(ours, ()) if (path := _path(value, host))]
     rules.sort(key=lambda rule: (-rule.length, not rule.allows))
     return Robots(tuple(rules), delays.get(ours, 0.0), tuple(sitemaps[:20]), sum(len(rule.parts) > 1 for rule in rules))
 
 
+def _path(pattern: bytes, host: str) -> bytes:
+    """The pattern without the site's own origin. Empty if it names another site."""
+    if not (url := _ABSOLUTE.match(pattern)):
+        return pattern
+    is_own = url[1].lower().removeprefix(b"www.") == host.removeprefix("www.").encode()
+    return (pattern[url.end() :] or b"/") if is_own else b""
+
+
 def _rule(pattern: bytes, allows: bool) -> _Rule:
-    if pattern.startswith((b"http://", b"https://")):
-        pattern = b"/" + b"".join(pattern.split(b"/", 3)[3:])
-    elif not pattern.startswith((b"/", b"*")):
+    if not pattern.startswith((b"/", b"*")):
         pattern = b"/" + pattern
     anchored = pattern.endswith(b"$")
     parts = [_spelt(part) for part in pattern.removesuffix(b"$").split(b"*")]

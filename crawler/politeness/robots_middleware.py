@@ -6,7 +6,7 @@ from collections.abc import Callable
 from weakref import WeakValueDictionary
 
 from crawler.core.status import Reason
-from crawler.core.urls import origin_of, target_of
+from crawler.core.urls import host_of, origin_of, target_of
 from crawler.core.web import Request, Response, Web, redirect_target
 from crawler.politeness.backoff import MAX_WAIT
 from crawler.politeness.robots import MAX_ROBOTS_BYTES, Robots, parse_robots
@@ -83,7 +83,11 @@ class RobotsMiddleware:
             if response.status >= 500:
                 return Reason.ROBOTS_UNAVAILABLE
             if response.status < 300:
-                return Reason.ROBOTS_UNAVAILABLE if _lost_its_end(response) else parse_robots(response.body)
+                return (
+                    Reason.ROBOTS_UNAVAILABLE
+                    if _lost_its_end(response)
+                    else parse_robots(response.body, host_of(origin))
+                )
             target = redirect_target(response)
             # Forwarding services send every path to one home page, which holds no rules.
             if target is None or target_of(target) == "/" or self._platforms.covers(target, url):

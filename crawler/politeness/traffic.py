@@ -1,4 +1,4 @@
-"""How hard some logged requests pressed on their servers."""
+"""Totals and peak rates of some logged requests."""
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
@@ -28,7 +28,7 @@ class Traffic(Struct, frozen=True):
 
 
 def measure(entries: Sequence[LoggedRequest]) -> Traffic:
-    """The entries are in order of time."""
+    """Summarise entries that are in order of time."""
     by_address = defaultdict(list)
     for entry in entries:
         by_address[entry.address].append(entry)

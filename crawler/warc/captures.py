@@ -1,4 +1,4 @@
-"""One line of an index, or the like from a WARC record; and the paper's test of it."""
+"""A capture of a URL, from a CDX line or a WARC record: its time, its domain, and whether it is HTML."""
 
 import re
 import struct
@@ -47,12 +47,20 @@ def parse_time(text: str) -> int:
 
 
 def is_html(url: str, media_type: str) -> bool | None:
-    """None where neither the type nor the extension tells, as for most revisits."""
+    """Whether a capture is HTML. None where neither the type nor the extension tells, as for most revisits."""
     media_type = media_type.lower()
     if media_type not in _NO_TYPES:
         return media_type.startswith(_HTML_TYPES)
     path = url.partition("?")[0]
     return True if _HTML_ENDING.search(path) else False if _ASSET_ENDING.search(path) else None
+
+
+def url_text(raw: bytes) -> str:
+    """A captured URL's bytes as text. Sites of the 2000s wrote some segments of a path in their own code page."""
+    try:
+        return raw.decode()
+    except UnicodeDecodeError:
+        return "/".join(map(url_text, raw.split(b"/"))) if b"/" in raw else raw.decode("cp1252", "replace")
 
 
 def domain_of(url: str) -> str | None:

@@ -25,7 +25,7 @@ def open_archive(path: Path, offset: int = 0) -> Iterator[Unpacker]:
 
 
 class Damage:
-    """The faults of one file. The first few are told, and all are counted."""
+    """Counts the faults of one file, and warns of the first few."""
 
     def __init__(self, path: Path, warn: Callable[[str], None]) -> None:
         self.path, self._warn, self.count = path, warn, 0

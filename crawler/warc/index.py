@@ -1,7 +1,8 @@
-"""Where each response is in a set of WARC files. The index is on disk, and lasts for one run."""
+"""An index of the responses in a set of WARC files, in a scratch SQLite file that lasts for one run."""
 
 import sqlite3
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,7 +11,7 @@ from crawler.core.urls import page_key, resolve
 from crawler.core.web import CODING_HEADERS, Response
 from crawler.warc.captures import Capture, domain_of, is_html, parse_time
 from crawler.warc.files import Damage, open_archive
-from crawler.warc.messages import Message, parse_message, to_response
+from crawler.warc.messages import ArchivedMessage, parse_message, to_response
 from crawler.warc.records import WarcRecord, read_record_at, read_records
 from crawler.warc.unpacking import DamageError
 
@@ -37,7 +38,7 @@ _EMPTY_DIGEST = "SHA1:3I42H3S6NNFQ2MSVX7XZKYAYSCX5QBYJ"
 
 
 class IndexEntry(NamedTuple):
-    """A response with a body to give: its own, or that of the record that it revisits."""
+    """A response whose body is available: in its own record, or in the one that it revisits."""
 
     url: str
     time: int
@@ -47,12 +48,14 @@ class IndexEntry(NamedTuple):
 
 
 class WarcIndex:
+    """Finds archived responses by URL and time. `add` each file, then `finish`, then query it."""
+
     def __init__(self, scratch: sqlite3.Connection) -> None:
         self._db, self._paths = scratch, list[Path]()
         scratch.executescript(_SCHEMA)
 
     def add(self, damage: Damage) -> int:
-        """Index a file, and say how many responses it has."""
+        """Index the file at `damage.path`, and return its number of responses."""
         self._paths.append(damage.path)
         with open_archive(damage.path) as stream:
             return sum(self._add_record(record, damage) for record in read_records(stream, damage))
@@ -73,9 +76,9 @@ class WarcIndex:
             return False
         if kind == "response" and (message is None or _lacks_its_body(message)):
             return False
-        if message and message.status == _NOT_MODIFIED:
+        if message and message.head.status == _NOT_MODIFIED:
             message = None
-        media_type = message.header("content-type").partition(";")[0].strip() if message else ""
+        media_type = message.head.header("content-type").partition(";")[0].strip() if message else ""
         block = None
         if record.offset is None:
             is_page = is_html(url, media_type) is not False
@@ -83,7 +86,7 @@ class WarcIndex:
         self._db.execute(
             f"INSERT INTO responses VALUES (NULL{', ?' * 18})",
             (
-                *(url, page_key(url), domain, time, message.status if message else None, media_type),
+                *(url, page_key(url), domain, time, message.head.status if message else None, media_type),
                 *(record.get("record-id"), record.get("concurrent-to"), record.get("payload-digest").upper()),
                 *(kind == "revisit" or not message, record.get("refers-to")),
                 resolve("about:blank", record.get("refers-to-target-uri")) or url,
@@ -101,7 +104,7 @@ class WarcIndex:
         yield from self._db.execute(query)
 
     def domains(self) -> Iterator[tuple[str, int]]:
-        """Each with the time of its latest capture."""
+        """Each domain, with the time of its latest capture."""
         yield from self._db.execute("SELECT domain, max(time) FROM responses GROUP BY domain ORDER BY domain")
 
     def latest(self, page: str, before: int) -> IndexEntry | None:
@@ -113,7 +116,7 @@ class WarcIndex:
         return [url for (url,) in self._db.execute(query, (page, since, until))]
 
     def nearest(self, url: str, time: int, within: int, *, any_spelling: bool = False) -> IndexEntry | None:
-        """Of captures about as near, a success: crawlers retry, and a URL may redirect to itself for a cookie."""
+        """The capture closest to `time`. Within a minute a success wins, since crawlers retry."""
         query = f"""
             SELECT * FROM responses WHERE page = ?1 AND time BETWEEN ?2 - ?3 AND ?2 + ?3
             AND {"(url = ?4 OR coalesce(status, 200) < 300)" if any_spelling else "url = ?4"}
@@ -150,7 +153,7 @@ class WarcIndex:
         found = (self._rows(f"{select} {condition} LIMIT 1", *values).fetchone() for condition, *values in ways)
         return next(filter(None, found), None)
 
-    def _load(self, row_id: int) -> tuple[sqlite3.Row, Message]:
+    def _load(self, row_id: int) -> tuple[sqlite3.Row, ArchivedMessage]:
         row = self._rows("SELECT * FROM responses WHERE id = ?", row_id).fetchone()
         path = self._paths[row["file"]]
         try:
@@ -166,10 +169,11 @@ class WarcIndex:
         address = row["address"]
         if entry.head != entry.body:
             # The revisit has its own status and headers, but the body is coded as the original's say.
-            head_row, head = self._load(entry.head)
+            head_row, (head, _) = self._load(entry.head)
             headers = [header for header in head.headers if header[0] not in CODING_HEADERS]
-            headers += [header for header in message.headers if header[0] in CODING_HEADERS]
-            message, address = Message(head.status, tuple(headers), message.payload), head_row["address"]
+            headers += [header for header in message.head.headers if header[0] in CODING_HEADERS]
+            message = message._replace(head=replace(message.head, status=head.status, headers=tuple(headers)))
+            address = head_row["address"]
         return to_response(entry.url, message, bool(row["truncated"]), address)
 
 
@@ -180,7 +184,7 @@ def _time_or_none(text: str) -> int | None:
         return None
 
 
-def _lacks_its_body(message: Message) -> bool:
-    """A range, or a head stored alone, would read as a blank page."""
-    promised = message.header("content-length").strip("0") or message.header("transfer-encoding")
-    return message.status == _PARTIAL or (message.status < 300 and bool(promised) and not message.payload)
+def _lacks_its_body(message: ArchivedMessage) -> bool:
+    """Whether it is a range, or a head stored alone. Either would read as a blank page."""
+    head = message.head
+    return head.status == _PARTIAL or (head.status < 300 and bool(head.length or head.chunked) and not message.payload)

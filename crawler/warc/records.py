@@ -1,4 +1,7 @@
-"""The records of a WARC file. warcio parses them. The framing is ours: its iterator hides or stops at damage."""
+"""Read the records of a WARC file.
+
+warcio parses their headers. Finding the records is our own, because its iterator hides damage or stops at it.
+"""
 
 import base64
 import hashlib
@@ -33,11 +36,6 @@ class WarcRecord:
         return self.headers.get(f"warc-{name}", "").removeprefix("<").removesuffix(">")
 
 
-def parse_head(text: str) -> tuple[tuple[str, str], ...]:
-    """The headers after a first line, with lower-case names."""
-    return tuple((name.lower(), value) for name, value in _parser.parse(io.StringIO(text)).headers)
-
-
 def _read_record(stream: Unpacker) -> WarcRecord:
     offset, head = stream.position(), bytearray(stream.readline(20))
     if not _VERSION.fullmatch(head):
@@ -46,7 +44,7 @@ def _read_record(stream: Unpacker) -> WarcRecord:
         head += line
     if not line:
         raise DamageError("the record's header is too long" if len(head) >= MAX_HEAD_BYTES else "the file is cut short")
-    headers = dict(parse_head(head.decode("utf-8", "windows-1252-fallback")))
+    headers = {name.lower(): value for name, value in _parser.parse(io.BytesIO(head)).headers}
     length = headers.get("content-length", "")
     if not (length.isdecimal() and len(length) < 20):
         raise DamageError("the record has no length")
@@ -64,7 +62,7 @@ def _read_record(stream: Unpacker) -> WarcRecord:
 
 
 def _fails_its_digest(record: WarcRecord) -> bool:
-    """Only a response is tested: wget gives a revisit the digest of a block that it did not store."""
+    """Whether the block differs from its digest. Only responses are tested: wget gives revisits a wrong one."""
     algorithm, _, stated = record.get("block-digest").lower().partition(":")
     if record.truncated or record.get("type") != "response" or algorithm not in ("md5", "sha1", "sha256", "sha512"):
         return False
@@ -74,7 +72,7 @@ def _fails_its_digest(record: WarcRecord) -> bool:
 
 
 def read_records(stream: Unpacker, damage: Damage) -> Iterator[WarcRecord]:
-    """Every whole record. Half a page is left out, since it could pass for a blank one."""
+    """Every whole record. A damaged one is reported and skipped, since half a page could pass for a blank one."""
     while True:
         start = None
         try:
@@ -104,7 +102,7 @@ def read_record_at(path: Path, offset: int) -> WarcRecord:
 
 
 def is_warc(path: Path) -> bool:
-    """By its first bytes. Where those are damaged, by its name and a later record."""
+    """Whether it is a WARC file, by its first bytes, or by its name and a later record where those are damaged."""
     with open_archive(path) as stream:
         try:
             if stream.skip_blank_lines(cross=True) and stream.read(len(_START)) == _START:

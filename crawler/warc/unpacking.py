@@ -1,4 +1,4 @@
-"""A plain or gzipped file as a stream of bytes that knows where it is, and can find its feet after damage."""
+"""A plain or gzipped file as a byte stream that tracks its offset and can resume after damage."""
 
 import zlib
 from io import BufferedReader
@@ -13,7 +13,7 @@ class DamageError(Exception):
 
 
 class Unpacker:
-    """Python's gzip module hides where each member starts, and that is where a WARC record can be read again."""
+    """A reader that exposes where each gzip member starts, which `gzip` hides and random access to a WARC needs."""
 
     def __init__(self, file: BufferedReader, gzipped: bool, offset: int = 0) -> None:
         self._file, self.gzipped = file, gzipped
@@ -97,7 +97,7 @@ class Unpacker:
         return line
 
     def skip_blank_lines(self, *, cross: bool) -> bool:
-        """Say whether anything follows. Without `cross`, stop at the member's end, where its checksum is tested."""
+        """Return whether anything follows. Without `cross`, stop at the member's end, where its checksum is tested."""
         while self._fill(cross):
             if self._buffer[self._at] not in b"\r\n":
                 return True
@@ -105,7 +105,7 @@ class Unpacker:
         return False
 
     def recover(self, after: int, start: bytes) -> int | None:
-        """Go to the first place past an offset where the content begins with `start`, and say where that is."""
+        """Go to the first place past an offset where the content begins with `start`, and return that offset."""
         mark, offset = GZIP_MARK if self.gzipped else start, after + 1
         while self._file.seekable():
             self._file.seek(offset)

@@ -1,4 +1,4 @@
-"""The web as an archive saw it at one time."""
+"""Answer a visit's requests from WARC files."""
 
 from crawler.core.clock import DAY
 from crawler.core.status import Reason
@@ -9,6 +9,8 @@ MAX_DAYS_APART = 180  # A page captured longer before or after its home page may
 
 
 class ArchiveWeb:
+    """A `Web` that gives each URL's capture closest to one time."""
+
     def __init__(self, index: WarcIndex, time: int) -> None:
         self._index, self._time = index, time
         self.missed = False  # Whether something was asked for that the archive lacks.

@@ -1,17 +1,19 @@
-"""Write what a night fetched as WARC 1.1, so that it can be replayed and audited."""
+"""Write what a night fetched as WARC 1.1, with warcio, so that it can be replayed and audited."""
 
-import base64
 import gzip
-import hashlib
+import io
 import os
 import queue
 import threading
 import time
 import uuid
-from collections.abc import Iterable
 from importlib.metadata import version
 from pathlib import Path
-from typing import BinaryIO, Self
+from typing import Any, BinaryIO, Self
+
+from warcio.recordbuilder import RecordBuilder
+from warcio.statusandheaders import StatusAndHeaders
+from warcio.warcwriter import WARCWriter
 
 from crawler.core.clock import Clock, stamp
 from crawler.core.errors import CensusError, InputError
@@ -22,40 +24,46 @@ MAX_FILE_BYTES = 1_000_000_000
 MAX_WAITING = 64
 
 
-def _head(first_line: str, headers: Iterable[tuple[str, str]]) -> bytes:
-    lines = [first_line, *(f"{name}: {value}" for name, value in headers), "", ""]
-    return "\r\n".join(line.replace("\r", " ").replace("\n", " ") for line in lines).encode("latin-1", "replace")
+class _HttpHead(StatusAndHeaders):  # type: ignore[misc]
+    """Headers written as the bytes that they were. warcio would percent-encode any that are not ASCII."""
+
+    def to_ascii_bytes(self, filter_func: object = None) -> bytes:
+        head: bytes = self.to_bytes(encoding="latin-1")
+        return head
 
 
-def _digest(data: bytes) -> str:
-    return f"sha1:{base64.b32encode(hashlib.sha1(data, usedforsecurity=False).digest()).decode()}"
-
-
-def _record_id() -> str:
-    return f"<{uuid.uuid4().urn}>"
-
-
-def _record(headers: dict[str, str], block: bytes) -> bytes:
-    headers = {**headers, "WARC-Block-Digest": _digest(block), "Content-Length": str(len(block))}
-    return gzip.compress(b"".join((_head("WARC/1.1", headers.items()), block, b"\r\n\r\n")), 3, mtime=0)
-
-
-def _exchange(request: Request, response: Response, when: str) -> bytes:
+def _records(builder: RecordBuilder, request: Request, response: Response, when: str) -> tuple[Any, Any]:
+    """The response record and the request record of one exchange."""
     # A body is stored decoded, so these headers would be false of it. They are kept under Common Crawl's names.
     received = [(f"x-crawler-{name}" if name in CODING_HEADERS else name, value) for name, value in response.headers]
-    answer = _head(f"HTTP/1.1 {response.status} ", [*received, ("content-length", str(len(response.body)))])
-    host = [] if any(name.lower() == "host" for name, _ in request.headers) else [("Host", request.url.split("/")[2])]
-    question = _head(f"GET {target_of(request.url)} HTTP/1.1", [*host, *request.headers])
-    about = {"WARC-Record-ID": _record_id(), "WARC-Date": when, "WARC-Target-URI": request.url}
-    of_request = about | {"WARC-Record-ID": _record_id(), "WARC-Concurrent-To": about["WARC-Record-ID"]}
-    about["WARC-Payload-Digest"] = _digest(response.body)
+    received.append(("content-length", str(len(response.body))))
+    about = {"WARC-Date": when}
     if response.address:
         about["WARC-IP-Address"] = response.address
     if response.truncated:
         about["WARC-Truncated"] = "length"
-    return _record(
-        {"WARC-Type": "response", **about, "Content-Type": "application/http; msgtype=response"}, answer + response.body
-    ) + _record({"WARC-Type": "request", **of_request, "Content-Type": "application/http; msgtype=request"}, question)
+    answer = builder.create_warc_record(
+        request.url,
+        "response",
+        io.BytesIO(response.body),
+        len(response.body),
+        warc_headers_dict=about,
+        http_headers=_HttpHead(f"{response.status} ", received, "HTTP/1.1"),
+    )
+    question = builder.create_warc_record(
+        request.url,
+        "request",
+        warc_headers_dict={"WARC-Date": when, "WARC-Concurrent-To": answer.rec_headers["WARC-Record-ID"]},
+        http_headers=_HttpHead(f"{target_of(request.url)} HTTP/1.1", request.headers, "GET"),
+    )
+    return answer, question
+
+
+def _gzip_member(record: Any) -> bytes:
+    """warcio's own compression is fixed at level 9, which is too slow for a night."""
+    plain = io.BytesIO()
+    WARCWriter(plain, gzip=False).write_record(record)
+    return gzip.compress(plain.getvalue(), 3, mtime=0)
 
 
 class WarcWriter:
@@ -65,6 +73,7 @@ class WarcWriter:
         self._folder, self._clock, self._max_file_bytes = folder, clock, max_file_bytes
         self._waiting: queue.Queue[tuple[Request, Response, float] | None] = queue.Queue(MAX_WAITING)
         self._thread = threading.Thread(target=self._drain, name="warc-writer", daemon=True)
+        self._builder = RecordBuilder("1.1")
         self._file: BinaryIO | None = None
         self._failure: Exception | None = None
 
@@ -85,7 +94,7 @@ class WarcWriter:
             self._raise_failure()
 
     def write(self, request: Request, response: Response) -> None:
-        """Waits only while the disk is `MAX_WAITING` responses behind."""
+        """Queue an exchange. It blocks only while the disk is `MAX_WAITING` responses behind."""
         self._raise_failure()
         self._waiting.put((request, response, self._clock()))
 
@@ -110,10 +119,9 @@ class WarcWriter:
         if self._file is None:
             name = f"tld-census-{''.join(filter(str.isdecimal, when))}-{uuid.uuid4().hex[:12]}.warc.gz"
             self._file = (self._folder / name).open("xb")
-            about = {"WARC-Type": "warcinfo", "WARC-Record-ID": _record_id(), "WARC-Date": when, "WARC-Filename": name}
-            fields = f"software: tld-census/{version('tld-census')}\r\nformat: WARC File Format 1.1\r\n"
-            self._file.write(_record(about | {"Content-Type": "application/warc-fields"}, fields.encode()))
-        self._file.write(_exchange(request, response, when))
+            fields = {"software": f"tld-census/{version('tld-census')}", "format": "WARC File Format 1.1"}
+            self._file.write(_gzip_member(self._builder.create_warcinfo_record(name, fields)))
+        self._file.write(b"".join(map(_gzip_member, _records(self._builder, request, response, when))))
         self._file.flush()
         if self._file.tell() >= self._max_file_bytes:
             self._close()

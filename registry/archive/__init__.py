@@ -1,1 +1,1 @@
-"""Web archives in place of the live web: WARC files replayed, CDX indexes mined, and a night written as WARC."""
+"""What archived URLs say: captures from CDX and WARC files, and the languages and entities in their paths."""

@@ -1,4 +1,4 @@
-"""The paper's steps for one URL: its words, their language, and the entities among them."""
+"""Annotate a URL with its words, their language, and the entities among them."""
 
 from functools import lru_cache
 from pathlib import Path

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 import msgspec
 
 from crawler.core.errors import InputError
-from crawler.warc.captures import Capture, parse_time
+from crawler.core.textfile import encoding_of
+from crawler.warc.captures import Capture, parse_time, url_text
 from crawler.warc.files import Damage
 from crawler.warc.unpacking import DamageError, Unpacker
 
@@ -30,10 +31,10 @@ _decode_json = msgspec.json.Decoder(_Json).decode
 
 
 def _blocks(stream: Unpacker) -> Iterator[bytes]:
-    """In UTF-8, even if a Windows shell saved the index."""
+    """The file's bytes, with UTF-8 for UTF-16 where a Windows shell saved it."""
     block = stream.read1()
-    if block.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        decoder = codecs.getincrementaldecoder("utf-16")("replace")
+    if (encoding := encoding_of(block) or "").lower().startswith("utf-16"):
+        decoder = codecs.getincrementaldecoder(encoding)("replace")
         while block:
             yield decoder.decode(block).encode()
             block = stream.read1()
@@ -96,7 +97,7 @@ def read_cdx(stream: Unpacker, damage: Damage) -> Iterator[Capture]:
     where = " of the unpacked text" if stream.gzipped else ""
     for raw in _lines(stream, damage):
         start, offset = offset, offset + len(raw)
-        line = raw.decode("utf-8", "windows-1252-fallback")
+        line = url_text(raw)
         try:
             capture = layout.parse(line)
         except (ValueError, RecursionError):

@@ -11,9 +11,9 @@ from registry.archive.language import Languages
 from registry.archive.url_words import MIN_LETTERS, Phrase, name_words, read_names, read_words
 
 MAX_ENTITY_WORDS = 2
-MIN_URLS = 3
 ORDINARY_ZIPF = 3.0  # A word this common is not taken for an unlisted name.
 _CUES = ("place", "not_a_name", "organisation_before", "organisation_of_place", "organisation_after")
+_WITHOUT_UMLAUTS = str.maketrans("äöüÄÖÜ", "aouaou")  # URLs have both "suedtirol" and "sudtirol".
 _OF = frozenset({"di", "of"})
 
 
@@ -33,6 +33,14 @@ def label(words: Phrase) -> str | None:
     if len(words) > MAX_ENTITY_WORDS:
         words = tuple(word for word in words if len(word) >= MIN_LETTERS)
     return " ".join(words) if 0 < len(words) <= MAX_ENTITY_WORDS else None
+
+
+def stored_spellings(name: str) -> list[str]:
+    """How a name that a user typed may be stored."""
+    stored = label(name_words(name))
+    if stored is None:
+        raise InputError(f"{name!r} cannot be an entity: a name has one or two words")
+    return sorted({stored, label(name_words(name.translate(_WITHOUT_UMLAUTS))) or stored})
 
 
 def _read_cues(own: Path | None) -> dict[str, set[Phrase]]:
@@ -64,7 +72,7 @@ class EntityFinder:
             self._longest[name[0]] = max(len(name), self._longest.get(name[0], 0))
 
     def find(self, phrase: Phrase) -> list[Entity]:
-        """From left to right, the longest name first, so that a name too long to keep leaves no part behind."""
+        """The entities in a phrase. The longest match wins, so that a name too long to keep leaves no part behind."""
         found, start = [], 0
         while start < len(phrase):
             matches = [

@@ -19,8 +19,8 @@ from sqlalchemy import (
     select,
 )
 
-from registry.archive.search import kept_mentions
 from registry.store import Store
+from registry.store.mentions import kept_mentions
 from registry.store.records import current
 from registry.store.tables.archive import archive_domains, archive_urls, archive_years
 

@@ -8,6 +8,7 @@ from urllib.parse import unquote_to_bytes
 from crawler.core import dictionaries
 from crawler.core.text import fold
 from crawler.core.textfile import read_entries
+from crawler.warc.captures import url_text
 
 MIN_LETTERS = 3
 MAX_WORD_LETTERS = 40
@@ -37,12 +38,11 @@ def name_words(name: str) -> Phrase:
 def _unescaped(path: str) -> str:
     if "%" not in path:
         return path
-    # Sites of the 2000s escaped their own code page.
-    return unicodedata.normalize("NFC", unquote_to_bytes(path).decode("utf-8", "windows-1252-fallback"))
+    return unicodedata.normalize("NFC", url_text(unquote_to_bytes(path)))
 
 
 def _words_of(token: str) -> list[str]:
-    """Nothing for a number or a code such as a session's."""
+    """The words of a token, split at capitals. None for a number, or a code such as a session's."""
     if not token.isalpha():
         match = _WORD_AND_NUMBER.fullmatch(token)
         if match is None:

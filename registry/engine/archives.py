@@ -14,8 +14,7 @@ from crawler.warc.files import Damage, open_archive
 from crawler.warc.index import WarcIndex
 from crawler.warc.records import is_warc
 from registry.archive.cdx import read_cdx
-from registry.archive.merging import merge_into
-from registry.archive.staging import Staging
+from registry.archive.staging import CaptureStaging
 from registry.core.settings import Settings
 from registry.store import Store
 from registry.store.saving import erased_digests, erasure_digest
@@ -84,7 +83,7 @@ class ArchiveReader:
 
     def add_captures(self, files: Sequence[ArchiveFile], scratch: sqlite3.Connection) -> WarcIndex:
         """Read, filter and store the captures of every file."""
-        index, staging = WarcIndex(scratch), Staging(scratch, self._wanted)
+        index, staging = WarcIndex(scratch), CaptureStaging(scratch, self._wanted)
         for file in files:
             self._progress(f"reading {file.path}")
             damage = Damage(file.path, self._warn)
@@ -102,6 +101,6 @@ class ArchiveReader:
         staging.add(index.captures())
         staging.finish()
         scratch.execute("COMMIT")
-        merge_into(self._store, staging)
+        staging.merge_into(self._store)
         self.counts += staging.counts
         return index

@@ -1,5 +1,3 @@
-"""tld-census entities"""
-
 import itertools
 import json
 import sys
@@ -41,13 +39,13 @@ def command(
     """
     from contextlib import closing
 
-    from registry.archive.entities import MIN_URLS
-    from registry.archive.search import count_mentions, list_captures
+    from registry.archive.entities import stored_spellings
     from registry.store import Store
+    from registry.store.mentions import MIN_URLS, count_mentions, list_captures
 
     if captures and not name:
         raise click.UsageError("--captures needs a NAME")
-    wanted, count = " ".join(name), 0
+    wanted, count = stored_spellings(" ".join(name)) if any(name) else [], 0
     with Store.open(db) as store, store.read() as connection, text_output(output) as stream:
         search = list_captures if captures else count_mentions
         with closing(search(connection, wanted, kind, year)) as rows:

@@ -80,7 +80,7 @@ def find_columns(cells: Sequence[str], columns: Synonyms) -> dict[str, int]:
 
 
 def heading(cell: str) -> str:
-    """Letters and digits alone, without case, accents or a closing note in brackets: `Città (sede)` is `citta`."""
+    """A heading for comparing, with no case, accents, punctuation or note in brackets: `Città (sede)` is `citta`."""
     name = cell[:200].partition(" (")[0]
     return re.sub(r"[\W_]", "", fold(name))
 

@@ -1,4 +1,4 @@
-"""Lines of text to rows of cells, finding the separator."""
+"""Split lines of text into rows of cells, and find the separator by trying each."""
 
 import csv
 import re
@@ -29,7 +29,7 @@ def split_lines(lines: Iterable[str]) -> Iterator[Row]:
 
 
 def _fit(head: list[tuple[int, str]], separator: str) -> tuple[int, int]:
-    """How many rows the separator splits, and how many of them alike. A quote left in a cell loses a tie."""
+    """A separator's score: the rows that it splits, plus those of the commonest width. Stray quotes break a tie."""
     rows = [cells for _, cells in _rows(iter(head), separator, strict=True) if not COMMENT.match(cells[0])]
     split = [cells for cells in rows if len(cells) > 1]
     widths = Counter(map(len, split))
@@ -57,7 +57,7 @@ def _rows(lines: Iterator[tuple[int, str]], separator: str, *, strict: bool = Fa
 def _quoted(
     line: str, lines: Iterator[tuple[int, str]], put_back: deque[tuple[int, str]], separator: str
 ) -> list[str] | None:
-    """A row whose cells may run over several lines. None if its quotes are wrong, so that it swallows no other row."""
+    """Parse a row whose cells may span lines. If its quotes are wrong, put the later lines back and return None."""
     taken: list[tuple[int, str]] = []
 
     def source() -> Iterator[str]:

@@ -26,6 +26,7 @@ _DAMAGE = (
 
 
 def is_workbook(stream: io.BufferedReader, path: Path) -> bool:
+    """Whether the stream starts as a zip file. An XLS file is refused."""
     start = stream.peek(4)[:4]
     if start == b"\xd0\xcf\x11\xe0":
         raise InputError(f"{path}: an old or password-protected Excel file; save it as XLSX or CSV")
@@ -33,6 +34,7 @@ def is_workbook(stream: io.BufferedReader, path: Path) -> bool:
 
 
 def sheets(stream: io.BufferedReader, path: Path) -> Iterator[Iterator[Row]]:
+    """The rows of each visible sheet, as a stream."""
     import openpyxl
 
     # A zip file is read from its end, which a pipe does not allow.

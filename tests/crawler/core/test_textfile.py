@@ -19,6 +19,23 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, encoding, ending, 
     assert list(read_entries(path)) == [(2, "caffè – €"), (4, "pane#vino")]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["a.it"] * 60_000 + ["caffè.it"],
+        ["BMW.it", "città.it"],
+        ["1;2;3", "4;5;6"],
+        ["è.it\x1b[0m", "\x1a"],
+        ["a.it"] * 2,
+    ],
+    ids=["late accent", "like a bitmap", "no letters", "controls", "short"],
+)
+def test_the_encoding_is_found_whatever_the_text(tmp_path, encoding, lines):
+    (tmp_path / "list").write_bytes("\r\n".join(lines).encode(encoding))
+    assert list(read_lines(tmp_path / "list")) == list(enumerate(lines, 1))
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [

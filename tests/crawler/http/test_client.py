@@ -8,15 +8,18 @@ from datetime import UTC, datetime
 import brotli
 import pytest
 import trustme
+import zstandard
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
 from hypothesis import given
 from hypothesis import strategies as st
 
 from crawler.core.status import Reason
 from crawler.http import codings, tls
-from crawler.http.chunks import ChunkState, Unchunker
 from crawler.http.client import MAX_BODY_BYTES, HttpClient
 from crawler.http.cookies import Cookies
-from crawler.http.head import BadHead, split_head
+from crawler.http.framing import BadHead, ChunkState, Unchunker, split_head
+from crawler.warc.messages import parse_message, to_response
 from support.crawling import TITLE, html, site_of, visit
 from support.web import LocalWeb, Reply, redirect
 
@@ -86,6 +89,20 @@ async def test_what_arrived_of_a_body_is_kept(web, raw, truncated):
     assert (response.body, response.truncated) == (PAGE, truncated)
 
 
+REPLIES = {**{f"head: {name}": (head + PAGE, False) for name, head in HEADS.items()}, **BODIES}
+
+
+@pytest.mark.parametrize(("raw", "truncated"), REPLIES.values(), ids=REPLIES)
+def test_an_archived_reply_is_framed_as_a_live_one(raw, truncated):
+    response = to_response("http://a.it/", parse_message(raw), False, None)
+    assert (response.status, response.body, response.truncated) == (200, PAGE, truncated)
+
+
+def test_an_archived_body_that_its_recorder_inflated_is_not_cut_to_the_old_length():
+    raw = OK + b"Content-Encoding: gzip\r\nContent-Length: %d\r\n\r\n" % len(GZIPPED) + PAGE
+    assert to_response("http://a.it/", parse_message(raw), False, None).body == PAGE
+
+
 async def test_a_bad_chunk_ends_the_wait_on_a_connection_that_stays_open(web):
     exchange = await get(web, Reply(CHUNKED + CHUNK + b"zz\r\n", trick="raw-open"), timeout=60)
     assert exchange.result.body.startswith(PAGE) and not exchange.abandoned
@@ -149,8 +166,13 @@ CODED = {
     "stray output first": ("gzip", b"\xef\xbb\xbf\r\n" + GZIPPED),
     "deflate, called gzip": ("gzip", zlib.compress(PAGE)),
     "brotli, called gzip": ("gzip", brotli.compress(PAGE)),
+    "zstd": ("zstd", zstandard.compress(PAGE)),
+    "zstd, undeclared": ("", zstandard.compress(PAGE)),
+    "zstd in two frames": ("zstd", zstandard.compress(PAGE[:99]) + zstandard.compress(PAGE[99:])),
+    "zstd and junk": ("zstd", zstandard.compress(PAGE) + b"<!-- -->"),
+    "zstd after a skippable frame": ("zstd", b"\x50\x2a\x4d\x18\1\0\0\0x" + zstandard.compress(PAGE)),
     "stacked": ("br, gzip", gzip.compress(brotli.compress(PAGE))),
-    **{f"plain, called {name}": (name, PAGE) for name in ("gzip", "deflate", "br", "utf-8", "none")},
+    **{f"plain, called {name}": (name, PAGE) for name in ("gzip", "deflate", "br", "zstd", "utf-8", "none")},
 }
 
 
@@ -161,14 +183,23 @@ async def test_content_codings(web, coding, body):
 
 @pytest.mark.parametrize(
     ("coding", "pack"),
-    [("gzip", gzip.compress), ("deflate", zlib.compress), ("br", lambda x: brotli.compress(x, quality=2))],
+    [
+        ("gzip", gzip.compress),
+        ("deflate", zlib.compress),
+        ("br", lambda x: brotli.compress(x, quality=2)),
+        ("zstd", zstandard.compress),
+    ],
 )
 def test_a_bomb_stops_at_the_limit(coding, pack):
     assert codings.decode(pack(PAGE + bytes(5_000_000)), coding, 1_000_000) == (PAGE.ljust(1_000_000, b"\0"), False)
     assert codings.decode(pack(PAGE + bytes(900_000)), coding, 1_000_000) == (PAGE + bytes(900_000), True)
 
 
-@given(st.sampled_from([b"", b"\x1f\x8b", GZIPPED[:40]]), st.binary(), st.sampled_from(["", "br", "deflate, br"]))
+@given(
+    st.sampled_from([b"", b"\x1f\x8b", GZIPPED[:40], zstandard.compress(PAGE)[:9]]),
+    st.binary(),
+    st.sampled_from(["", "br", "deflate, br"]),
+)
 def test_any_bytes_decode_within_the_limit(start, rest, coding):
     assert len(codings.decode(start + rest, coding, 50)[0]) <= 50
 
@@ -215,10 +246,37 @@ def test_cookies_go_only_where_they_belong():
     lines = ["a=1", "b=2; Domain=.a.it", "c=3; Domain=it", "d=4; Domain=b.it", "e=5; Path=/x", "f=6; Secure", "g=\x01"]
     for line in [*lines, "h=8", "h=; Max-Age=0"]:
         jar.keep("https://a.it/", line)
-    assert jar.header("https://a.it/x/y") == "a=1; b=2; e=5; f=6"
+    assert jar.header("https://a.it/x/y") == "e=5; a=1; f=6; b=2"
     assert jar.header("http://a.it/xy") == "a=1; b=2"
     assert jar.header("http://www.a.it/") == "b=2"
     assert jar.header("http://b.it/") == ""
+
+
+@pytest.mark.parametrize("year", [1970, 2021, datetime.now(UTC).year])
+def test_a_cookie_that_has_expired_is_deleted(year):
+    jar = Cookies()
+    jar.keep("http://a.it/", "a=1; Expires=Fri, 01 Jan 2100 00:00:00 GMT")
+    assert jar.header("http://a.it/") == "a=1"
+    jar.keep("http://a.it/", f"a=deleted; Expires=Thu, 01-Jan-{year} 00:00:00 GMT")
+    assert jar.header("http://a.it/") == ""
+
+
+def test_cookies_are_limited_and_never_cross_a_public_suffix():
+    jar = Cookies()
+    jar.keep("http://a.mi.it/", "a=1; Domain=mi.it")
+    assert jar.header("http://b.mi.it/") == ""
+    for number in range(100):
+        jar.keep("http://a.it/", f"n{number}=1")
+        jar.keep("http://b.it/", f"n{number}={'x' * 3000}") if number < 5 else None
+    assert 50 < jar.header("http://a.it/").count("=") <= 60
+    assert jar.header("http://b.it/").count("=") <= 2
+
+
+@given(st.lists(st.sampled_from(["a=", ";", "Expires=", "Max-Age=", "Domain=", "Version=1", "Port="]) | st.text()))
+def test_any_cookie_gives_a_header_of_one_line(parts):
+    jar = Cookies()
+    jar.keep("http://a.it/", "".join(parts))
+    assert not set(jar.header("http://a.it/")) & set("\r\n\0")
 
 
 @pytest.fixture
@@ -231,7 +289,7 @@ def authority(tmp_path, monkeypatch):
     tls.strict_context.cache_clear()
 
 
-@pytest.mark.parametrize("state", ["valid", "expired", "wrong-name", "unknown-issuer", "old-tls"])
+@pytest.mark.parametrize("state", ["valid", "expired", "wrong-name", "unknown-issuer", "old-tls", "old-ciphers"])
 async def test_a_site_is_read_whatever_its_certificate(authority, state):
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     issuer = trustme.CA() if state == "unknown-issuer" else authority
@@ -241,10 +299,37 @@ async def test_a_site_is_read_whatever_its_certificate(authority, state):
         context.set_ciphers("ALL:@SECLEVEL=0")
         with warnings.catch_warnings(action="ignore"):
             context.minimum_version = context.maximum_version = ssl.TLSVersion.TLSv1
+    if state == "old-ciphers":
+        context.maximum_version = ssl.TLSVersion.TLSv1_2
+        context.set_ciphers("ECDHE-ECDSA-AES128-SHA")
     with LocalWeb(tls=context) as web:
         web.add("a.it", {"/": html()}, schemes=("https",))
         site = await visit(web)
     assert (site.final_url, site.certificate, site.pages[0].title) == ("https://a.it/", state, TITLE)
+
+
+@pytest.mark.parametrize(
+    ("trusted", "sends_chain", "state"),
+    [(True, True, "valid"), (True, False, "missing-intermediate"), (False, True, "unknown-issuer")],
+)
+async def test_a_missing_intermediate_is_told_from_an_unknown_issuer(authority, tmp_path, trusted, sends_chain, state):
+    intermediate = (authority if trusted else trustme.CA()).create_child_ca()
+    issued = intermediate.issue_cert("a.it")
+    old = x509.load_pem_x509_certificate(issued.cert_chain_pems[0].bytes())
+    where = x509.AccessDescription(x509.OID_CA_ISSUERS, x509.UniformResourceIdentifier("http://ca.invalid/ca.der"))
+    fields = (old.public_key(), 1, old.not_valid_before_utc.replace(tzinfo=None), datetime(2100, 1, 1, tzinfo=UTC))
+    leaf = (
+        x509.CertificateBuilder(old.issuer, old.subject, *fields, list(old.extensions))
+        .add_extension(x509.AuthorityInformationAccess([where]), critical=False)
+        .sign(serialization.load_pem_private_key(intermediate.private_key_pem.bytes(), None), hashes.SHA256())
+    )
+    chain = leaf.public_bytes(serialization.Encoding.PEM) + intermediate.cert_pem.bytes() * sends_chain
+    (tmp_path / "server.pem").write_bytes(issued.private_key_pem.bytes() + chain)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(tmp_path / "server.pem")
+    with LocalWeb(tls=context) as web:
+        web.add("a.it", {"/": html()}, schemes=("https",))
+        assert (await visit(web)).certificate == state
 
 
 @given(st.text(st.characters(min_codepoint=32, max_codepoint=255), min_size=20), st.sampled_from(["gzip", "br"]))

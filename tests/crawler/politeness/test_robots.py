@@ -82,3 +82,16 @@ def test_a_url_in_a_query_matches_encoded_or_not(rule, target):
 
 def test_an_encoded_slash_in_a_path_is_no_slash():
     assert parse_robots(b"User-agent: *\nDisallow: /a/b").allows("/a%2Fb")
+
+
+@pytest.mark.parametrize(
+    "url", ["https://other.host/", "HTTP://other.host", "https://a.it.other.host/", "http://b.a.it/"]
+)
+def test_a_rule_for_another_host_matches_nothing(url):
+    assert parse_robots(f"{ALL}Disallow: {url}".encode(), "a.it").allows("/")
+
+
+@pytest.mark.parametrize("origin", ["https://a.it", "http://WWW.A.IT:80"])
+def test_a_rule_that_spells_out_the_sites_own_url_is_obeyed(origin):
+    robots = parse_robots(f"{ALL}Disallow: {origin}/private".encode(), "a.it")
+    assert robots.allows("/") and not robots.allows("/private")

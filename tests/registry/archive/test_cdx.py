@@ -11,7 +11,7 @@ from crawler.core.names import normalise
 from crawler.warc.captures import parse_time
 from crawler.warc.files import MAX_WARNINGS_A_FILE, Damage, open_archive
 from registry.archive.cdx import MAX_LINE_BYTES, read_cdx
-from registry.archive.staging import Staging
+from registry.archive.staging import CaptureStaging
 from registry.engine.archives import identify, scratch_database
 from support.archives import cdx_line
 
@@ -150,7 +150,7 @@ def test_a_garbled_index_is_read_or_refused(tmp_path, forms, saving, data):
         assert str(error).startswith(f"{tmp_path / 'index'}: ")
         return
     with scratch_database() as scratch:
-        staging = Staging(scratch, lambda _: True)
+        staging = CaptureStaging(scratch, lambda _: True)
         staging.add(captures)
         staging.finish()
         assert {url.domain for url in staging.urls()} <= {domain for domain, _, _ in staging.domains()}

@@ -1,20 +1,17 @@
-"""Which domains and captures mention an entity."""
+"""Which archived domains and captures mention an entity."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Subquery, and_, distinct, func, or_, select
 
 from crawler.core.clock import stamp
-from crawler.core.errors import InputError
 from crawler.warc.captures import unpack_times, year_of
-from registry.archive.entities import MIN_URLS, label
-from registry.archive.url_words import name_words
 from registry.store.tables.archive import archive_mentions, archive_urls
 
+MIN_URLS = 3  # An entity in fewer URLs of the store is left out.
 _mention, _url = archive_mentions.c, archive_urls.c
 _urls = func.count(distinct(_mention.url_id))
-_WITHOUT_UMLAUTS = str.maketrans("äöüÄÖÜ", "aouaou")  # URLs have both "suedtirol" and "sudtirol".
 
 
 def kept_mentions(*conditions: ColumnElement[bool]) -> Subquery:
@@ -25,29 +22,23 @@ def kept_mentions(*conditions: ColumnElement[bool]) -> Subquery:
     return select(archive_mentions).join(kept, same).subquery()
 
 
-def _named(name: str) -> ColumnElement[bool]:
-    """The name as it is stored. One word also finds the names of two that it is part of."""
-    stored = label(name_words(name))
-    if stored is None:
-        raise InputError(f"{name!r} cannot be an entity: a name has one or two words")
-    spellings = sorted({stored, label(name_words(name.translate(_WITHOUT_UMLAUTS))) or stored})
-    if " " in stored:
-        return _mention.name.in_(spellings)
-    return or_(*((" " + _mention.name + " ").contains(f" {spelling} ") for spelling in spellings))
+def _named(spelling: str) -> ColumnElement[bool]:
+    """One word also finds the names of two that it is part of."""
+    return _mention.name == spelling if " " in spelling else (" " + _mention.name + " ").contains(f" {spelling} ")
 
 
-def _chosen(name: str, kind: str | None, year: int | None) -> Subquery:
-    conditions = [_named(name)] if name else []
+def _chosen(spellings: Sequence[str], kind: str | None, year: int | None) -> Subquery:
+    conditions = [or_(*map(_named, spellings))] if spellings else []
     kept = kept_mentions(*conditions, *([_mention.kind == kind] if kind else []))
     return select(kept).where(kept.c.year == year).subquery() if year else kept
 
 
 def count_mentions(
-    connection: Connection, name: str, kind: str | None = None, year: int | None = None
+    connection: Connection, spellings: Sequence[str], kind: str | None = None, year: int | None = None
 ) -> Generator[dict[str, Any], None, None]:
-    """With a name, the domains that mention it. With none, the entities. Those with most URLs come first."""
-    found = _chosen(name, kind, year).c
-    keys = [found.name, found.kind, found.domain] if name else [found.name, found.kind]
+    """With a name's spellings, the domains that mention it. With none, the entities. Most URLs first."""
+    found = _chosen(spellings, kind, year).c
+    keys = [found.name, found.kind, found.domain] if spellings else [found.name, found.kind]
     urls = func.count(distinct(found.url_id)).label("urls")
     years = func.min(found.year).label("first_year"), func.max(found.year).label("last_year")
     query = select(*keys, urls, func.sum(found.captures).label("captures"), *years).group_by(*keys)
@@ -56,9 +47,10 @@ def count_mentions(
 
 
 def list_captures(
-    connection: Connection, name: str, kind: str | None = None, year: int | None = None
+    connection: Connection, spellings: Sequence[str], kind: str | None = None, year: int | None = None
 ) -> Generator[dict[str, Any], None, None]:
-    found = _chosen(name, kind, year).c
+    """Each capture of a URL that mentions the name."""
+    found = _chosen(spellings, kind, year).c
     query = (
         select(found.name, found.kind, found.domain, _url.url, found.year, _url.times)
         .join(archive_urls, and_(_url.domain == found.domain, _url.id == found.url_id))

@@ -1,11 +1,13 @@
-"""Read a response's status line and headers by a browser's rules.
+"""HTTP/1.1 framing by a browser's rules, for live and archived replies: the head, and where the body ends.
 
-aiohttp's parser refuses much that browsers accept, and no setting changes that. So the head is read here, and aiohttp
-is shown a clean one that says only how the body is framed.
+It is our own because aiohttp's parsers and h11 refuse much that browsers accept: a space in a header's name, two
+lengths, junk before the status line, bare line feeds between chunks. No setting changes that, and a site that people
+can read must not count as broken. So aiohttp is shown a clean head that says only how the body is framed.
 """
 
 import re
 from dataclasses import dataclass
+from enum import Enum, auto
 
 MAX_HEAD_BYTES = 1 << 20
 MAX_HEADERS = 5000
@@ -15,6 +17,9 @@ _MAX_FOLDED_CHARACTERS = 65_536
 _MAX_JUNK_BYTES = 64  # Before the status line.
 _STATUS = re.compile(rb"HTTP(?:/(\d)(?:\.(\d))?)?(?:[ \t]+|(?=\d{3}))(\d{3})?", re.IGNORECASE)
 _END = re.compile(rb"\n(?:\r?\r?\n|(?=<[!hH]))")  # A script may forget the empty line.
+_MAX_LINE_BYTES = 16 << 10
+_SIZE = re.compile(rb"[ \t]*+([0-9a-fA-F]{1,12}+)[ \t]*+(?:;.*+|\r?)")
+_SIZE_SO_FAR = re.compile(rb"[ \t]*+[0-9a-fA-F]{0,12}+[ \t]*+(?:;.*+|\r?)")
 
 
 class BadHead(Exception):
@@ -23,13 +28,20 @@ class BadHead(Exception):
 
 @dataclass(slots=True)
 class ResponseHead:
+    """A status, headers with lower-case names, and the framing that they declare."""
+
     status: int
     headers: tuple[tuple[str, str], ...] = ()
     length: int | None = None  # None where the body is chunked, or ends with the connection.
     chunked: bool = False
     keep_alive: bool = False
 
+    def header(self, name: str) -> str:
+        """Every value of that name, joined by commas."""
+        return ",".join(value for key, value in self.headers if key == name)
+
     def for_aiohttp(self) -> bytes:
+        """A well-formed head with the same framing."""
         framing = b"" if self.keep_alive else b"Connection: close\r\n"
         if self.chunked:
             framing += b"Transfer-Encoding: chunked\r\n"
@@ -62,7 +74,7 @@ def split_head(data: bytes, ended: bool = False) -> tuple[ResponseHead, bytes] |
 
 
 def may_be_whole(data: bytes, new: int) -> bool:
-    """Whether its last `new` bytes can have ended a head. It spares a long one being searched again for each packet."""
+    """Whether the last `new` bytes can have ended a head, so that a long one is not parsed again for each packet."""
     return not _SHORT_HEAD_BYTES < len(data) < MAX_HEAD_BYTES or bool(_END.search(data, max(0, len(data) - new - 4)))
 
 
@@ -97,3 +109,70 @@ def _framed(status: int, headers: tuple[tuple[str, str], ...], persistent: bool)
     if len(lengths) == 1 and (length := lengths.pop()).isascii() and length.isdecimal() and len(length) < 16:
         return ResponseHead(status, headers, int(length), False, persistent)
     return ResponseHead(status, headers)
+
+
+class ChunkState(Enum):
+    FIRST = auto()  # No chunk size has been read yet.
+    CHUNKS = auto()
+    TRAILER = auto()
+    ENDED = auto()
+    UNFRAMED = auto()  # The header says chunked, but the body is not.
+    BROKEN = auto()  # The connection is of no further use.
+
+
+class Unchunker:
+    """Undoes chunked framing as the bytes arrive."""
+
+    def __init__(self) -> None:
+        self.state = ChunkState.FIRST
+        self.spare = False  # Whether bytes came after the end.
+        self._left = 0  # Of the chunk that is arriving.
+        self._line = b""
+
+    def feed(self, data: bytes) -> bytes:
+        """The part of the body that these bytes hold."""
+        data, self._line = self._line + data, b""
+        pieces, at = [], 0
+        while at < len(data) and self.state in (ChunkState.FIRST, ChunkState.CHUNKS, ChunkState.TRAILER):
+            if self._left:
+                pieces.append(data[at : at + self._left])
+                at += len(pieces[-1])
+                self._left -= len(pieces[-1])
+            elif (end := data.find(b"\n", at)) >= 0:
+                at = end + 1 if self._take(data[at:end]) else at
+            elif len(data) - at < _MAX_LINE_BYTES and (
+                self.state is ChunkState.TRAILER or _SIZE_SO_FAR.fullmatch(data, at)
+            ):
+                self._line, at = data[at:], len(data)
+            else:
+                self._give_up()
+        if self.state is ChunkState.ENDED:
+            self.spare = self.spare or at < len(data)
+        else:
+            pieces.append(data[at:])  # Sizes are often counted in characters, so what follows a fault is text.
+        return b"".join(pieces)
+
+    def _take(self, line: bytes) -> bool:
+        """Whether the line is framing."""
+        blank = line in (b"", b"\r")
+        if self.state is ChunkState.TRAILER:
+            self.state = ChunkState.ENDED if blank else ChunkState.TRAILER
+        elif size := _SIZE.fullmatch(line):
+            self._left = int(size[1], 16)
+            self.state = ChunkState.CHUNKS if self._left else ChunkState.TRAILER
+        elif not blank:
+            self._give_up()
+            return False
+        return True
+
+    def _give_up(self) -> None:
+        self.state = ChunkState.UNFRAMED if self.state is ChunkState.FIRST else ChunkState.BROKEN
+
+
+def unframe(head: ResponseHead, payload: bytes) -> tuple[bytes, bool]:
+    """The body within all the bytes that followed a head, and whether it is complete."""
+    if head.chunked:
+        chunks = Unchunker()
+        body = chunks.feed(payload)
+        return body, chunks.state in (ChunkState.TRAILER, ChunkState.ENDED, ChunkState.UNFRAMED)
+    return payload[: head.length], len(payload) >= (head.length or 0)
