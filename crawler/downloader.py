@@ -41,6 +41,7 @@ class Line:
     on_response: Callable[[Request, Response], None] | None
     counters: Counter[str]
     answered: set[str]
+    sign: Callable[[str], dict[str, str]] | None = None  # From a URL to its signature headers.
     slowdowns: Slowdowns = field(default_factory=Slowdowns)
     without_https: set[str] = field(default_factory=set)  # Addresses whose HTTPS port took no connection.
 
@@ -121,6 +122,8 @@ class Downloader:
             # The wait at the gate can be long, and the file may have changed meanwhile.
             if line.opt_out.has_host(host_of(request.url)) or line.opt_out.has_address(address):
                 return Exchange(Reason.OPTED_OUT)
+            if line.sign:  # After the wait, which may outlast a signature.
+                headers |= line.sign(request.url)
             exchange = await self._client.get(request.url, address, port, headers)
             result = exchange.result
             if isinstance(result, Response):
@@ -136,7 +139,7 @@ class Downloader:
             await line.throttle.release(address, ticket, rest, hold)
         if isinstance(result, Response):
             if line.on_response:
-                line.on_response(request, result)
+                line.on_response(Request(request.url, exchange.sent_headers), result)
             if asked > MAX_WAIT and result.status >= 400:
                 return Exchange(Reason.RETRY_AFTER)
         return exchange

@@ -19,6 +19,7 @@ from crawler.core.web import Frontier, Reader, Request, Response
 from crawler.dns import Resolution, Resolver
 from crawler.downloader import Downloader, Line
 from crawler.http.codings import ACCEPTED
+from crawler.http.signing import RequestSigner
 from crawler.politeness.backoff import paces
 from crawler.politeness.networks import dialling_rule
 from crawler.politeness.optout import OptOut
@@ -59,6 +60,7 @@ class LiveCrawler:
         self._opt_out = OptOut(settings.opt_out)
         self._origin_turns: WeakValueDictionary[str, OriginTurn] = WeakValueDictionary()
         self._browser: Browser | None = None
+        self._signer = RequestSigner.from_settings(settings)
 
     async def __aenter__(self) -> Self:
         settings, may_dial = self.settings, dialling_rule(self.settings.networks)
@@ -80,6 +82,7 @@ class LiveCrawler:
             on_response=self._on_response,
             counters=self.counters,
             answered=self.answered,
+            sign=self._signer.headers if self._signer else None,
         )
         if settings.render:
             from crawler.render import Browser

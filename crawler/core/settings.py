@@ -31,6 +31,9 @@ class CrawlSettings:
     dictionaries: Path | None = None
     request_log: Path | None = None  # A folder of dated files.
     render: bool = False
+    signing_key: Path | None = None  # A file of this machine's. Its content is never copied into settings.
+    signature_agent: str | None = None  # The origin that publishes the key's public half.
+    signature_form: str = "string"  # Of the Signature-Agent header: string or dictionary.
     # What is dialled for a URL that names no port. The demo and the tests cannot take 80 and 443.
     http_port: int = 80
     https_port: int = 443

@@ -72,6 +72,13 @@ def _contact(text: str) -> str:
     return text
 
 
+def _signature_agent(text: str) -> str:
+    origin = text.lower().removesuffix("/.well-known/http-message-signatures-directory").removesuffix("/")
+    if not re.fullmatch(r"https://[a-z0-9.-]{1,253}(?::\d{1,5})?", origin):
+        raise ValueError(f"{text!r} is not an https origin with no path, such as https://crawler.example.org")
+    return origin.removesuffix(":443")
+
+
 def _agreement(text: str) -> HostAgreement:
     parts = text.split(",")
     if len(parts) not in (2, 3) or not all(part.strip().isdecimal() and int(part) > 0 for part in parts[2:]):
@@ -80,6 +87,7 @@ def _agreement(text: str) -> HostAgreement:
 
 
 SECONDS, POSITIVE = Parsed("seconds", _number), Parsed("number", _positive)
+SIGNATURE_AGENT = Parsed("origin", _signature_agent)
 _PORT, _defaults = click.IntRange(1, 65535), CrawlSettings()
 
 db_option = click.option("--db", required=True, metavar="DB", help="A SQLite path or a PostgreSQL URL.")
@@ -129,6 +137,9 @@ _FETCH_OPTIONS = (
     ),
     _crawl_option("--opt-out", EXISTING_FILE, "A file of domains and networks never to contact."),
     _crawl_option("--request-log", FOLDER, "A folder for the log of every request."),
+    _crawl_option("--signing-key", FILE, "Sign every request by Web Bot Auth, with this key."),
+    _crawl_option("--signature-agent", SIGNATURE_AGENT, "The https origin that publishes the key's public half."),
+    _crawl_option("--signature-form", click.Choice(["string", "dictionary"]), "Of the Signature-Agent header."),
     click.option("--render", is_flag=True, help="Read in Chromium the sites that are empty without JavaScript."),
     _crawl_option("--http-port", _PORT, "The port dialled for HTTP, for a test web.", hidden=True),
     _crawl_option("--https-port", _PORT, "The port dialled for HTTPS, for a test web.", hidden=True),

@@ -13,11 +13,12 @@ import msgspec
 from crawler.core import dictionaries
 from crawler.core.errors import InputError
 from crawler.core.settings import CrawlSettings, HostAgreement
+from crawler.http.signing import SigningKey
 from registry.core.settings import NightSettings
 
 log = logging.getLogger(__name__)
 
-_OF_A_MACHINE = ("nameserver", "dns_rate", "opt_out", "dictionaries", "request_log")
+_OF_A_MACHINE = ("nameserver", "dns_rate", "opt_out", "dictionaries", "request_log", "signing_key")
 
 
 def _as_json(settings: CrawlSettings | NightSettings) -> dict[str, Any]:
@@ -28,7 +29,8 @@ def _as_json(settings: CrawlSettings | NightSettings) -> dict[str, Any]:
 def versions_of(settings: CrawlSettings, model: str) -> dict[str, str]:
     """The model's version leaves out the crawler's dictionaries, which decide what is parked."""
     digest = dictionaries.digest(settings.dictionaries)
-    return {"release": release_of("tld-census"), "model": model, "dictionaries": digest}
+    key_id = SigningKey.load(settings.signing_key).id if settings.signing_key else "none"  # Of its public half.
+    return {"release": release_of("tld-census"), "model": model, "dictionaries": digest, "signing key": key_id}
 
 
 def state_terms(settings: CrawlSettings, night: NightSettings, model: str) -> dict[str, Any]:
@@ -40,7 +42,7 @@ def check_versions(terms: Mapping[str, Any], ours: Mapping[str, str]) -> None:
         if (theirs := terms["versions"].get(subject)) != version:
             raise InputError(
                 f"this worker is refused: it has {subject} {version}, and the night has {theirs}. "
-                "Install the same release, and give the same --model and --dictionaries"
+                "Install the same release, and give the same --model, --dictionaries and --signing-key"
             )
 
 

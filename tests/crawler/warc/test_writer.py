@@ -7,10 +7,13 @@ from warcio.archiveiterator import ArchiveIterator
 
 from crawler.core.errors import CensusError, InputError
 from crawler.core.web import Request, Response
+from crawler.live import LiveCrawler
 from crawler.warc.files import Damage, open_archive
 from crawler.warc.records import read_records
 from crawler.warc.writer import WarcWriter
+from support.crawling import read, site_of
 from support.servers import wait_until
+from support.web import Reply
 
 URL = "http://vino.it/a?b"
 HEADERS = (("content-type", "text/html"), ("content-encoding", "gzip"), ("content-length", "3"))
@@ -34,6 +37,19 @@ def test_warcio_reads_it_and_the_headers_are_true_of_the_body(tmp_path):
     about = [response.rec_headers[f"WARC-{name}"] for name in ("Date", "IP-Address", "Truncated", "Record-ID")]
     assert about == ["2014-03-01T10:00:00Z", "192.0.2.1", "length", request.rec_headers["WARC-Concurrent-To"]]
     assert (request.http_headers.statusline, request.http_headers["user-agent"]) == ("/a?b HTTP/1.1", "test")
+
+
+async def test_a_request_record_holds_the_headers_that_the_server_received(web, tmp_path):
+    web.add("a.it", {**site_of("/a"), "/robots.txt": Reply("", headers={"Set-Cookie": "a=1", "X-Town": "Forlì"})})
+    with WarcWriter(tmp_path) as writer:
+        async with LiveCrawler(web.settings(), read, on_response=writer.write) as crawler:
+            await crawler.visit("a.it")
+    with next(tmp_path.iterdir()).open("rb") as file:
+        _, *heads = [record.http_headers for record in ArchiveIterator(file)]
+    written = [{name.lower(): value for name, value in head.headers} for head in heads[1::2]]
+    assert written == [asked.headers for asked in web.requests]
+    assert written[-1].keys() >= {"host", "user-agent", "accept-encoding", "cookie"}
+    assert heads[0]["x-town"] == "Forlì"
 
 
 def test_writers_share_a_folder_and_start_new_files(tmp_path):

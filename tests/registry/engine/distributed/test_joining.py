@@ -8,6 +8,7 @@ import pytest
 
 from crawler.core.errors import CensusError, InputError
 from crawler.core.settings import CrawlSettings, HostAgreement
+from crawler.http.signing import SigningKey
 from crawler.politeness.optout import OptOut
 from registry.core.settings import NightSettings
 from registry.engine.distributed import absence, optouts, roster, waiting
@@ -46,6 +47,20 @@ def test_another_release_model_or_dictionary_is_refused(tmp_path):
     ):
         with pytest.raises(InputError, match=f"refused: it has {subject} {ours[subject]}, and the night has"):
             check_versions(TERMS, ours)
+
+
+def test_a_worker_needs_the_nights_signing_key_which_is_never_shared(tmp_path):
+    SigningKey.create(tmp_path / "night.pem")
+    pem = (tmp_path / "night.pem").read_text()
+    (tmp_path / "copy.pem").write_text(pem)
+    night = replace(NIGHT, signing_key=tmp_path / "night.pem", signature_agent="https://bot.test")
+    shared = json.dumps(state_terms(night, NightSettings(), "model-1"))
+    assert pem.splitlines()[1] not in shared
+    own = CrawlSettings(signing_key=tmp_path / "copy.pem")
+    check_versions(json.loads(shared), versions_of(own, "model-1"))
+    assert adopt(json.loads(shared), own)[0] == replace(night, signing_key=own.signing_key)
+    with pytest.raises(InputError, match="it has signing key none"):
+        check_versions(json.loads(shared), versions_of(CrawlSettings(), "model-1"))
 
 
 async def test_opt_outs_reach_a_worker_and_a_broken_file_only_adds(redis_server, tmp_path, monkeypatch):
