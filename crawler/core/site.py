@@ -88,6 +88,7 @@ class Page(Struct, frozen=True, omit_defaults=True, gc=False):
     digest: str = ""  # Of the title and visible text.
     not_a_site: Reason | None = None  # What this page would mean as a home page: parked, a wall, an error.
     facts: Facts = Facts()
+    types: tuple[str, ...] = ()  # The schema.org types that it declares, such as Winery or Recipe.
     # Set by the visit: contact, legal, privacy, login and cart pages stay out of the classifiers' text.
     boilerplate: bool = False
     outside: bool = False  # Set by the visit: a page of another domain, read because the site says too little.

@@ -18,6 +18,7 @@ from crawler.parsing.forwarding import find_forward, find_frames
 from crawler.parsing.head import PageHead, base_url, read_head
 from crawler.parsing.hiddenlinks import hidden_links
 from crawler.parsing.language import find_language
+from crawler.parsing.schema_org import declared_types
 
 
 class PageReader:
@@ -58,6 +59,7 @@ class PageReader:
             size=len(response.body),
             digest=blake2b(f"{head.title}\n{text}".encode(), digest_size=8).hexdigest(),
             facts=self._facts(response, head, links, text),
+            types=declared_types(head.things, html),
         )
         reason = self._judge.not_a_site(page, head, html, response)
         return replace(page, not_a_site=reason) if reason else page
