@@ -1,6 +1,5 @@
 """The JSON API. openapi.json describes it, and a test holds the two together."""
 
-from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -11,6 +10,7 @@ from crawler.core.clock import stamp
 from crawler.core.errors import InputError
 from registry.app import forms, reporting, search
 from registry.app.domain_detail import find_record, read_history
+from registry.app.openapi import api_description
 from registry.app.rendering import json_response
 from registry.app.services import SERVICES, TOKEN
 from registry.formats.export.selection import REGISTRANT_FIELDS
@@ -23,7 +23,6 @@ from registry.store.frozen_reports import list_frozen
 from registry.store.tables.records import labels, records
 
 routes = web.RouteTableDef()
-_DESCRIPTION = Path(__file__).with_name("openapi.json").read_bytes()
 
 
 class NewLabel(msgspec.Struct, forbid_unknown_fields=True):
@@ -40,7 +39,7 @@ def _require(is_allowed: bool, option: str) -> None:
 
 @routes.get("/api/openapi.json", name="openapi")
 async def description(_: web.Request) -> web.Response:
-    return web.Response(body=_DESCRIPTION, content_type="application/json")
+    return json_response(api_description())
 
 
 @routes.get("/api/domains")

@@ -1,11 +1,11 @@
 """From a Site to its record: the one path that nights, archives and `classify-domain` all take."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from crawler.core.site import Site
 from crawler.core.status import Status
-from registry.core.record import Record
+from registry.core.record import Record, same_named
 
 if TYPE_CHECKING:
     from classify.classifier import SiteClassifier
@@ -14,31 +14,24 @@ MAX_TITLE_CHARACTERS = 300
 
 
 def describe(site: Site) -> Record:
-    """What the visit itself saw. For a site that is not active, that is the whole record."""
-    home, facts = site.pages[0] if site.pages else None, site.facts
-    return Record(
-        domain=site.domain,
-        status=site.status.value,
-        reason=site.reason.value,
-        final_url=site.final_url,
-        title=home.title[:MAX_TITLE_CHARACTERS] or None if home else None,
-        language=home.language if home else None,
-        redirects_to=site.redirects_to,
-        pages=tuple(page.url for page in site.pages),
-        addresses=site.addresses,
-        name_servers=site.name_servers,
-        certificate=site.certificate,
-        generator=facts.generator,
-        cms=facts.cms,
-        shop=facts.shop if site.status is Status.ACTIVE else None,
-        postcode=facts.postcode,
-        province=facts.province,
-        region=facts.region,
-        vat_number=facts.vat_number,
-    )
+    """The record of what the visit itself saw. For a site that is not active, that is the whole record.
+
+    An attribute of the Site or of its Facts becomes the record's field of the same name.
+    """
+    home = site.pages[0] if site.pages else None
+    derived: dict[str, Any] = {
+        "status": site.status.value,
+        "reason": site.reason.value,
+        "title": home.title[:MAX_TITLE_CHARACTERS] or None if home else None,
+        "language": home.language if home else None,
+        "pages": tuple(page.url for page in site.pages),
+        "shop": site.facts.shop if site.status is Status.ACTIVE else None,
+    }
+    return Record(**same_named(site) | same_named(site.facts) | derived)
 
 
 def analyse(site: Site, classifier: "SiteClassifier") -> Record:
+    """The site's whole record. An attribute of its Classification becomes the field of the same name."""
     # Only the workers pay for this import.
     from structure.summary import summarise
 
@@ -46,17 +39,9 @@ def analyse(site: Site, classifier: "SiteClassifier") -> Record:
     if site.status is not Status.ACTIVE:
         return record
     answer = classifier.classify(site)
-    return replace(
-        record,
-        category=answer.category,
-        secondary=answer.secondary,
-        sector=answer.sector,
-        confidence=answer.confidence,
-        caveat=answer.caveat,
-        agrifood_score=answer.agrifood_score,
-        verdicts=answer.verdicts,
-        agreement=answer.agreement,
-        taxonomies=answer.taxonomies or None,
-        structure=summarise(site),
-        version=classifier.version,
-    )
+    derived: dict[str, Any] = {
+        "taxonomies": answer.taxonomies or None,
+        "structure": summarise(site),
+        "version": classifier.version,
+    }
+    return replace(record, **same_named(answer) | derived)

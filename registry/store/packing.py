@@ -7,13 +7,10 @@ import msgspec
 import zstandard
 
 from crawler.core.site import Site, Validators
-from registry.core.record import FIELDS, Record
+from registry.core.record import FIELD_TYPES, Kept, Record, fields_kept
 
-_DETAILS = ("pages", "verdicts", "taxonomies", "structure")
-_LISTS = ("addresses", "name_servers")
-_SET_ON_SAVING = ("source", "night", "seen_at", "read_at", "unseen_nights", "unseen_reason")
-_SET_ON_READING = ("label", "from_urls")
-_SCALARS = tuple(name for name in FIELDS if name not in _DETAILS + _LISTS + _SET_ON_SAVING + _SET_ON_READING)
+_DETAILS, _FROM_VISIT, _WHEN_SAVED = map(fields_kept, (Kept.DETAILS, Kept.COLUMN, Kept.WHEN_SAVED))
+_LISTS = tuple(name for name in _FROM_VISIT if FIELD_TYPES[name].base is tuple)
 _site_decoder = msgspec.msgpack.Decoder(Site)
 
 
@@ -53,7 +50,9 @@ def pack_validators(site: Site | None) -> str | None:
 
 
 def pack(record: Record, site: Site | None = None, *, already_stored: bool = False) -> PackedRecord:
-    row = {name: getattr(record, name) for name in _SCALARS}
+    """The record as it is stored, with its site unless that is `already_stored`."""
+    row = {name: getattr(record, name) for name in _FROM_VISIT}
+    row.update({name: " ".join(row[name]) for name in _LISTS if row[name] is not None})
     for name, value in row.items():
         if isinstance(value, str) and "\0" in value:  # PostgreSQL refuses NUL in text.
             row[name] = value.replace("\0", "")
@@ -82,9 +81,11 @@ def _count_pages(node: Mapping[str, Any] | None) -> int:
 
 
 def unpack(row: Mapping[Any, Any], details: bytes | None) -> Record:
-    values = {name: row[name] for name in _SCALARS}
-    values.update({name: row[name] for name in _SET_ON_SAVING if name in row})
-    values.update({name: tuple((row[name] or "").split()) for name in _LISTS})
+    """The record of a row of `records` or `current`, and its packed details."""
+    values = {name: row[name] for name in _FROM_VISIT}
+    values.update({name: row[name] for name in _WHEN_SAVED if name in row})
+    for name in _LISTS:
+        values[name] = None if row[name] is None and FIELD_TYPES[name].nullable else tuple((row[name] or "").split())
     values.update(unpack_details(details))
     values["pages"] = tuple(values.get("pages", ()))
     values["from_urls"] = unpack_details(row.get("from_urls")) or None

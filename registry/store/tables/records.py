@@ -1,15 +1,36 @@
 """What is known of each domain."""
 
+from typing import Any
+
 from sqlalchemy import Boolean, Column, Float, Index, Integer, LargeBinary, Table, Text
 
+from registry.core.record import FIELD_TYPES, Kept, fields_kept
 from registry.store.tables import OF_REGISTRATION, Name, Serial, metadata
+
+_SQL_TYPES: dict[type, Any] = {str: Text, int: Integer, float: Float, bool: Boolean, tuple: Text}
+_WITH_CONSTRAINTS: tuple[Column[Any], ...] = (
+    Column("domain", Name, primary_key=True),
+    Column("source", Text, nullable=False, server_default="night"),
+    Column("status", Text, nullable=False, server_default="unseen"),
+    Column("reason", Text, nullable=False, server_default="not-reached"),
+    Column("unseen_nights", Integer, nullable=False, server_default="0"),
+)
+
+
+def _plain_columns() -> list[Column[Any]]:
+    """A nullable column for each other field of `Record` that is kept in one."""
+    declared = {column.name for column in _WITH_CONSTRAINTS}
+    names = (name for name in fields_kept(Kept.COLUMN, Kept.WHEN_SAVED) if name not in declared)
+    return [Column(name, _SQL_TYPES[FIELD_TYPES[name].base]) for name in names]
+
 
 # One narrow row for each name that was ever listed or archived. These are the machine's answers: `current` in
 # registry.store.records lays people's labels over them.
 records = Table(
     "records",
     metadata,
-    Column("domain", Name, primary_key=True),
+    *_WITH_CONSTRAINTS,
+    *_plain_columns(),
     # From the list.
     Column("listed", Boolean, nullable=False),
     Column("listed_since", Integer),  # A night.
@@ -17,48 +38,16 @@ records = Table(
     Column("list_region", Text),
     Column("registered_on", Text),
     Column("shuffle", Integer, nullable=False),  # A hash of the name, for fair orders and samples.
-    # When.
-    Column("source", Text, nullable=False, server_default="night"),
-    Column("night", Integer),  # The last that tried it.
-    Column("seen_at", Text),  # When it last gave the answer below.
-    Column("read_at", Text),  # When it was last read in full.
-    Column("unseen_nights", Integer, nullable=False, server_default="0"),
-    Column("unseen_reason", Text),
-    # From the visit.
-    Column("status", Text, nullable=False, server_default="unseen"),
-    Column("reason", Text, nullable=False, server_default="not-reached"),
-    Column("final_url", Text),
-    Column("title", Text),
-    Column("language", Text),
-    Column("redirects_to", Text),
+    # For queries and the next visit. They are no fields of the record.
     Column("address", Text),
-    Column("addresses", Text),  # Separated by spaces, as are the name servers.
-    Column("name_servers", Text),
-    Column("certificate", Text),
-    Column("generator", Text),
-    Column("cms", Text),
-    Column("shop", Boolean),
-    Column("postcode", Text),
-    Column("province", Text),
-    Column("region", Text),
-    Column("vat_number", Text),
     Column("pages_read", Integer),
     Column("pages_known", Integer),  # In the record's sitemap.
     Column("words", Integer),
     Column("digest", Text),  # Of the first page's text.
     Column("validators", Text),
-    # From the classifiers.
-    Column("category", Text),
-    Column("secondary", Text),
-    Column("sector", Text),
-    Column("confidence", Float),
-    Column("caveat", Text),
-    Column("agrifood_score", Float),
     Column("dictionary_category", Text),
     Column("svm_category", Text),
-    Column("agreement", Boolean),
     Column("further_categories", Text),  # taxonomy=category, separated by spaces.
-    Column("version", Text),
 )
 
 # Compressed JSON: the record's pages, verdicts and structure.

@@ -1,14 +1,13 @@
-import json
 import re
-from pathlib import Path
 
 import jsonschema
 
 from registry.app import api, reporting, search
+from registry.app.openapi import api_description
 from registry.core.record import FIELDS
 from support.commands import export, invoke
 
-DESCRIPTION = json.loads(Path(api.__file__).with_name("openapi.json").read_text())
+DESCRIPTION = api_description()
 
 
 def resolved(node):

@@ -48,7 +48,11 @@ def title_and_columns(db):
 
 def schema_of(connection):
     inspector = inspect(connection)
-    parts = (inspector.get_columns, inspector.get_pk_constraint, inspector.get_indexes, inspector.get_foreign_keys)
+
+    def columns(table):  # Their order has no meaning.
+        return sorted(inspector.get_columns(table), key=lambda column: column["name"])
+
+    parts = (columns, inspector.get_pk_constraint, inspector.get_indexes, inspector.get_foreign_keys)
     schema = {
         table.name: re.sub(r" at 0x\w+", "", repr([part(table.name) for part in parts])) for table in all_tables()
     }
