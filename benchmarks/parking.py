@@ -125,7 +125,7 @@ def main() -> None:
     options = parser.parse_args()
     reader = PageReader()
     if options.no_phrases:
-        with patch("crawler.parking.phrases.read_signs", return_value=()):
+        with patch("crawler.parking.phrases.read_signal_entries", return_value=()):
             reader = PageReader()
     results = [(sample, reader.read(sample.response)) for sample in samples(options.data, options.half)]
     if options.errors:

@@ -1,4 +1,7 @@
-"""Whether a page is a site at all. Signs earn points, and the more a page holds, the more points it takes."""
+"""Tell a working site's page from a parked page, a bot wall, an error page or an empty application.
+
+Signals earn points for each reason. The threshold that they must reach rises with the page's words and links.
+"""
 
 import re
 from bisect import bisect_left
@@ -9,7 +12,7 @@ from crawler.core.site import Page
 from crawler.core.status import Reason, Status
 from crawler.core.web import Response
 from crawler.parking.hosts import HostSignals
-from crawler.parking.shape import Shape, inner_pages, lists_files, measure_shape
+from crawler.parking.shape import PageShape, inner_pages, lists_files, measure_shape
 from crawler.parking.signals import (
     HEADLINE,
     HINT,
@@ -22,17 +25,17 @@ from crawler.parking.signals import (
 )
 from crawler.parsing.head import PageHead
 
-# A page with this many words and inner pages is a site, unless its title or first headings hold a sign.
+# A page with this many words and inner pages is a site, unless its title or first headings hold a signal.
 _FULL = ((450, 0), (200, 1), (130, 2), (0, 4))
-# The bar starts at _LOWEST_BAR, and rises half a point past each of these steps.
-_LOWEST_BAR = 1.5
+# The threshold starts at _LOWEST_BAR, and rises half a point past each of these steps.
+_LOWEST_THRESHOLD = 1.5
 _WORD_STEPS = (20, 45, 80, 130, 200, 350, 600, 900, 1_200, 1_500, 2_000)
 _INNER_PAGE_STEPS = (0, 1, 2, 3, 4, 6, 9, 14, 20, 29)
 _HARDLY_ANY_WORDS = 12
 _MENU_WORDS = 80  # Up to here, a menu may be all that a page has of a site.
 _MOST_HINT_POINTS = 2.0
 _WORDS_A_HINT = 12  # A page with hints this close together speaks of little else, and all of them count.
-_TITLE_BAR = STRONG + HEADLINE  # The highest, for a page whose title plainly says what it is.
+_TITLE_THRESHOLD = STRONG + HEADLINE  # The highest, for a page whose title plainly says what it is.
 
 _PARKED = tuple(reason for reason in Reason if reason.status is Status.PARKED)
 _WALLS = (Reason.BOT_WALL, Reason.ERROR_PAGE)
@@ -46,9 +49,10 @@ _WALL_HEADERS = ("cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated", "sg-
 class ParkingDetector:
     def __init__(self, dictionaries: Path | None) -> None:
         self._targets = HostSignals(dictionaries)
-        self._signs = ParkingSignals(dictionaries, self._targets)
+        self._signals = ParkingSignals(dictionaries, self._targets)
 
     def not_a_site(self, page: Page, head: PageHead, html: bytes, response: Response) -> Reason | None:
+        """Why this page would not be a working site if it were the home page, or None."""
         header_names = [name for name, _ in response.headers]
         if any(name in _WALL_HEADERS for name in header_names):
             return Reason.BOT_WALL
@@ -59,20 +63,20 @@ class ParkingDetector:
             for url in filter(None, (page.forward, *page.frames)):
                 if reason := self._targets.by_target(url):
                     return reason
-            if _is_full(page) and not self._signs.in_headlines(page):
+            if _is_full(page) and not self._signals.in_headlines(page):
                 return None
         inner = inner_pages(page, _INNER_PAGE_STEPS[-1] + 1)
-        if not failed and inner >= MENU_PAGES and page.words <= _MENU_WORDS and not self._signs.beside_a_menu(page):
+        if not failed and inner >= MENU_PAGES and page.words <= _MENU_WORDS and not self._signals.outweighs_menu(page):
             return None
         shape = measure_shape(page, head, html, inner)
-        evidence = self._signs.gather(page, shape, html, header_names)
+        scores = self._signals.score(page, shape, html, header_names)
         if failed:
-            return _why_it_failed(evidence, shape, response.status)
+            return _error_status_reason(scores, shape, response.status)
         if page.forward:
             # Walls reload, and placeholders pass on to their provider. Other notices may lead to the real site.
-            reason = _leading(evidence, _LEAD_TO_NO_SITE)
-            return reason if evidence.points[reason] >= max(STRONG, _bar(shape)) else None
-        return _weigh(evidence, shape, page)
+            reason = _best_reason(scores, _LEAD_TO_NO_SITE)
+            return reason if scores.points[reason] >= max(STRONG, _threshold(shape)) else None
+        return _decide(scores, shape, page)
 
 
 def _is_full(page: Page) -> bool:
@@ -85,19 +89,19 @@ def _is_full(page: Page) -> bool:
     return enough == 1 and len({link.fragment for link in page.links[:30] if link.url == page.url} - {"", "#"}) >= 3
 
 
-def _bar(shape: Shape) -> float:
+def _threshold(shape: PageShape) -> float:
     steps = bisect_left(_WORD_STEPS, shape.words) + bisect_left(_INNER_PAGE_STEPS, shape.inner_pages)
-    return _LOWEST_BAR + steps / 2
+    return _LOWEST_THRESHOLD + steps / 2
 
 
-def _leading(evidence: SignalScores, reasons: Iterable[Reason]) -> Reason:
-    return max(reasons, key=lambda reason: (evidence.points[reason], evidence.hints[reason]))
+def _best_reason(scores: SignalScores, reasons: Iterable[Reason]) -> Reason:
+    return max(reasons, key=lambda reason: (scores.points[reason], scores.hints[reason]))
 
 
-def _score(evidence: SignalScores, reasons: tuple[Reason, ...], shape: Shape) -> float:
+def _score(scores: SignalScores, reasons: tuple[Reason, ...], shape: PageShape) -> float:
     """The best reason's points, a third of the others', and the hints of all."""
-    *others, best = sorted(evidence.points[reason] for reason in reasons)
-    hints = sum(evidence.hints[reason] for reason in reasons)
+    *others, best = sorted(scores.points[reason] for reason in reasons)
+    hints = sum(scores.hints[reason] for reason in reasons)
     # A web designer's card speaks of hosting too, but does not keep linking to one provider.
     most = _MOST_HINT_POINTS + HINT * (best >= PLAIN) + (shape.provider_links >= 2)
     if hints / HINT * _WORDS_A_HINT >= shape.words and (best or not shape.inner_pages):
@@ -105,33 +109,36 @@ def _score(evidence: SignalScores, reasons: tuple[Reason, ...], shape: Shape) ->
     return best + sum(others) / 3 + min(hints, most)
 
 
-def _why_it_failed(evidence: SignalScores, shape: Shape, status: int) -> Reason:
-    """Some default and suspension pages come with a 4xx. Only a clear sign turns "could not tell" into parked."""
-    if evidence.points[Reason.BOT_WALL] >= PLAIN:
+def _error_status_reason(scores: SignalScores, shape: PageShape, status: int) -> Reason:
+    """The reason for a 4xx or 5xx.
+
+    Some default and suspension pages come with a 4xx. Only a clear signal turns "could not tell" into parked.
+    """
+    if scores.points[Reason.BOT_WALL] >= PLAIN:
         return Reason.BOT_WALL
-    parked = _parked_reason(evidence)
-    needed = max(STRONG + HEADLINE * (status in (404, 410)), _bar(shape), evidence.points[Reason.ERROR_PAGE] + HINT)
-    return parked if status < 500 and status != 429 and evidence.points[parked] >= needed else Reason.ERROR_PAGE
+    parked = _parked_reason(scores)
+    needed = max(STRONG + HEADLINE * (status in (404, 410)), _threshold(shape), scores.points[Reason.ERROR_PAGE] + HINT)
+    return parked if status < 500 and status != 429 and scores.points[parked] >= needed else Reason.ERROR_PAGE
 
 
-def _weigh(evidence: SignalScores, shape: Shape, page: Page) -> Reason | None:
-    if shape.is_trace:
+def _decide(scores: SignalScores, shape: PageShape, page: Page) -> Reason | None:
+    if shape.is_stack_trace:
         return Reason.ERROR_PAGE
-    bar = min(_bar(shape), _TITLE_BAR) if evidence.in_title else _bar(shape)
-    wall, parked = _leading(evidence, _WALLS), _parked_reason(evidence)
-    wall_points, parked_points = evidence.points[wall], max(evidence.points[reason] for reason in _PARKED)
-    wall_score = _score(evidence, _WALLS, shape) + shape.is_technical + shape.status_as_title
+    threshold = min(_threshold(shape), _TITLE_THRESHOLD) if scores.in_title else _threshold(shape)
+    wall, parked = _best_reason(scores, _WALLS), _parked_reason(scores)
+    wall_points, parked_points = scores.points[wall], max(scores.points[reason] for reason in _PARKED)
+    wall_score = _score(scores, _WALLS, shape) + shape.is_technical + shape.status_as_title
     wall_score += STRONG * shape.status_as_heading
-    parked_score = _score(evidence, _PARKED, shape)
-    wall_bar = bar + (shape.has_contact and not evidence.in_title) * (HINT if wall_points >= STRONG else 1.5)
+    parked_score = _score(scores, _PARKED, shape)
+    wall_threshold = threshold + (shape.has_contact and not scores.in_title) * (HINT if wall_points >= STRONG else 1.5)
     # A host that says "not found", and then that it has no site for this name, has not failed.
-    explained = wall is Reason.ERROR_PAGE and parked in NO_SITE_HERE and evidence.points[parked] >= STRONG
-    if explained and parked_score >= min(_bar(shape), _TITLE_BAR):
+    explained = wall is Reason.ERROR_PAGE and parked in NO_SITE_HERE and scores.points[parked] >= STRONG
+    if explained and parked_score >= min(_threshold(shape), _TITLE_THRESHOLD):
         return parked
-    if wall_score >= wall_bar and (wall_points, wall_score) > (parked_points, parked_score):
+    if wall_score >= wall_threshold and (wall_points, wall_score) > (parked_points, parked_score):
         return wall
 
-    is_shell = not page.frames and _is_shell(evidence, shape)
+    is_shell = not page.frames and _is_shell(scores, shape)
     if is_shell and parked_points < PLAIN:
         return Reason.NEEDS_JAVASCRIPT
     if not (is_shell or page.frames or shape.inner_pages):
@@ -139,41 +146,43 @@ def _weigh(evidence: SignalScores, shape: Shape, page: Page) -> Reason | None:
     elif shape.domain_as_heading and parked_score >= PLAIN:
         parked_score += HEADLINE
     if shape.has_contact and shape.provider_links < 3:  # Or else it is the provider's.
-        bar += HINT if parked_points >= PLAIN else 1.5
-    if parked_score < bar:
+        threshold += HINT if parked_points >= PLAIN else 1.5
+    if parked_score < threshold:
         return Reason.NEEDS_JAVASCRIPT if is_shell else None
     if parked_points:
         return parked
-    if evidence.points[Reason.NEEDS_JAVASCRIPT] >= PLAIN:
+    if scores.points[Reason.NEEDS_JAVASCRIPT] >= PLAIN:
         return Reason.NEEDS_JAVASCRIPT
-    if shape.words <= _HARDLY_ANY_WORDS and wall_score >= 1 and wall_score > _score(evidence, _PARKED, shape):
+    if shape.words <= _HARDLY_ANY_WORDS and wall_score >= 1 and wall_score > _score(scores, _PARKED, shape):
         return wall
     return Reason.PLACEHOLDER if shape.words or page.images or page.links else Reason.BLANK
 
 
-def _is_shell(evidence: SignalScores, shape: Shape) -> bool:
+def _is_shell(scores: SignalScores, shape: PageShape) -> bool:
     """Whether what the page has to say may all be in its scripts."""
-    if not shape.has_program or shape.inner_pages:
+    if not shape.has_script or shape.inner_pages:
         return False
-    if shape.has_mount_point or evidence.points[Reason.NEEDS_JAVASCRIPT]:
+    if shape.has_mount_point or scores.points[Reason.NEEDS_JAVASCRIPT]:
         return shape.words <= 40 and not shape.has_contact
-    says_parked = _score(evidence, _PARKED, shape) > 0 or shape.domain_as_heading
+    says_parked = _score(scores, _PARKED, shape) > 0 or shape.domain_as_heading
     return shape.words <= (0 if says_parked else _HARDLY_ANY_WORDS) and not shape.has_contact
 
 
-def _shape_points(shape: Shape) -> float:
-    """What an unknown provider's dead-end page has in common with the known ones."""
+def _shape_points(shape: PageShape) -> float:
+    """Points for looking like a placeholder in any language: few words, a domain as heading, links to one provider."""
     points = max(1.0 * shape.domain_as_title, 1.5 * shape.domain_as_heading) + 0.5 * shape.echoes_own_domain
     points += 0.5 * (shape.provider_links > 0) + 0.5 * (shape.provider_links >= 3)
     if shape.is_illustrated or shape.has_contact or shape.words > _WORD_STEPS[1]:
         return points
     if shape.words <= (_HARDLY_ANY_WORDS // 2 if shape.has_email else _HARDLY_ANY_WORDS):
         return points + 1.5
-    return points + 0.5 + 0.5 * (shape.is_unlisted or (shape.words <= _WORD_STEPS[0] and not shape.is_introduced))
+    return (
+        points + 0.5 + 0.5 * (shape.is_unlisted or (shape.words <= _WORD_STEPS[0] and not shape.has_descriptive_title))
+    )
 
 
-def _parked_reason(evidence: SignalScores) -> Reason:
-    """A page that offers its name for sale, or is suspended, also says all that a plain placeholder says."""
-    specific = _leading(evidence, (reason for reason in _PARKED if reason is not Reason.PLACEHOLDER))
-    clear = evidence.points[specific] >= min(STRONG, evidence.points[Reason.PLACEHOLDER] + HINT)
+def _parked_reason(scores: SignalScores) -> Reason:
+    """The best parked reason. A specific one is preferred, since such pages also say what any placeholder says."""
+    specific = _best_reason(scores, (reason for reason in _PARKED if reason is not Reason.PLACEHOLDER))
+    clear = scores.points[specific] >= min(STRONG, scores.points[Reason.PLACEHOLDER] + HINT)
     return specific if clear else Reason.PLACEHOLDER

@@ -9,7 +9,7 @@ from pathlib import Path
 from crawler.core.errors import InputError
 from crawler.core.status import Reason
 from crawler.core.text import fold
-from crawler.parking.hosts import SIGN_REASONS, read_signs
+from crawler.parking.hosts import SIGNAL_REASONS, read_signal_entries
 
 MAX_PARTS = 12  # Of one phrase: runs of words, alternatives and gaps.
 MAX_GAP_WORDS = 5
@@ -39,21 +39,21 @@ class Strength(Enum):
 
 
 @dataclass(frozen=True, slots=True)
-class Sign:
+class Signal:
     reason: Reason
     strength: Strength
 
 
 @dataclass(frozen=True, slots=True)
-class Hit:
-    sign: Sign
+class PhraseMatch:
+    signal: Signal
     words: tuple[str, ...]
     spare_words: int  # How many more its clause has.
 
 
 # One step of a phrase: the runs of words that may stand there, by their first word. "" lets it be left out.
 _Part = dict[str, list[list[str]]]
-_Index = dict[str, dict[str, list[tuple[list[_Part], Sign]]]]
+_Index = dict[str, dict[str, list[tuple[list[_Part], Signal]]]]
 
 
 def split_strength(entry: str) -> tuple[Strength, str]:
@@ -82,34 +82,34 @@ class Phrases:
         # By first word, and then by second. Under "" are those that any word may follow.
         self._by_start: _Index = {}
         self._without_hints: _Index = {}
-        self._stems: dict[str, list[tuple[str, Sign]]] = {}
-        self._stems_without_hints: dict[str, list[tuple[str, Sign]]] = {}
-        for entry, reason, place in read_signs("phrases/*.txt", dictionaries, (*SIGN_REASONS, Reason.READ)):
+        self._stems: dict[str, list[tuple[str, Signal]]] = {}
+        self._stems_without_hints: dict[str, list[tuple[str, Signal]]] = {}
+        for entry, reason, place in read_signal_entries("phrases/*.txt", dictionaries, (*SIGNAL_REASONS, Reason.READ)):
             strength, pattern = split_strength(entry)
             parts = _parse(pattern, place)
-            sign = Sign(reason, strength)
+            signal = Signal(reason, strength)
             for stem in (" ".join(words_of(option)) for option in _STEM.findall(pattern)):
                 if len(parts) > 1 or len(stem) < _SHORTEST_STEM or " " in stem:
                     raise InputError(
                         f"{place}: {ANY_ENDING} goes after a lone word of at least {_SHORTEST_STEM} letters"
                     )
-                self._stems.setdefault(stem[:_SHORTEST_STEM], []).append((stem, sign))
+                self._stems.setdefault(stem[:_SHORTEST_STEM], []).append((stem, signal))
                 if strength is not Strength.HINT:
-                    self._stems_without_hints.setdefault(stem[:_SHORTEST_STEM], []).append((stem, sign))
+                    self._stems_without_hints.setdefault(stem[:_SHORTEST_STEM], []).append((stem, signal))
             for word in parts[0]:
                 for second in _second_words(parts, word):
                     for index in (
                         (self._by_start,) if strength is Strength.HINT else (self._by_start, self._without_hints)
                     ):
-                        index.setdefault(word, {}).setdefault(second, []).append((parts, sign))
+                        index.setdefault(word, {}).setdefault(second, []).append((parts, signal))
 
-    def find(self, clause: str, hints: bool = True) -> Iterator[Hit]:
+    def find(self, clause: str, hints: bool = True) -> Iterator[PhraseMatch]:
         words = words_of(clause)
         by_start, stems = (self._by_start, self._stems) if hints else (self._without_hints, self._stems_without_hints)
         for word in [word for word in words if word[:_SHORTEST_STEM] in stems] if stems else ():
-            for stem, sign in stems[word[:_SHORTEST_STEM]]:
+            for stem, signal in stems[word[:_SHORTEST_STEM]]:
                 if word.startswith(stem):
-                    yield Hit(sign, (word,), len(words) - 1)
+                    yield PhraseMatch(signal, (word,), len(words) - 1)
         innocent_until = 0
         for start, word in enumerate(words):
             if word in by_start and start >= innocent_until:
@@ -117,10 +117,10 @@ class Phrases:
                 if "" not in by_second and second not in by_second:
                     continue
                 phrases = (*by_second.get("", ()), *by_second.get(second, ()))
-                found = [(sign, end) for parts, sign in phrases if (end := _end(parts, words, start))]
-                innocent_until = max((end for sign, end in found if sign.reason is Reason.READ), default=0)
-                for sign, end in () if innocent_until else found:
-                    yield Hit(sign, tuple(words[start:end]), len(words) - (end - start))
+                found = [(signal, end) for parts, signal in phrases if (end := _end(parts, words, start))]
+                innocent_until = max((end for signal, end in found if signal.reason is Reason.READ), default=0)
+                for signal, end in () if innocent_until else found:
+                    yield PhraseMatch(signal, tuple(words[start:end]), len(words) - (end - start))
 
 
 def _second_words(parts: list[_Part], first: str) -> set[str]:

@@ -1,4 +1,4 @@
-"""How much of a site a page is, in measures that hold in any language."""
+"""Language-independent measures of a page, such as its words, links and contact details, for the parking detector."""
 
 import re
 from collections import Counter
@@ -41,7 +41,7 @@ _SHORT_PAGE_WORDS = 80
 
 
 @dataclass(frozen=True, slots=True)
-class Shape:
+class PageShape:
     words: int  # Without cookie notices.
     inner_pages: int  # Other pages of its own site that it links to.
     provider_links: int  # Links to the one outside host that has most of them, social networks apart.
@@ -52,12 +52,14 @@ class Shape:
     has_email: bool
     is_illustrated: bool  # A gallery, or a picture that the page describes to search engines.
     is_unlisted: bool  # It has no title, or asks search engines to leave it out.
-    is_introduced: bool  # A long title, or a title and a heading: someone took the trouble to say what the site is.
+    has_descriptive_title: (
+        bool  # A long title, or a title and a heading: someone took the trouble to say what the site is.
+    )
     is_technical: bool  # It shows an IP address, a reference code or an HTTP status.
     status_as_title: bool
     status_as_heading: bool  # And nothing else in it.
-    is_trace: bool  # Most of its words are a program's complaints, or it is a program that never ran.
-    has_program: bool  # A script or plug-in that could draw the page.
+    is_stack_trace: bool  # Most of its words are a program's complaints, or it is a program that never ran.
+    has_script: bool  # A script or plug-in that could draw the page.
     has_mount_point: bool  # The empty element that an application draws in.
 
 
@@ -78,7 +80,7 @@ def inner_pages(page: Page, enough: int) -> int:
     return count
 
 
-def measure_shape(page: Page, head: PageHead, html: bytes, inner: int) -> Shape:
+def measure_shape(page: Page, head: PageHead, html: bytes, inner: int) -> PageShape:
     host = bare_host(page.url)
     text = " ".join([block.text for block in page.blocks if block.zone is not Zone.NOTICE])
     words = text.count(" ") + bool(text) + unspaced_characters(text) // 2
@@ -88,7 +90,7 @@ def measure_shape(page: Page, head: PageHead, html: bytes, inner: int) -> Shape:
     headings += [block.text for block in page.blocks[:1]]
     pictures = html.count(b"<img") + html.count(b"<IMG") if is_short else 0
     description = " ".join([page.meta.get("description", ""), *page.images])
-    return Shape(
+    return PageShape(
         words=words,
         inner_pages=inner,
         provider_links=max(outside) if outside and 2 * max(outside) > sum(outside) else 0,
@@ -99,12 +101,13 @@ def measure_shape(page: Page, head: PageHead, html: bytes, inner: int) -> Shape:
         has_email="@" in text or b"mailto:" in html,
         is_illustrated=pictures >= 5 or (pictures > 0 and description.count(" ") >= 12),
         is_unlisted=not page.title or "noindex" in page.meta.get("robots", "").lower(),
-        is_introduced=page.title.count(" ") >= 5 or bool(page.title and any(block.heading for block in page.blocks)),
+        has_descriptive_title=page.title.count(" ") >= 5
+        or bool(page.title and any(block.heading for block in page.blocks)),
         is_technical=is_short and bool(_TECHNICAL.search(f"{page.title} {text}".lower())),
         status_as_title=bool(_STATUS.match(page.title)),
         status_as_heading=any(len(heading) == 3 and _STATUS.match(heading) for heading in headings),
-        is_trace=_is_trace(page, text) or (words < 5 and html[:200].lstrip().startswith((b"<?php", b"<%"))),
-        has_program=is_short and _has_program(head, html),
+        is_stack_trace=_is_stack_trace(page, text) or (words < 5 and html[:200].lstrip().startswith((b"<?php", b"<%"))),
+        has_script=is_short and _has_script(head, html),
         has_mount_point=is_short and bool(_MOUNT_POINT.search(html)),
     )
 
@@ -117,7 +120,7 @@ def _links_by_provider(page: Page, host: str) -> list[int]:
     return list(Counter(".".join(other.split(".")[-2:]) for other in outside).values())
 
 
-def _is_trace(page: Page, text: str) -> bool:
+def _is_stack_trace(page: Page, text: str) -> bool:
     if " line " not in text:
         return False
     return sum(len(block.text) for block in page.blocks if _TRACE.search(block.text)) > 0.8 * len(text)
@@ -138,7 +141,7 @@ def _is_domain_name(line: str) -> bool:
     return len(line) < 120 and line.count(" ") < 6 and bool(DOMAIN_NAME.search(line.lower()))
 
 
-def _has_program(head: PageHead, html: bytes) -> bool:
+def _has_script(head: PageHead, html: bytes) -> bool:
     if any(not _DRAWS_NOTHING.search(source) for source in head.script_files) or b".swf" in html:
         return True
     codes = (node.text() for node in head.scripts)

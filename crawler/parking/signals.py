@@ -1,4 +1,4 @@
-"""The signs that a page shows, as points for each reason."""
+"""Find the parking signals in a page's text, markup and links, and total their points for each reason."""
 
 import re
 from collections import defaultdict
@@ -9,9 +9,9 @@ from pathlib import Path
 from crawler.core.site import Page, Zone
 from crawler.core.status import Reason
 from crawler.core.urls import bare_host, origin_of, same_site
-from crawler.parking.hosts import HostSignals, read_signs
-from crawler.parking.phrases import Hit, Phrases, Sign, Strength, split_strength, words_of
-from crawler.parking.shape import Shape
+from crawler.parking.hosts import HostSignals, read_signal_entries
+from crawler.parking.phrases import PhraseMatch, Phrases, Signal, Strength, split_strength, words_of
+from crawler.parking.shape import PageShape
 
 STRONG, PLAIN, HEADLINE, HINT = 3.5, 2.0, 1.5, 0.5
 SEARCHED_CHARACTERS = 2_000
@@ -28,7 +28,7 @@ _NEVER_LEFT_IN_A_TITLE = (Reason.FOR_SALE, Reason.BOT_WALL, Reason.ERROR_PAGE)
 _SAID_IN_ONE_WORD = (Reason.ERROR_PAGE, Reason.UNDER_CONSTRUCTION, Reason.SUSPENDED)
 _STATUS_OR_LINE = re.compile(r"[45]0\d\b|line \d")
 _NAMES_A_FAULT = (Reason.ERROR_PAGE, Reason.SUSPENDED)
-_PLAIN_ERROR = Sign(Reason.ERROR_PAGE, Strength.PLAIN)
+_PLAIN_ERROR = Signal(Reason.ERROR_PAGE, Strength.PLAIN)
 _CLAUSE_END = re.compile(r"[.!?] | [|–—•·-] |[。！]")
 
 
@@ -36,108 +36,110 @@ _CLAUSE_END = re.compile(r"[.!?] | [|–—•·-] |[。！]")
 class SignalScores:
     points: dict[Reason, float] = field(default_factory=lambda: defaultdict(float))
     hints: dict[Reason, float] = field(default_factory=lambda: defaultdict(float))
-    in_title: bool = False  # A strong sign, of a kind that no owner leaves in the title of a working site.
+    in_title: bool = False  # A strong signal, of a kind that no owner leaves in the title of a working site.
 
 
 class ParkingSignals:
     def __init__(self, dictionaries: Path | None, targets: HostSignals) -> None:
         self._phrases = Phrases(dictionaries)
         self._targets = targets
-        self._markup: dict[bytes, dict[bytes, Sign]] = {}  # By each piece's longest word.
-        for entry, reason, _ in read_signs("markup.txt", dictionaries):
+        self._markup: dict[bytes, dict[bytes, Signal]] = {}  # By each piece's longest word.
+        for entry, reason, _ in read_signal_entries("markup.txt", dictionaries):
             strength, piece = split_strength(entry)
-            if spelt := piece.encode().lower():
-                word = max(spelt.translate(_LETTERS_ONLY).split(), key=len, default=b"")
-                self._markup.setdefault(word, {})[spelt] = Sign(reason, strength)
+            if encoded := piece.encode().lower():
+                word = max(encoded.translate(_LETTERS_ONLY).split(), key=len, default=b"")
+                self._markup.setdefault(word, {})[encoded] = Signal(reason, strength)
 
     def in_headlines(self, page: Page) -> bool:
-        """A quick look, at the title and the first headings, for more than a hint."""
+        """Whether the title or the first two headings hold more than a hint. It is much cheaper than `score`."""
         headings = [block.text for block in page.blocks[:60] if block.heading][:2]
         return any(self._phrases.find(" ".join([page.title, *headings])[:400], hints=False))
 
-    def beside_a_menu(self, page: Page) -> bool:
-        """A quick look at a short page, for what could outweigh its menu: more than a hint, or any mark of an error."""
+    def outweighs_menu(self, page: Page) -> bool:
+        """Whether a short page with a menu needs scoring: it holds more than a hint, or any mark of an error."""
         text = " ".join([page.title, page.meta.get("description", ""), *[block.text for block in page.blocks]])
         text = text[:SEARCHED_CHARACTERS]
-        signs = (hit.sign for hit in self._phrases.find(text))
+        signals = (match.signal for match in self._phrases.find(text))
         return bool(_STATUS_OR_LINE.search(text)) or any(
-            sign.strength is not Strength.HINT or sign.reason in _SAID_IN_ONE_WORD for sign in signs
+            signal.strength is not Strength.HINT or signal.reason in _SAID_IN_ONE_WORD for signal in signals
         )
 
-    def gather(self, page: Page, shape: Shape, html: bytes, header_names: Iterable[str]) -> SignalScores:
+    def score(self, page: Page, shape: PageShape, html: bytes, header_names: Iterable[str]) -> SignalScores:
         found: dict[Reason, dict[object, float]] = defaultdict(dict)
         words = shape.words
         for clause, is_headline in _clauses(page):
-            for hit in self._phrases.find(clause):
-                # Phrases that end in the same word are one sign, which counts once in headlines and once below.
-                worth = _worth(hit, is_headline, words)
-                seen, key = found[hit.sign.reason], (hit.words[-1], is_headline and worth > 0)
-                seen[key] = max(worth, seen.get(key, 0))
+            for match in self._phrases.find(clause):
+                # Phrases that end in the same word are one signal, which counts once in headlines and once below.
+                points = _match_points(match, is_headline, words)
+                seen, key = found[match.signal.reason], (match.words[-1], is_headline and points > 0)
+                seen[key] = max(points, seen.get(key, 0))
         if words <= _MARKUP_WORDS and shape.inner_pages < MENU_PAGES:
-            for piece, sign in self._in_markup(html, header_names):
-                found[sign.reason][piece] = _POINTS[sign.strength]
+            for piece, signal in self._in_markup(html, header_names):
+                found[signal.reason][piece] = _POINTS[signal.strength]
         if not words:
-            for hit in self._in_scripts(html):
-                found[hit.sign.reason][hit.words[-1], False] = STRONG
+            for match in self._in_scripts(html):
+                found[match.signal.reason][match.words[-1], False] = STRONG
         host, origin = bare_host(page.url), f"{origin_of(page.url)}/"
         for url in dict.fromkeys([link.url for link in page.links[:50] if not link.url.startswith(origin)]):
             if not same_site(bare_host(url), host) and (reason := self._targets.by_target(url)):
                 found[reason]["link"] = PLAIN
-        evidence = SignalScores()
-        for hit in (hit for clause in _CLAUSE_END.split(page.title) for hit in self._phrases.find(clause)):
+        scores = SignalScores()
+        for match in (match for clause in _CLAUSE_END.split(page.title) for match in self._phrases.find(clause)):
             # "Page not found" means little in a site's text, and everything as its title.
-            says_error = hit.sign == _PLAIN_ERROR and not hit.spare_words
+            says_error = match.signal == _PLAIN_ERROR and not match.spare_words
             # An owner may forget "coming soon" in the title, but not in the main heading too.
-            says_twice = hit.sign.strength is not Strength.HINT and words <= _MARKUP_WORDS and _is_heading(hit, page)
+            says_twice = (
+                match.signal.strength is not Strength.HINT and words <= _MARKUP_WORDS and _is_heading(match, page)
+            )
             if (
                 says_error
                 or says_twice
-                or (hit.sign.strength is Strength.STRONG and hit.sign.reason in _NEVER_LEFT_IN_A_TITLE)
+                or (match.signal.strength is Strength.STRONG and match.signal.reason in _NEVER_LEFT_IN_A_TITLE)
             ):
-                evidence.in_title, found[hit.sign.reason][hit.words[-1], True] = True, STRONG + HEADLINE
+                scores.in_title, found[match.signal.reason][match.words[-1], True] = True, STRONG + HEADLINE
         for reason, seen in found.items():
-            best, *others = worths = sorted(seen.values(), reverse=True)
-            evidence.points[reason] = best + min(sum(others) / 3, HEADLINE)
-            evidence.hints[reason] = HINT * worths.count(0)
-        return evidence
+            best, *others = all_points = sorted(seen.values(), reverse=True)
+            scores.points[reason] = best + min(sum(others) / 3, HEADLINE)
+            scores.hints[reason] = HINT * all_points.count(0)
+        return scores
 
-    def _in_markup(self, html: bytes, header_names: Iterable[str]) -> list[tuple[bytes, Sign]]:
+    def _in_markup(self, html: bytes, header_names: Iterable[str]) -> list[tuple[bytes, Signal]]:
         source = (html[:SEARCHED_BYTES] + " ".join(header_names).encode()).lower()
         # One pass finds the words. Only a piece whose longest word is among them needs a pass of its own.
         words = b" ".join(set(source.translate(_LETTERS_ONLY).split()))
         return [
-            (piece, sign)
+            (piece, signal)
             for word, pieces in self._markup.items()
             if word in words
-            for piece, sign in pieces.items()
+            for piece, signal in pieces.items()
             if piece in source
         ]
 
-    def _in_scripts(self, html: bytes) -> Iterator[Hit]:
+    def _in_scripts(self, html: bytes) -> Iterator[PhraseMatch]:
         """A host's page may have a script write its one sentence, to fill in the name. An application is longer."""
         for sentence in _QUOTED_SENTENCE.findall(html.decode()) if len(html) <= _NOTICE_BYTES else ():
-            for hit in self._phrases.find(sentence):
-                if hit.sign.strength is Strength.STRONG and hit.sign.reason in NO_SITE_HERE:
-                    yield hit
+            for match in self._phrases.find(sentence):
+                if match.signal.strength is Strength.STRONG and match.signal.reason in NO_SITE_HERE:
+                    yield match
 
 
-def _is_heading(hit: Hit, page: Page) -> bool:
+def _is_heading(match: PhraseMatch, page: Page) -> bool:
     headings = (block.text for block in page.blocks if block.heading == 1)
-    return not hit.spare_words and tuple(words_of(next(headings, ""))) == hit.words
+    return not match.spare_words and tuple(words_of(next(headings, ""))) == match.words
 
 
-def _worth(hit: Hit, is_headline: bool, words: int) -> float:
-    worth = _POINTS[hit.sign.strength]
-    if not worth and is_headline and not hit.spare_words and hit.sign.reason in _SAID_IN_ONE_WORD:
+def _match_points(match: PhraseMatch, is_headline: bool, words: int) -> float:
+    points = _POINTS[match.signal.strength]
+    if not points and is_headline and not match.spare_words and match.signal.reason in _SAID_IN_ONE_WORD:
         return PLAIN  # "Error" or "Maintenance" is a hint in a text, and more as a whole headline.
-    if not worth and is_headline and hit.spare_words <= 2 and hit.sign.reason in _NAMES_A_FAULT:
-        return 0.0 if hit.words[0].isdigit() else HEADLINE  # "Website error", and not "404 Pub".
-    # "Coming soon" as a statement is a sign. In the middle of a sentence it is hardly one.
-    if hit.sign.strength is Strength.PLAIN and hit.spare_words > 4:
-        return worth / 2
+    if not points and is_headline and match.spare_words <= 2 and match.signal.reason in _NAMES_A_FAULT:
+        return 0.0 if match.words[0].isdigit() else HEADLINE  # "Website error", and not "404 Pub".
+    # "Coming soon" as a statement is a signal. In the middle of a sentence it is hardly one.
+    if match.signal.strength is Strength.PLAIN and match.spare_words > 4:
+        return points / 2
     if is_headline:
-        return worth and worth + HEADLINE
-    return worth / 2 if hit.sign.reason is Reason.UNDER_CONSTRUCTION and words > _NOTICE_WORDS else worth
+        return points and points + HEADLINE
+    return points / 2 if match.signal.reason is Reason.UNDER_CONSTRUCTION and words > _NOTICE_WORDS else points
 
 
 def _clauses(page: Page) -> Iterator[tuple[str, bool]]:

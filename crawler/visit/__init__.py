@@ -1,4 +1,4 @@
-"""One visit, over any `Web`: the live one, or an archive."""
+"""Visit one domain over any `Web`, live or archived, and return its `Site`."""
 
 from collections.abc import Callable, Sequence
 
@@ -35,45 +35,46 @@ async def visit(
 ) -> Site:
     """Try `start_urls` in order until one is the site, and then read up to `max_pages` of it.
 
-    `sitemaps` gives those that robots.txt names for a URL's origin.
+    `sitemaps` gives those that robots.txt names for a URL's origin. A `deep` visit maps the whole site: it keeps
+    splash, legal and duplicate pages, always reads sitemap.xml, and renders every page if it has a browser.
     """
     if not start_urls:
         return Site(domain, Reason.NOT_ARCHIVED)
     follower = RedirectFollower(web, read, max_pages, previous, render, deep)
-    start_page = await StartPageResolver(domain, follower, rules, resolution or Resolution(), enter=not deep).land(
-        start_urls
-    )
-    stop, reason = start_page.stop, start_page.stop.reason
-    unchanged = _is_unchanged(stop, previous)
-    site_crawl = SiteCrawl(Scope(domain, stop.url), follower, rules, frontier, max_pages, deep)
+    start_page = await StartPageResolver(domain, follower, rules, resolution or Resolution(), deep).resolve(start_urls)
+    result, reason = start_page.result, start_page.result.reason
+    unchanged = _is_unchanged(result, previous)
+    site_crawl = SiteCrawl(Scope(domain, result.url), follower, rules, frontier, max_pages, deep)
     follower.previous = None
-    if stop.page and not unchanged:
-        if reason is Reason.READ or (deep and stop.page.links):
-            await site_crawl.run([stop.page, *start_page.passed], sitemaps(stop.url) if sitemaps else ())
+    if result.page and not unchanged:
+        if reason is Reason.READ or (deep and result.page.links):
+            await site_crawl.run([result.page, *start_page.passed], sitemaps(result.url) if sitemaps else ())
             if any(page.not_a_site is None for page in site_crawl.pages[1:]):
                 reason = Reason.READ
         else:
-            site_crawl.pages.append(stop.page)
-    moved = stop.answered and stop.url != start_page.asked
+            site_crawl.pages.append(result.page)
+    moved = result.answered and result.url != start_page.asked
     return Site(
         domain,
         reason,
         pages=tuple(site_crawl.pages),
-        final_url=stop.url if stop.page or unchanged or reason.status is Status.PARKED else None,
-        redirects_to=_other_domain(stop.url, domain) if moved else None,
-        certificate=stop.certificate or next(filter(None, map(follower.certificates.get, start_urls)), None),
+        final_url=result.url if result.page or unchanged or reason.status is Status.PARKED else None,
+        redirects_to=_other_domain(result.url, domain) if moved else None,
+        certificate=result.certificate or next(filter(None, map(follower.certificates.get, start_urls)), None),
         facts=merge_facts([page for page in site_crawl.pages if not page.outside]),
         sitemap_urls=tuple(site_crawl.sitemap_urls),
-        redirects={start_page.asked: stop.url, **site_crawl.redirects} if moved and stop.page else site_crawl.redirects,
-        validators=stop.validators if reason is Reason.READ else None,
+        redirects={start_page.asked: result.url, **site_crawl.redirects}
+        if moved and result.page
+        else site_crawl.redirects,
+        validators=result.validators if reason is Reason.READ else None,
         unchanged=unchanged,
     )
 
 
-def _is_unchanged(stop: FetchResult, previous: Validators | None) -> bool:
-    if stop.unchanged or previous is None or stop.validators is None or stop.reason is not Reason.READ:
-        return stop.unchanged
-    return (stop.validators.url, stop.validators.digest) == (previous.url, previous.digest)
+def _is_unchanged(result: FetchResult, previous: Validators | None) -> bool:
+    if result.unchanged or previous is None or result.validators is None or result.reason is not Reason.READ:
+        return result.unchanged
+    return (result.validators.url, result.validators.digest) == (previous.url, previous.digest)
 
 
 def _other_domain(url: str, domain: str) -> str | None:

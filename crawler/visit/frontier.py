@@ -1,32 +1,21 @@
-"""Spend a visit's pages on those most likely to say what the business does, spread across the site's menu."""
+"""The default frontier: it orders a site's links by how likely they are to say what the business does."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable
 from heapq import heappop, heappush
 
 from crawler.core.site import Link, Page, Zone
-from crawler.core.urls import bare_host, host_of, is_within, origin_of, page_key, target_of
+from crawler.core.urls import UrlKey, bare_host, host_of, is_file, is_within, origin_of, target_of, url_key
 from crawler.visit.pagewords import PageKind, PageWords
 
-MAX_LINKS_A_PAGE = 400  # New ones weighed, in a ten-page visit.
-_FILE = re.compile(
-    r"\.(?:jpe?g|png|gif|webp|avif|svg|ico|bmp|tiff?|psd|eps|pdf|docx?|xlsx?|pp[st]x?|od[tsp]|rtf|txt|csv|zip|rar|7z|"
-    r"t?gz|bz2|xz|tar|exe|msi|dmg|apk|iso|mp[34g]|mpeg|m4[av]|avi|mov|wm[av]|flv|swf|webm|og[gv]|wav|css|m?js|json|xml|"
-    r"rss|atom|ics|vcf|kml|kmz|gpx|dwg|woff2?|ttf|eot|epub|p7m|md)(?:\?|$)",
-    re.IGNORECASE,
-)
-_ZONE_WORTH = {Zone.NAV: 3.0, Zone.HEADER: 3.0, Zone.MAIN: 2.0, Zone.ASIDE: 1.0}
+MAX_LINKS_A_PAGE = 400  # New ones queued, in a ten-page visit.
+_ZONE_PRIORITY = {Zone.NAV: 3.0, Zone.HEADER: 3.0, Zone.MAIN: 2.0, Zone.ASIDE: 1.0}
 _SUB_DOMAIN = -100.0
 _SAME_SECTION = -2.0  # For each page already taken from it.
 
 
-def is_file(url: str) -> bool:
-    return _FILE.search(target_of(url)) is not None
-
-
 class Scope:
-    """The part of the web that is one site's own."""
+    """Which URLs belong to one site: those of its domain, or of the host that it redirects to."""
 
     def __init__(self, domain: str, home_url: str) -> None:
         self._origin = f"{origin_of(home_url)}/"
@@ -34,20 +23,20 @@ class Scope:
         self._root = domain if is_within(self._host, domain) else self._host
         self._folder = target_of(home_url).partition("?")[0].rpartition("/")[0] + "/"
 
-    def holds(self, url: str) -> bool:
+    def contains(self, url: str) -> bool:
         return is_within(host_of(url), self._root)
 
     def is_internal(self, url: str) -> bool:
         return url.startswith(self._origin) or bare_host(url) in (self._host, self._root)
 
-    def at_home(self, url: str) -> str:
+    def on_own_origin(self, url: str) -> str:
         """The URL under the scheme and spelling that the site answered at. Its own links often keep older ones."""
         if url.startswith(self._origin):
             return url
         ours, theirs = (text.split("/", 3)[2].removeprefix("www.") for text in (self._origin, url))
         return self._origin[:-1] + target_of(url) if ours == theirs else url
 
-    def below_home(self, url: str) -> tuple[str, bool]:
+    def relative_target(self, url: str) -> tuple[str, bool]:
         """The path and query past the home page's folder, and whether the URL is in that folder at all."""
         target = target_of(url)
         inside = target.startswith(self._folder)
@@ -55,15 +44,18 @@ class Scope:
 
 
 class MenuFrontier:
-    """Internal links first, then sub-domains. Contact and outside links are kept aside for the visit to ask for."""
+    """A priority queue of links, spread across the menu's sections. Internal links come before sub-domains.
+
+    The contact page and outside links are not queued: they are kept in `contact` and `outside`.
+    """
 
     def __init__(self, scope: Scope, words: PageWords, max_pages: int, deep: bool = False) -> None:
         self._scope, self._words, self._deep = scope, words, deep
         self._enough = 3 * max_pages
         self._seen: set[str] = set()
-        self._taken: set[str] = set()  # By page_key.
+        self._taken: set[UrlKey] = set()
         self._queue: list[tuple[float, int, str, str, int]] = []
-        self._good = 0
+        self._promising = 0
         self._sections: Counter[str] = Counter()
         self._language: str | None = None
         self._translations: set[str] = set()
@@ -75,26 +67,26 @@ class MenuFrontier:
         self._language = self._language or page.language
         self._pages += 1
         for url in filter(None, (page.url, page.canonical)):
-            self._taken.add(page_key(url))
+            self._taken.add(url_key(url))
         self._translations.update(url for code, url in page.alternates.items() if code[:2] != self._language)
-        if self._pages == 1 or self._good < self._enough or self._deep:
+        if self._pages == 1 or self._promising < self._enough or self._deep:
             frames = [Link(url, zone=Zone.NAV) for url in page.frames]
-            self._weigh(
+            self._enqueue(
                 [*frames, *(link for link in page.links if link.url not in self._seen)],
                 page.links,
                 0.0 if self._pages == 1 else -1.5,
             )
 
     def add_links(self, links: tuple[Link, ...]) -> None:
-        self._weigh(links, (), 0.0)
+        self._enqueue(links, (), 0.0)
 
     def offer(self, urls: Iterable[str]) -> None:
-        self._weigh(map(Link, urls), (), -1.0)
+        self._enqueue(map(Link, urls), (), -1.0)
 
     def next_url(self) -> str | None:
         while self._queue:
             cost, order, url, section, taken = heappop(self._queue)
-            if (key := page_key(url)) in self._taken:
+            if (key := url_key(url)) in self._taken:
                 continue
             if (more := min(self._sections[section], 10) - taken) > 0:
                 heappush(self._queue, (cost - _SAME_SECTION * more, order, url, section, taken + more))
@@ -104,7 +96,7 @@ class MenuFrontier:
             return url
         return None
 
-    def _weigh(self, links: Iterable[Link], menu: tuple[Link, ...], start: float) -> None:
+    def _enqueue(self, links: Iterable[Link], menu: tuple[Link, ...], start: float) -> None:
         room = MAX_LINKS_A_PAGE
         for link in links:
             if (url := link.url) in self._seen:
@@ -115,10 +107,10 @@ class MenuFrontier:
             if (room := room - 1) < 0 and not self._deep:
                 return
             internal = self._scope.is_internal(url)
-            if not (internal or self._scope.holds(url)):
+            if not (internal or self._scope.contains(url)):
                 self.outside.append(link)
                 continue
-            target, inside = self._scope.below_home(url)
+            target, inside = self._scope.relative_target(url)
             kinds = self._words.kinds(target, link.anchor)
             if not internal:
                 kinds.add(self._words.kind_of_text(host_of(url).partition(".")[0]))
@@ -126,22 +118,24 @@ class MenuFrontier:
                 if PageKind.SKIP not in kinds and internal:
                     self.contact = self.contact or url
                 continue
-            worth = start + self._worth(link, target, kinds) + (0 if inside else -4) + (0 if internal else _SUB_DOMAIN)
-            self._good += worth > 0
+            priority = (
+                start + self._priority(link, target, kinds) + (0 if inside else -4) + (0 if internal else _SUB_DOMAIN)
+            )
+            self._promising += priority > 0
             while 0 <= link.under < len(menu) and menu[link.under].under < link.under:
                 link = menu[link.under]
-            section = target if link.url == url else self._scope.below_home(link.url)[0] or target
-            heappush(self._queue, (-worth, len(self._seen), url, _section(section), 0))
+            section = target if link.url == url else self._scope.relative_target(link.url)[0] or target
+            heappush(self._queue, (-priority, len(self._seen), url, _section(section), 0))
 
-    def _worth(self, link: Link, target: str, kinds: set[PageKind | None]) -> float:
-        worth = _ZONE_WORTH.get(link.zone, 0.5) - 0.5 * target.rstrip("/").count("/") - ("?" in target)
+    def _priority(self, link: Link, target: str, kinds: set[PageKind | None]) -> float:
+        priority = _ZONE_PRIORITY.get(link.zone, 0.5) - 0.5 * target.rstrip("/").count("/") - ("?" in target)
         if link.url in self._translations or PageKind.LANGUAGE in kinds:
-            worth -= 8
+            priority -= 8
         if PageKind.ENTRANCE in kinds:  # Another way to the home page, most often.
-            worth -= 3
+            priority -= 3
         if PageKind.MINOR in kinds:
-            return worth - 4
-        return worth + 3 * (PageKind.TELLING in kinds)
+            return priority - 4
+        return priority + 3 * (PageKind.TELLING in kinds)
 
 
 def _section(target: str) -> str:

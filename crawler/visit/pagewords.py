@@ -1,4 +1,4 @@
-"""What a link's URL and anchor say of the page behind it, by the phrases in skip.txt and pages.txt."""
+"""Classify a link by the words of its URL and anchor, with the phrases in skip.txt and pages.txt."""
 
 import re
 from enum import StrEnum
@@ -62,5 +62,5 @@ class PageWords:
         return self._starts.get(phrase)
 
     def kinds(self, target: str, anchor: str = "") -> set[PageKind | None]:
-        """Of each part of a path and query, and of the anchor."""
+        """The kind of each part of a path and query, and of the anchor."""
         return {self.kind_of_text(text[:80]) for text in (*_SEGMENTS.split(target, 12), anchor) if text}

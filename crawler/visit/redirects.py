@@ -1,4 +1,4 @@
-"""From a URL to a page: redirects followed, the answer judged, and each step counted."""
+"""Fetch a URL, follow its redirects, and turn the last response into a page or a reason."""
 
 import re
 from collections import Counter
@@ -23,7 +23,7 @@ _RELOAD = re.compile(rb"http-equiv ?= ?[\"']?refresh|location\.reload", re.IGNOR
 # Runs a page's scripts. The result holds the HTML that they made, or the redirect.
 Render = Callable[[Response], Awaitable[Response | None]]
 # Says why a URL is not to be followed, or None.
-Barrier = Callable[[str], Reason | None]
+UrlFilter = Callable[[str], Reason | None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +40,8 @@ class FetchResult:
 
 
 class RedirectFollower:
+    """Makes all the requests of one visit, within its budget, and remembers where each URL led."""
+
     def __init__(
         self, web: Web, read: Reader, max_pages: int, previous: Validators | None, render: Render | None, deep: bool
     ) -> None:
@@ -49,7 +51,7 @@ class RedirectFollower:
         self.requests_left = SPARE_REQUESTS + REQUESTS_A_PAGE * max_pages
         self.pages_read = 0
         self.certificates: dict[str, str | None] = {}  # By URL.
-        self._stops: dict[str, FetchResult] = {}
+        self._results: dict[str, FetchResult] = {}
 
     async def fetch(self, url: str, headers: tuple[tuple[str, str], ...] = ()) -> Response | Reason:
         if self.requests_left <= 0:
@@ -57,24 +59,27 @@ class RedirectFollower:
         self.requests_left -= 1
         return await self._web.fetch(Request(url, headers))
 
-    async def follow(self, url: str, barrier: Barrier, read_errors: bool = False) -> FetchResult:
-        """`read_errors` has error pages and plain text parsed too, which tells a wall or a notice from a fault."""
+    async def follow(self, url: str, url_filter: UrlFilter, read_errors: bool = False) -> FetchResult:
+        """Follow HTTP redirects, refreshes and script redirects from `url`, as far as `url_filter` allows.
+
+        With `read_errors`, error pages and plain text are parsed too, to tell a wall or a notice from a fault.
+        """
         asked: Counter[str] = Counter()
         fallback: FetchResult | None = None
-        stop, repeats = None, 1  # Some firewalls send a newcomer round once.
+        result, repeats = None, 1  # Some firewalls send a newcomer round once.
         for hop in range(MAX_REDIRECTS + 1):
-            if (spelt := resolve(url, url)) is None:
+            if (normalised := resolve(url, url)) is None:
                 break
-            url = spelt
-            if hop and (reason := barrier(url)):
-                stop = FetchResult(url, reason)
+            url = normalised
+            if hop and (reason := url_filter(url)):
+                result = FetchResult(url, reason)
                 break
-            if (stop := self._stops.get(url)) or asked[url] > repeats:
+            if (result := self._results.get(url)) or asked[url] > repeats:
                 break
             asked[url] += 1
             response = await self.fetch(url, self._conditions(url))
             if isinstance(response, Reason):
-                stop = FetchResult(url, response, answered=hop > 0)
+                result = FetchResult(url, response, answered=hop > 0)
                 break
             self.certificates[url] = response.certificate
             if response.header("set-cookie"):
@@ -82,19 +87,19 @@ class RedirectFollower:
             if target := redirect_target(response):
                 url = target
                 continue
-            stop = await self._judge(response, read_errors)
-            forward = stop.page.forward if stop.page and stop.reason is Reason.READ else None
-            if asked[url] == 1 and _reloads_with_a_cookie(response, stop):
-                stop = None
+            result = await self._read_response(response, read_errors)
+            forward = result.page.forward if result.page and result.reason is Reason.READ else None
+            if asked[url] == 1 and _reloads_with_a_cookie(response, result):
+                result = None
                 continue
             if forward is None:
-                self._stops[url] = stop
+                self._results[url] = result
                 break
-            fallback, url, stop = stop, forward, None
-        stop = stop or FetchResult(url, Reason.BAD_REDIRECT)
+            fallback, url, result = result, forward, None
+        result = result or FetchResult(url, Reason.BAD_REDIRECT)
         # A page that says enough stands for itself, where what it points to is gone.
-        lost = stop.page is None and not stop.unchanged and stop.reason.status is not Status.PARKED
-        return fallback if lost and fallback and fallback.page and fallback.page.words >= THIN_WORDS else stop
+        lost = result.page is None and not result.unchanged and result.reason.status is not Status.PARKED
+        return fallback if lost and fallback and fallback.page and fallback.page.words >= THIN_WORDS else result
 
     async def links_in_script(self, script_url: str, page_url: str) -> tuple[Link, ...]:
         """The links that a script file writes into a page, or leads to."""
@@ -111,13 +116,13 @@ class RedirectFollower:
         conditions = (("If-None-Match", self.previous.etag), ("If-Modified-Since", self.previous.last_modified))
         return tuple((name, value) for name, value in conditions if value)
 
-    async def _judge(self, response: Response, read_errors: bool) -> FetchResult:
+    async def _read_response(self, response: Response, read_errors: bool) -> FetchResult:
         url, status, certificate = response.url, response.status, response.certificate
         if status == 304 and self._conditions(url):
             return FetchResult(url, Reason.READ, None, certificate, self.previous, unchanged=True)
         if status >= 400:
-            worth_reading = read_errors and status not in (404, 410, 429) and is_html(response)
-            page = await self._read(response) if worth_reading else None
+            readable = read_errors and status not in (404, 410, 429) and is_html(response)
+            page = await self._read(response) if readable else None
             reason = _error_reason(status, page.not_a_site if page else None)
             return FetchResult(url, reason, page if reason.status is Status.PARKED else None, certificate)
         if status >= 300 and not (status in REDIRECTS and response.body and not response.header("location")):
@@ -129,16 +134,16 @@ class RedirectFollower:
             return FetchResult(url, Reason.NOT_HTML, None, certificate)
         self.pages_read += 1
         page = await self._read(response)
-        laid_out = self._deep and page and not (page.not_a_site or page.forward or page.frames)
-        if page and self._render and (laid_out or page.not_a_site is Reason.NEEDS_JAVASCRIPT):
+        needs_layout = self._deep and page and not (page.not_a_site or page.forward or page.frames)
+        if page and self._render and (needs_layout or page.not_a_site is Reason.NEEDS_JAVASCRIPT):
             rendered = await self._render(response)
             if rendered and (target := redirect_target(rendered)):
                 return FetchResult(url, Reason.READ, replace(page, forward=target), certificate)
-            made = await self._read(rendered) if rendered else None
+            rendered_page = await self._read(rendered) if rendered else None
             # Still all but empty, it may have wanted something that we do not load.
-            if rendered and made and not _is_empty(made):
+            if rendered and rendered_page and not _is_empty(rendered_page):
                 # Its scripts have had their chance to forward. Its ETag is the empty shell's, and proves nothing.
-                response, page = rendered, replace(made, forward=None)
+                response, page = rendered, replace(rendered_page, forward=None)
         if page is None:
             return FetchResult(url, Reason.UNREADABLE, None, certificate)
         reason = page.not_a_site or Reason.READ
@@ -148,7 +153,9 @@ class RedirectFollower:
             # What never arrived may have been a site. A short body was cut by the connection, and not by our limit.
             cut = Reason.CONNECTION_FAILED if len(response.body) < _LONG_BODY_BYTES else Reason.BAD_RESPONSE
             return FetchResult(url, cut, None, certificate)
-        validators = Validators(page.url, page.digest, _echo(response, "etag"), _echo(response, "last-modified"))
+        validators = Validators(
+            page.url, page.digest, _validator(response, "etag"), _validator(response, "last-modified")
+        )
         return FetchResult(page.url, reason, page, certificate, None if response.truncated else validators)
 
 
@@ -156,13 +163,18 @@ def _is_empty(page: Page) -> bool:
     return page.not_a_site in (Reason.BLANK, Reason.PLACEHOLDER) and page.words < THIN_WORDS
 
 
-def _reloads_with_a_cookie(response: Response, stop: FetchResult) -> bool:
-    if stop.page is None or stop.page.words >= THIN_WORDS or stop.page.forward or not response.header("set-cookie"):
+def _reloads_with_a_cookie(response: Response, result: FetchResult) -> bool:
+    if (
+        result.page is None
+        or result.page.words >= THIN_WORDS
+        or result.page.forward
+        or not response.header("set-cookie")
+    ):
         return False
     return bool(response.header("refresh") or _RELOAD.search(response.body, 0, 5000))
 
 
-def _echo(response: Response, header: str) -> str | None:
+def _validator(response: Response, header: str) -> str | None:
     """A header's value, if it is fit to be sent back."""
     value = response.header(header)
     return value if value and len(value) < 300 and value.isascii() and value.isprintable() else None

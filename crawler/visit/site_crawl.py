@@ -6,9 +6,9 @@ from msgspec.structs import replace
 
 from crawler.core.site import Page, Zone
 from crawler.core.status import Reason
-from crawler.core.urls import host_of, page_key
+from crawler.core.urls import host_of, is_file, url_key
 from crawler.core.web import Frontier, SitemapFrontier
-from crawler.visit.frontier import MenuFrontier, Scope, is_file
+from crawler.visit.frontier import MenuFrontier, Scope
 from crawler.visit.pagewords import PageKind
 from crawler.visit.redirects import RedirectFollower
 from crawler.visit.rules import VisitRules
@@ -21,10 +21,12 @@ REFUSALS_A_PAGE = 20  # Links that may turn out to be closed to us, for each pag
 MAX_FAILURES = 2  # In a row, of a server in trouble. A deep visit bears five times as many.
 _NO_PAGE = (Reason.ERROR_PAGE, Reason.BOT_WALL, Reason.DEFAULT_PAGE, Reason.SUSPENDED, Reason.DIRECTORY_LISTING)
 _FREE = (Reason.ROBOTS, Reason.OPTED_OUT, Reason.OUTSIDE_NETWORKS, Reason.NOT_ARCHIVED)  # These cost no request.
-_TROUBLE = (Reason.TIMEOUT, Reason.RATE_LIMITED, Reason.BLOCKED, Reason.BOT_WALL, Reason.UNREADABLE)
+_FAILURES = (Reason.TIMEOUT, Reason.RATE_LIMITED, Reason.BLOCKED, Reason.BOT_WALL, Reason.UNREADABLE)
 
 
 class SiteCrawl:
+    """Reads the pages that a frontier chooses into `pages`, until the budget is spent or the server keeps failing."""
+
     def __init__(
         self,
         scope: Scope,
@@ -50,7 +52,7 @@ class SiteCrawl:
     async def run(self, first: Sequence[Page], declared_sitemaps: Sequence[str]) -> None:
         for page in first[: self._max_pages]:
             self._keep(page)
-        if self._room() and (self._deep or self._has_few_links()):
+        if self._pages_left() and (self._deep or self._has_few_links()):
             await self._read_menu_scripts(first[0])
             limits = (50, 50_000) if self._deep else (4, 500)
             self.sitemap_urls = await read_sitemaps(
@@ -58,30 +60,30 @@ class SiteCrawl:
             )
             if isinstance(self._frontier, SitemapFrontier):
                 self._frontier.offer(self.sitemap_urls)
-        while self._room() > self._wants_contact() and (url := self._frontier.next_url()):
+        while self._pages_left() > self._wants_contact() and (url := self._frontier.next_url()):
             if url not in self._urls:
                 await self._read(url)
-        if self._room() and self._wants_contact() and self._menu.contact:
+        if self._pages_left() and self._wants_contact() and self._menu.contact:
             await self._read(self._menu.contact, boilerplate=True)
         if not self._deep and sum(page.words for page in self.pages if not page.boilerplate) < LITTLE_TEXT:
             await self._read_outside()
 
     async def _read_menu_scripts(self, home: Page) -> None:
         if self._frontier is self._menu:
-            for url in [link.url for link in home.links if link.rel == "script" and self._scope.holds(link.url)]:
+            for url in [link.url for link in home.links if link.rel == "script" and self._scope.contains(link.url)]:
                 self._menu.add_links(await self._follower.links_in_script(url, home.url))
 
     def _has_few_links(self) -> bool:
-        keys = {page_key(page.url) for page in self.pages}
+        keys = {url_key(page.url) for page in self.pages}
         enough = len(keys) + FEW_LINKS
         for url in dict.fromkeys(link.url for page in self.pages for link in page.links):
             if self._scope.is_internal(url) and not is_file(url):
-                keys.add(page_key(url))
+                keys.add(url_key(url))
                 if len(keys) == enough:
                     return False
         return True
 
-    def _room(self) -> int:
+    def _pages_left(self) -> int:
         if min(self._misses_left, self._refusals_left, self._follower.requests_left) <= 0:
             return 0
         if self._failures >= MAX_FAILURES * (5 if self._deep else 1):
@@ -94,9 +96,9 @@ class SiteCrawl:
         return not any(page.facts.vat_number or page.facts.postcode for page in self.pages)
 
     def _stay_inside(self, url: str) -> Reason | None:
-        return None if self._scope.holds(url) and not is_file(url) else Reason.BAD_REDIRECT
+        return None if self._scope.contains(url) and not is_file(url) else Reason.BAD_REDIRECT
 
-    def _elsewhere(self, url: str) -> Reason | None:
+    def _off_site_reason(self, url: str) -> Reason | None:
         if self._rules.platforms.covers(url, self.pages[0].url):
             return Reason.PLATFORM
         return self._rules.parking.by_target(url)
@@ -105,42 +107,42 @@ class SiteCrawl:
         by_host: dict[str, str] = {}
         for link in self._menu.outside:
             credit = link.zone in (Zone.FOOTER, Zone.NOTICE)
-            if not (credit or self._is_boilerplate(link.url, link.anchor) or self._elsewhere(link.url)):
+            if not (credit or self._is_boilerplate(link.url, link.anchor) or self._off_site_reason(link.url)):
                 by_host.setdefault(host_of(link.url), link.url)
         for url in list(by_host.values())[:MAX_OUTSIDE_PAGES]:
-            if self._room():
-                stop = await self._follower.follow(url, self._elsewhere)
-                if stop.page and stop.reason is Reason.READ and stop.page.digest not in self._by_digest:
-                    self._by_digest[stop.page.digest] = stop.url
-                    self.pages.append(replace(stop.page, outside=True))
+            if self._pages_left():
+                result = await self._follower.follow(url, self._off_site_reason)
+                if result.page and result.reason is Reason.READ and result.page.digest not in self._by_digest:
+                    self._by_digest[result.page.digest] = result.url
+                    self.pages.append(replace(result.page, outside=True))
 
     async def _read(self, url: str, boilerplate: bool = False) -> None:
-        stop = await self._follower.follow(self._scope.at_home(url), self._stay_inside)
-        if stop.reason is Reason.NOT_ARCHIVED and self._scope.at_home(url) != url:
+        result = await self._follower.follow(self._scope.on_own_origin(url), self._stay_inside)
+        if result.reason is Reason.NOT_ARCHIVED and self._scope.on_own_origin(url) != url:
             self._follower.requests_left += 1
-            stop = await self._follower.follow(url, self._stay_inside)
-        if stop.reason is Reason.RETRY_AFTER:
+            result = await self._follower.follow(url, self._stay_inside)
+        if result.reason is Reason.RETRY_AFTER:
             self._misses_left = 0
-        if stop.page is None or (stop.reason in _NO_PAGE and not self._deep):
-            if stop.reason in _FREE:
+        if result.page is None or (result.reason in _NO_PAGE and not self._deep):
+            if result.reason in _FREE:
                 self._follower.requests_left += 1
                 self._refusals_left -= 1
             else:
                 self._misses_left -= 1
-                self._failures += stop.reason in _TROUBLE
+                self._failures += result.reason in _FAILURES
             return
         self._failures = 0
-        original = stop.url if stop.url in self._urls else None
-        if not self._deep and not stop.page.frames:  # A deep visit learns a site's URL rules from its duplicates.
-            original = original or self._by_digest.get(stop.page.digest)
-        if url != (original or stop.url):
-            self.redirects[url] = original or stop.url
+        original = result.url if result.url in self._urls else None
+        if not self._deep and not result.page.frames:  # A deep visit learns a site's URL rules from its duplicates.
+            original = original or self._by_digest.get(result.page.digest)
+        if url != (original or result.url):
+            self.redirects[url] = original or result.url
         if original is None:
-            boilerplate = boilerplate or self._is_boilerplate(stop.url)
-            self._keep(replace(stop.page, boilerplate=True) if boilerplate else stop.page)
+            boilerplate = boilerplate or self._is_boilerplate(result.url)
+            self._keep(replace(result.page, boilerplate=True) if boilerplate else result.page)
 
     def _is_boilerplate(self, url: str, anchor: str = "") -> bool:
-        kinds = self._rules.words.kinds(self._scope.below_home(url)[0], anchor)
+        kinds = self._rules.words.kinds(self._scope.relative_target(url)[0], anchor)
         return PageKind.SKIP in kinds or PageKind.CONTACT in kinds
 
     def _keep(self, page: Page) -> None:

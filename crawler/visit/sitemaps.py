@@ -5,9 +5,9 @@ import re
 from collections.abc import Sequence
 from itertools import islice
 
-from crawler.core.urls import origin_of, resolve
+from crawler.core.urls import is_file, origin_of, resolve
 from crawler.core.web import Response, redirect_target
-from crawler.visit.frontier import Scope, is_file
+from crawler.visit.frontier import Scope
 from crawler.visit.redirects import RedirectFollower
 
 _LOC = re.compile(rb"<(?:sm:|ns\d?:)?loc>\s{0,200}(?:<!\[CDATA\[\s{0,200})?([^<\]\s]{1,2000})", re.IGNORECASE)
@@ -18,9 +18,9 @@ _ESCAPE = re.compile(r"&(?:amp|apos|quot|lt|gt|#\d{1,6}|#x[\da-fA-F]{1,5});")
 async def read_sitemaps(
     follower: RedirectFollower, scope: Scope, home_url: str, declared: Sequence[str], max_requests: int, max_urls: int
 ) -> list[str]:
-    """`declared` are the sitemaps that robots.txt names."""
+    """The page URLs in the `declared` sitemaps, which robots.txt names, or else in /sitemap.xml."""
     named = (resolve(home_url, url) for url in declared)
-    queue = [scope.at_home(url) for url in named if url and scope.holds(url)]
+    queue = [scope.on_own_origin(url) for url in named if url and scope.contains(url)]
     usual = f"{origin_of(home_url)}/sitemap.xml"
     asked: set[str] = set()
     found: dict[str, None] = {}
@@ -31,13 +31,13 @@ async def read_sitemaps(
         response = await follower.fetch(url)
         if not isinstance(response, Response):
             continue
-        if (target := redirect_target(response)) and scope.holds(target) and "sitemap" in target.lower():
+        if (target := redirect_target(response)) and scope.contains(target) and "sitemap" in target.lower():
             queue.insert(0, target)
         elif response.status == 200:
-            urls = [url for url in listed_urls(response, max_urls) if scope.holds(url)]
+            urls = [url for url in listed_urls(response, max_urls) if scope.contains(url)]
             if b"sitemapindex" in response.body[:2000]:
                 urls.sort(key=lambda url: "page" not in url.rpartition("/")[2])  # Pages before posts.
-                queue += map(scope.at_home, urls[:max_requests])
+                queue += map(scope.on_own_origin, urls[:max_requests])
             else:
                 found.update(dict.fromkeys(url for url in urls if not is_file(url)))
     return list(found)[:max_urls]

@@ -1,4 +1,4 @@
-"""What a response holds: by its declared type, unless the first bytes plainly say otherwise."""
+"""Content sniffing: a response's declared type counts, unless its first bytes plainly say otherwise."""
 
 from crawler.core.web import Response
 from crawler.http.codings import is_binary

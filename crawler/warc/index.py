@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from crawler.core.errors import CensusError
-from crawler.core.urls import page_key, resolve
+from crawler.core.urls import resolve, url_key
 from crawler.core.web import CODING_HEADERS, Response
 from crawler.warc.captures import Capture, domain_of, is_html, parse_time
 from crawler.warc.files import Damage, open_archive
@@ -86,7 +86,7 @@ class WarcIndex:
         self._db.execute(
             f"INSERT INTO responses VALUES (NULL{', ?' * 18})",
             (
-                *(url, page_key(url), domain, time, message.head.status if message else None, media_type),
+                *(url, str(url_key(url)), domain, time, message.head.status if message else None, media_type),
                 *(record.get("record-id"), record.get("concurrent-to"), record.get("payload-digest").upper()),
                 *(kind == "revisit" or not message, record.get("refers-to")),
                 resolve("about:blank", record.get("refers-to-target-uri")) or url,
@@ -122,7 +122,7 @@ class WarcIndex:
             AND {"(url = ?4 OR coalesce(status, 200) < 300)" if any_spelling else "url = ?4"}
             ORDER BY abs(time - ?2) / {_SAME_FETCH_SECONDS}, coalesce(status, 200) >= 300, abs(time - ?2), url, digest
         """
-        return self._first(query, page_key(url), time, within, url)
+        return self._first(query, str(url_key(url)), time, within, url)
 
     def _rows(self, query: str, *values: object) -> sqlite3.Cursor:
         cursor = self._db.cursor()
@@ -140,7 +140,7 @@ class WarcIndex:
 
     def _original(self, revisit: sqlite3.Row) -> sqlite3.Row | None:
         select = "SELECT * FROM responses WHERE NOT revisit AND"
-        url, digest, page = revisit["refers_to_url"], revisit["digest"], page_key(revisit["refers_to_url"])
+        url, digest, page = revisit["refers_to_url"], revisit["digest"], str(url_key(revisit["refers_to_url"]))
         ways: list[tuple[Any, ...]] = [
             ("record_id = ?", revisit["refers_to"] or None),
             ("page = ? AND url = ? AND time = ? ORDER BY status", page, url, revisit["refers_to_time"]),

@@ -11,7 +11,7 @@ from operator import itemgetter
 from typing import TypeVar
 
 from crawler.core.clock import stamp
-from crawler.core.urls import page_key, resolve
+from crawler.core.urls import resolve, url_key
 from crawler.warc.captures import Capture, domain_of, is_html, pack_times, unpack_times
 from registry.store import Store, archive
 from registry.store.archive import ArchivedUrl, CaptureSpan
@@ -89,7 +89,7 @@ class CaptureStaging:
             span = times + spans.get(domain, ())
             spans[domain] = min(span), max(span)
             if kept := set(itertools.compress(times, may_be_html)):
-                digest = hashlib.blake2b(page_key(url).encode(), digest_size=8).digest()
+                digest = hashlib.blake2b(str(url_key(url)).encode(), digest_size=8).digest()
                 rows.append((domain, int.from_bytes(digest, signed=True), url, any(succeeded), pack_times(kept)))
         self._db.executemany("INSERT INTO urls VALUES (?, ?, ?, ?, ?)", rows)
         self._db.executemany(_ADD_DOMAIN, ((domain, *span) for domain, span in spans.items()))

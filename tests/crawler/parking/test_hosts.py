@@ -31,10 +31,10 @@ def test_by_target(url, reason):
 
 
 def test_hosting_settles_a_thin_page():
-    signs = HostSignals()
-    assert signs.by_hosting(page(THIN), ["NS1.SedoParking.com."], []) is Reason.PLACEHOLDER
-    assert signs.by_hosting(page(THIN), [], ["2001:db8::1", "185.53.177.9"]) is Reason.PLACEHOLDER
-    assert signs.by_hosting(page(THIN), ["dns.technorail.com", "ns.jordan.com"], ["192.0.2.1"]) is None
+    signals = HostSignals()
+    assert signals.by_hosting(page(THIN), ["NS1.SedoParking.com."], []) is Reason.PLACEHOLDER
+    assert signals.by_hosting(page(THIN), [], ["2001:db8::1", "185.53.177.9"]) is Reason.PLACEHOLDER
+    assert signals.by_hosting(page(THIN), ["dns.technorail.com", "ns.jordan.com"], ["192.0.2.1"]) is None
 
 
 @pytest.mark.parametrize(
@@ -81,7 +81,7 @@ def test_a_faulty_line_is_named(tmp_path, name, text):
 )
 def test_a_gap_spans_five_words(tmp_path, clause, found):
     phrases = Phrases(own_file(tmp_path, "parking/phrases/own.txt", "[blank]\nzuzu * @ vendu"))
-    assert any(hit.sign.reason is Reason.BLANK for hit in phrases.find(clause)) is found
+    assert any(match.signal.reason is Reason.BLANK for match in phrases.find(clause)) is found
 
 
 def test_the_socket_process_needs_no_parser():
