@@ -4,7 +4,7 @@ from typing import Any
 
 import msgspec
 from aiohttp import web
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, select
 
 from crawler.core.clock import stamp
 from crawler.core.errors import InputError
@@ -16,11 +16,13 @@ from registry.app.services import SERVICES, TOKEN
 from registry.formats.export.selection import REGISTRANT_FIELDS
 from registry.formats.lists import domain_of
 from registry.reports.render import render
-from registry.review.decisions import give_label, take_back
-from registry.review.labels import ConflictError, Label, MissingError, labels_query, read_label
-from registry.review.transfer import label_fields
+from registry.review.decisions import take_back
+from registry.review.label_files import label_fields
+from registry.review.labels import ConflictError, Label, MissingError, give_label
+from registry.store import labels
 from registry.store.frozen_reports import list_frozen
-from registry.store.tables.records import labels, records
+from registry.store.labels import StoredLabel, read_label
+from registry.store.tables.records import records
 
 routes = web.RouteTableDef()
 
@@ -103,7 +105,7 @@ async def frozen_report(request: web.Request) -> web.Response:
     return reporting.printed_response(printed, file_format)
 
 
-def _label(row: Row[Any] | None) -> dict[str, Any]:
+def _label(row: StoredLabel | None) -> dict[str, Any]:
     if row is None:
         raise MissingError("that name has no label")
     return {**label_fields(row), "id": row.settlement}
@@ -113,8 +115,9 @@ def _label(row: Row[Any] | None) -> dict[str, Any]:
 async def list_labels(request: web.Request) -> web.Response:
     forms.query(request, "after", "limit")
     after, limit = search.paging(request.query)
-    query = labels_query().where(labels.c.domain > after).limit(limit + 1)
-    rows = await request.app[SERVICES].database.read(lambda c: c.execute(query).all())
+    rows = await request.app[SERVICES].database.read(
+        lambda c: list(labels.list_labels(c, after=after, limit=limit + 1))
+    )
     following = rows[limit - 1].domain if len(rows) > limit else None
     return json_response({"labels": list(map(_label, rows[:limit])), "next": following})
 
@@ -137,7 +140,7 @@ async def put_label(request: web.Request) -> web.Response:
         raise InputError(f"the body is not a label in JSON: {error}") from None
     answer = services.choices.answer(new.label, new.sector, new.note)
 
-    def write(connection: Connection) -> Row[Any] | None:
+    def write(connection: Connection) -> StoredLabel | None:
         name = find_record(connection, request.match_info["name"]).domain
         old = read_label(connection, name)
         if old and new.replaces != old.settlement:
@@ -160,7 +163,7 @@ async def delete_label(request: web.Request) -> web.Response:
         label = _label(read_label(connection, name))
         if (label["by"], label["source"]) != (client.name, "api"):
             raise ConflictError(f"{label['by']} gave this label, and a token withdraws only its own")
-        take_back(connection, services.choices, label["id"])
+        take_back(connection, label["id"])
 
     await services.database.write(write)
     return web.Response(status=204)

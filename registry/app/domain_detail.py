@@ -11,9 +11,10 @@ from crawler.core.status import Reason, Status
 from registry.app.excerpts import Excerpt, excerpts
 from registry.core.record import Record
 from registry.formats.lists import domain_of
-from registry.review.aliases import same_site
-from registry.review.labels import MissingError, read_label
+from registry.review.labels import MissingError
+from registry.store.labels import StoredLabel, read_label
 from registry.store.records import read_record, read_site
+from registry.store.same_site import same_site
 from registry.store.tables.records import history, records
 
 MAX_ALIASES, MAX_HISTORY = 8, 200
@@ -25,7 +26,7 @@ class DomainDetail:
     digest: str  # Of the text, so that an answer can say which one it was given on.
     text: list[Excerpt]
     aliases: list[str]
-    label: Row[Any] | None
+    label: StoredLabel | None
 
     @property
     def live_url(self) -> str:

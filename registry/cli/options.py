@@ -11,6 +11,7 @@ from typing import Any
 
 import click
 
+from classify.taxonomy import DEFAULT_TAXONOMY
 from crawler.core.settings import CrawlSettings, HostAgreement, Network
 from registry.core.settings import Settings, default_workers
 
@@ -94,6 +95,9 @@ db_option = click.option("--db", required=True, metavar="DB", help="A SQLite pat
 output_option = click.option("--output", "-o", type=FILE, help="Write here, and not to standard output.")
 dictionaries_option = click.option(
     "--dictionaries", type=EXISTING_FOLDER, help="A folder of your own dictionaries, added to the shipped ones."
+)
+taxonomy_option = click.option(
+    "--taxonomy", default=DEFAULT_TAXONOMY, show_default=True, metavar="NAME", help="Such as industry, or a topic."
 )
 model_option = click.option(
     "--model", type=click.Path(exists=True, path_type=Path), help="A model made by `train`. Default: the shipped one."

@@ -38,7 +38,10 @@ class Record:
     agrifood_score: float | None = None
     verdicts: Annotated[dict[str, Any] | None, Kept.DETAILS] = None
     agreement: bool | None = None
-    taxonomies: Annotated[dict[str, Any] | None, Kept.DETAILS] = None
+    industry: str | None = None
+    industry_confidence: float | None = None
+    activity: str | None = None
+    taxonomies: Annotated[dict[str, Any] | None, Kept.ELSEWHERE] = None
     label: Annotated[dict[str, Any] | None, Kept.ELSEWHERE] = None
     structure: Annotated[dict[str, Any] | None, Kept.DETAILS] = None
     addresses: tuple[str, ...] = ()

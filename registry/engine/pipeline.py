@@ -17,7 +17,7 @@ from registry.core.record import Record
 from registry.core.settings import Settings
 from registry.core.terminal import warn
 from registry.engine.pool import Workers
-from registry.store.packing import unpack
+from registry.store.packing import unpack, unpack_details
 
 if TYPE_CHECKING:
     from crawler.live import LiveCrawler
@@ -35,7 +35,8 @@ class Pipeline:
         site = await self.crawler.visit(domain)
         finding = await self.workers.analyse(site)
         now = None if finding.row["status"] == Status.UNSEEN else stamp(time.time())
-        return unpack({**finding.row, "seen_at": now, "read_at": now}, finding.details)
+        taxonomies = {answer.taxonomy: unpack_details(answer.details) for answer in finding.answers} or None
+        return unpack({**finding.row, "seen_at": now, "read_at": now, "taxonomies": taxonomies}, finding.details)
 
 
 def start_workers(settings: Settings) -> Workers:

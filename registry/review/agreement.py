@@ -3,9 +3,10 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, and_, func, select
+from sqlalchemy import Connection
 
-from registry.store.tables.review import batches, decisions, items
+from classify.taxonomy import DEFAULT_TAXONOMY
+from registry.store.decisions import count_answer_pairs
 
 Pairs = Counter[tuple[str, str]]  # How often the one said this, and the other that.
 
@@ -44,22 +45,11 @@ def fleiss(pairs: Pairs) -> Agreement:
     return Agreement(both.sites // 2, both.alike // 2, both.kappa)
 
 
-def agreements(connection: Connection) -> Agreements:
-    one, other = decisions.alias("one"), decisions.alias("other")
-    # Only an item's first two answers count: a third may have come late, or have seen them.
-    earlier = select(func.count()).where(decisions.c.item == other.c.item, decisions.c.id < other.c.id)
-    columns = (items.c.batch, one.c.reviewer, other.c.reviewer, one.c.answer, other.c.answer)
-    query = (
-        select(*columns, func.count())
-        .join_from(one, other, and_(other.c.item == one.c.item, other.c.id > one.c.id))
-        .join(items, items.c.id == one.c.item)
-        .join(batches, batches.c.id == items.c.batch)
-        .where(batches.c.readers == 2, one.c.blind, other.c.blind, earlier.scalar_subquery() == 1)
-        .group_by(*columns)
-    )
+def agreements(connection: Connection, taxonomy: str = DEFAULT_TAXONOMY) -> Agreements:
+    """Kappa overall, for each batch and for each pair of reviewers, with the answers that they confuse most."""
     overall, confusions = Pairs(), Pairs()
     by_batch, by_reviewers = defaultdict[int, Pairs](Pairs), defaultdict[tuple[str, str], Pairs](Pairs)
-    for batch, first, second, said, also, count in connection.execute(query):
+    for (batch, first, second, said, also), count in count_answer_pairs(connection, taxonomy).items():
         if first > second:
             first, second, said, also = second, first, also, said
         for pairs in (overall, by_batch[batch], by_reviewers[first, second]):

@@ -1,38 +1,26 @@
-"""What a person can say of a site, and the key that says it."""
+"""The answers that a person can give in a taxonomy, each with its key on the review screen."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
-from classify.taxonomy import load_categories, load_sectors
+from sqlalchemy import Connection
+
+from classify.taxonomy import DEFAULT_TAXONOMY, Taxonomy, load_sectors, load_taxonomy
 from crawler.core.errors import InputError
 from registry.core.terminal import plain
-from registry.store.records import CANNOT_TELL, PARKED_LABEL
+from registry.store.records import CANNOT_TELL, NONE_LABEL, PARKED_LABEL
+from registry.store.taxonomies import find_taxonomy
 
 MAX_NOTE = 1000
-# Fixed, so that fingers keep their habits when an analyst adds a category. The review screen uses s, u, t, l, j, 1, 2.
-_KEYS = {
-    "agriculture": "a",
-    "wine": "w",
-    "oil": "o",
-    "breeding": "b",
-    "farmhouse": "f",
-    "pasta-bread": "p",
-    "fishing": "i",
-    "meat": "m",
-    "dairy": "d",
-    "agrifood-other": "g",
-    "beverages": "v",
-    "restaurant": "r",
-    "non-agrifood": "n",
-    PARKED_LABEL: "x",
-    CANNOT_TELL: "c",
-}
+# For categories that set no key. The review screen itself uses s, u, t, l, j, 1 and 2.
 _SPARE_KEYS = "ehkqyz34567890"
+_NAMED_IN_ERRORS = 30
 
 
 @dataclass(frozen=True)
-class Answer:
-    label: str  # A category, `parked` or `cannot-tell`.
+class ReviewAnswer:
+    taxonomy: str
+    label: str  # A category, `none`, `parked` or `cannot-tell`.
     sector: str | None = None  # Only if the person chose it.
     note: str | None = None
     usual_sector: str | None = None
@@ -47,19 +35,35 @@ class Choice:
     sector: str | None = None
 
 
+_NONE = Choice(NONE_LABEL, "None of these", "A working site that fits no category of this taxonomy.", "n")
+_PARKED = Choice(
+    PARKED_LABEL,
+    "Parked",
+    "No site of its own: for sale, under construction, suspended, a server's default page, or blank.",
+    "x",
+)
+_CANNOT_TELL = Choice(
+    CANNOT_TELL,
+    "Cannot tell",
+    "Too little to go on, even on the live site. The machine's answer stands, and audits count it apart.",
+    "c",
+)
+
+
 class Choices:
-    def __init__(self, dictionaries: Path | None = None) -> None:
-        spare = iter(_SPARE_KEYS)
+    """The labels of one taxonomy, by default the default one, and the sectors that may go with them."""
+
+    def __init__(self, dictionaries: Path | None = None, taxonomy: Taxonomy | None = None) -> None:
+        self.taxonomy = taxonomy = taxonomy or load_taxonomy(DEFAULT_TAXONOMY, dictionaries)
+        taken = {category.key for category in taxonomy.categories.values()}
+        spare = (key for key in _SPARE_KEYS if key not in taken)
         self.categories = {
-            id_: Choice(id_, it.name, it.definition, _KEYS.get(id_) or next(spare, None), it.sector)
-            for id_, it in load_categories(dictionaries).items()
+            id_: Choice(id_, it.name, it.definition, it.key or next(spare, None), it.sector)
+            for id_, it in taxonomy.categories.items()
         }
-        parked = "No site of its own: for sale, under construction, suspended, a server's default page, or blank."
-        unknown = "Too little to go on, even on the live site. The machine's answer stands, and audits count it apart."
-        self.labels = self.categories | {
-            PARKED_LABEL: Choice(PARKED_LABEL, "Parked", parked, _KEYS[PARKED_LABEL]),
-            CANNOT_TELL: Choice(CANNOT_TELL, "Cannot tell", unknown, _KEYS[CANNOT_TELL]),
-        }
+        if taxonomy.default is None and not taxonomy.exhaustive:
+            self.categories.setdefault(NONE_LABEL, _NONE)
+        self.labels = self.categories | {PARKED_LABEL: _PARKED, CANNOT_TELL: _CANNOT_TELL}
         self.sectors = {
             letter: Choice(letter, it.name, it.definition, letter.lower())
             for letter, it in load_sectors(dictionaries).items()
@@ -68,17 +72,21 @@ class Choices:
     def name(self, label: str | None) -> str:
         return self.labels[label].name if label in self.labels else label or ""
 
-    def answer(self, label: str, sector: str | None = None, note: str | None = None) -> Answer:
+    def answer(self, label: str, sector: str | None = None, note: str | None = None) -> ReviewAnswer:
+        """Check what a person said, and raise InputError if it is no answer in this taxonomy."""
         if label not in self.labels:
-            raise InputError(f"unknown label {label[:60]!r}; use one of {', '.join(self.labels)}")
+            some = ", ".join(list(self.labels)[:_NAMED_IN_ERRORS]) + ", ..." * (len(self.labels) > _NAMED_IN_ERRORS)
+            raise InputError(f"unknown label {label[:60]!r} in {self.taxonomy.id}; use one of {some}")
         if sector and sector not in self.sectors:
             raise InputError(f"{sector[:60]!r} is no NACE Rev. 2 section letter")
         if sector and label not in self.categories:
             raise InputError(f"{label} takes no sector")
-        return Answer(label, sector or None, clean_note(note), self.labels[label].sector)
+        return ReviewAnswer(self.taxonomy.id, label, sector or None, clean_note(note), self.labels[label].sector)
 
-    def usual_sector(self, label: str) -> str | None:
-        return self.labels[label].sector if label in self.labels else None
+
+def load_choices(connection: Connection, taxonomy: str = DEFAULT_TAXONOMY, dictionaries: Path | None = None) -> Choices:
+    """The choices of any taxonomy or topic that the dictionaries or the store know."""
+    return Choices(dictionaries, find_taxonomy(connection, taxonomy, dictionaries))
 
 
 def clean_note(note: str | None) -> str | None:

@@ -1,32 +1,30 @@
-"""Work comes in batches, taken from three queues: disagreements, an audit's sample, and sites that have changed."""
+"""Make batches of sites to label, from three queues: disagreements, an audit's sample, and sites that have changed."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, func, insert, or_, select, update
+from sqlalchemy import Connection
 
+from classify.taxonomy import DEFAULT_TAXONOMY
 from crawler.core.errors import InputError
-from crawler.core.status import Status
-from registry.review.aliases import SITE_COLUMNS, SiteRow, by_site
 from registry.review.labels import MissingError
 from registry.review.locking import reviewing
-from registry.store import Store
-from registry.store.tables.records import labels, records
-from registry.store.tables.reports import audit_items
-from registry.store.tables.review import batches, items
+from registry.store import Store, batches
+from registry.store.audits import list_audits
+from registry.store.batches import Batch, BatchItem
+from registry.store.batches import count_disagreements as count_disagreements
+from registry.store.labels import labelled_domains
+from registry.store.same_site import SiteRow, by_site
 
 DISAGREEMENTS, AUDIT, CHANGED = "disagreements", "audit", "changed"
-OPEN, CONFLICT, SETTLED, OVERTAKEN = "open", "conflict", "settled", "overtaken"
 MAX_SIZE = 5000
-DOUBTFUL_TEXT = 0.25  # What a label is worth on a site with little text, or in a language that the model cannot read.
-_record = records.c
+DOUBTFUL_TEXT = 0.25  # Lowers the priority of a site with little text, or in a language that the model cannot read.
 
 
 @dataclass(frozen=True)
-class Order:
-    """What a batch is to hold. An audit's takes no filter, which would spoil its sample."""
+class BatchRequest:
+    """What a batch is to hold. An audit's batch is in the audit's taxonomy, and takes no filter."""
 
     size: int = 100
     readers: int = 1
@@ -35,6 +33,7 @@ class Order:
     category: str | None = None  # That either classifier names.
     language: str | None = None
     region: str | None = None
+    taxonomy: str = DEFAULT_TAXONOMY
 
     def __post_init__(self) -> None:
         if not 1 <= self.size <= MAX_SIZE:
@@ -49,124 +48,95 @@ class Order:
         return [value for value in (self.category, self.language, self.region) if value]
 
 
-def make_batch(store: Store, order: Order, *, by: str, at: str) -> int:
+def make_batch(store: Store, request: BatchRequest, *, by: str, at: str) -> int:
+    """Fill a new batch with the first sites of a queue that no other batch holds, and return its number."""
     # The long read stays outside the write, where it would hold up a night and the other reviewers.
     with store.read() as connection:
-        ranked = _audit_sites(connection, order.audit) if order.audit else _disagreements(connection, order)
+        if request.audit:
+            queue, title = AUDIT, [f"Audit {request.audit}"]
+            taxonomy = audit_taxonomy(connection, request.audit)
+            sites = by_site(batches.unanswered_audit_sites(connection, request.audit))
+        else:
+            queue, title, taxonomy = DISAGREEMENTS, ["Disagreements"], request.taxonomy
+            sites = _ranked_disagreements(connection, request)
     with reviewing(store) as connection:
-        taken = _taken(connection, order.audit)
-        if not order.audit:  # Some may have been labelled during the read.
-            taken.update(connection.scalars(select(labels.c.domain).where(~labels.c.outdated)))
-        free = [names[0] for names in ranked if taken.isdisjoint(names)][: order.size]
+        taken = batches.waiting_domains(connection, taxonomy, request.audit)
+        if not request.audit:  # Some may have been labelled during the read.
+            taken |= labelled_domains(connection, taxonomy)
+        free = [names[0].domain for names in sites if taken.isdisjoint(row.domain for row in names)]
         if not free:
             raise InputError("no site is waiting that matches and is not in a batch already")
-        title = f"Audit {order.audit}" if order.audit else " · ".join(["Disagreements", *order.filters])
-        batch = _new_batch(connection, AUDIT if order.audit else DISAGREEMENTS, title, order, by, at)
-        _add_items(connection, batch, free)
+        batch = batches.add_batch(
+            connection,
+            queue,
+            taxonomy,
+            _title(taxonomy, *title, *request.filters),
+            by=by,
+            at=at,
+            audit=request.audit,
+            readers=request.readers,
+            asks_sector=request.asks_sector,
+        )
+        batches.add_items(connection, batch, free[: request.size])
     return batch
 
 
-def requeue(connection: Connection, domains: Sequence[str], *, at: str) -> None:
-    """Add to the standing batch of changed sites."""
-    taken = _taken(connection, None)
+def audit_taxonomy(connection: Connection, audit: int) -> str:
+    for found in list_audits(connection):
+        if found.id == audit:
+            return found.taxonomy
+    raise MissingError(f"there is no audit {audit}")
+
+
+def _title(taxonomy: str, queue: str, *filters: str) -> str:
+    return " · ".join([queue, *([] if taxonomy == DEFAULT_TAXONOMY else [taxonomy]), *filters])
+
+
+def requeue(connection: Connection, taxonomy: str, domains: Sequence[str], *, at: str) -> None:
+    """Add names to the taxonomy's standing batch of changed sites."""
+    taken = batches.waiting_domains(connection, taxonomy)
     if free := [domain for domain in domains if domain not in taken]:
-        batch = connection.scalar(select(batches.c.id).where(batches.c.queue == CHANGED, ~batches.c.closed))
-        _add_items(connection, batch or _new_batch(connection, CHANGED, "Changed sites", Order(), None, at), free)
+        batch = batches.find_open_batch(connection, CHANGED, taxonomy) or batches.add_batch(
+            connection, CHANGED, taxonomy, _title(taxonomy, "Changed sites"), by=None, at=at
+        )
+        batches.add_items(connection, batch, free)
 
 
 def close_batch(connection: Connection, batch: int) -> None:
-    """Its answers stay, and its unsettled sites can go into another."""
+    """Stop handing out a batch's items. Its answers stay, and its unsettled sites can go into another."""
     if read_batch(connection, batch).queue == CHANGED:
         raise InputError("the batch of changed sites stays open, since they wait in no other queue")
-    connection.execute(update(batches).where(batches.c.id == batch).values(closed=True))
+    batches.mark_closed(connection, batch)
 
 
-def read_batch(connection: Connection, batch: int) -> Row[Any]:
-    if not (found := list_batches(connection, batches.c.id == batch)):
+def read_batch(connection: Connection, batch: int) -> Batch:
+    if not (found := batches.list_batches(connection, only=batch)):
         raise MissingError(f"there is no batch {batch}")
     return found[0]
 
 
-def list_batches(connection: Connection, *conditions: ColumnElement[bool]) -> Sequence[Row[Any]]:
-    """The latest first, each with its number of items `open`, in `conflict` and `settled`."""
-    counts = (
-        select(func.count()).where(items.c.batch == batches.c.id, items.c.state.in_(states)).label(states[0])
-        for states in ((OPEN,), (CONFLICT,), (SETTLED, OVERTAKEN))
-    )
-    return connection.execute(select(batches, *counts).where(*conditions).order_by(batches.c.id.desc())).all()
+def read_item(connection: Connection, batch: int, item: int) -> BatchItem:
+    if (found := batches.find_item(connection, batch, item)) is None:
+        raise MissingError("that site is no longer in this batch")
+    return found
 
 
-def count_disagreements(connection: Connection) -> int:
-    """Names, whether in a batch or not."""
-    return connection.scalar(select(func.count()).select_from(records).where(*_WAITING)) or 0
-
-
-_WAITING = (
-    ~_record.agreement,
-    _record.listed,
-    _record.status == Status.ACTIVE.value,
-    ~select(labels.c.domain).where(labels.c.domain == _record.domain, ~labels.c.outdated).exists(),
-)
-
-
-def _disagreements(connection: Connection, order: Order) -> list[list[str]]:
+def _ranked_disagreements(connection: Connection, request: BatchRequest) -> list[list[SiteRow]]:
     """Each site's names, the most informative site first."""
-    verdicts = (_record.dictionary_category, _record.svm_category)
-    query = select(*SITE_COLUMNS, _record.confidence, _record.caveat, *verdicts).where(*_WAITING)
-    if order.category:
-        query = query.where(or_(*(verdict == order.category for verdict in verdicts)))
-    if order.language:
-        query = query.where(_record.language == order.language.lower())
-    if order.region:
-        query = query.where(func.lower(func.coalesce(_record.region, _record.list_region)) == func.lower(order.region))
-    rows = sorted(connection.execute(query), key=lambda row: (row.redirects_to is not None, row.domain))
+    rows = batches.disputed_sites(
+        connection, request.taxonomy, category=request.category, language=request.language, region=request.region
+    )
     ranked = []
     # The tenth example of one confusion teaches less than the first of another.
     before = Counter[tuple[str, str]]()
-    for names in sorted(by_site(rows), key=_worth, reverse=True):
+    for names in sorted(by_site(rows), key=_priority, reverse=True):
         confusion = names[0].dictionary_category, names[0].svm_category
         before[confusion] += 1
-        ranked.append((-_worth(names) / before[confusion] ** 0.25, [row.domain for row in names]))
-    return [names for _, names in sorted(ranked)]
+        ranked.append((-_priority(names) / before[confusion] ** 0.25, names[0].domain, names))
+    return [names for *_, names in sorted(ranked)]
 
 
-def _worth(names: Sequence[SiteRow]) -> float:
+def _priority(names: Sequence[SiteRow]) -> float:
     """The chance that the machine is wrong, counting for more when several names would be put right."""
     site = names[0]
     return float((1 - (site.confidence or 0)) * len(names) ** 0.5 * (DOUBTFUL_TEXT if site.caveat else 1))
-
-
-def _audit_sites(connection: Connection, audit: int) -> list[list[str]]:
-    """In the audit's own order, in which any first part is a random sample too."""
-    query = (
-        select(*SITE_COLUMNS)
-        .join(audit_items, audit_items.c.domain == _record.domain)
-        .where(audit_items.c.audit == audit, audit_items.c.answer.is_(None))
-        .order_by(audit_items.c.position)
-    )
-    return [[row.domain for row in names] for names in by_site(connection.execute(query))]
-
-
-def _taken(connection: Connection, audit: int | None) -> set[str]:
-    """The names that wait in this audit's batches or, given none, in the other queues' batches."""
-    running = select(batches.c.id).where(~batches.c.closed, batches.c.audit.is_not_distinct_from(audit))
-    waiting = select(items.c.domain).where(items.c.batch.in_(running), items.c.state.in_([OPEN, CONFLICT]))
-    return set(connection.scalars(waiting))
-
-
-def _new_batch(connection: Connection, queue: str, title: str, order: Order, by: str | None, at: str) -> int:
-    made = insert(batches).values(
-        queue=queue,
-        title=title,
-        audit=order.audit,
-        readers=order.readers,
-        asks_sector=order.asks_sector,
-        made_by=by,
-        made_at=at,
-        closed=False,
-    )
-    return int(connection.execute(made.returning(batches.c.id)).scalar_one())
-
-
-def _add_items(connection: Connection, batch: int, domains: Sequence[str]) -> None:
-    connection.execute(insert(items), [{"batch": batch, "domain": domain, "state": OPEN} for domain in domains])

@@ -1,30 +1,47 @@
-"""Each reviewer's answer is kept. An item's state, and the site's label, follow from the answers in their order."""
+"""Hand items to reviewers, and record or undo their answers.
 
-from collections.abc import Container, Sequence
-from typing import Any
+Each reviewer's answer is kept. An item's state, and the site's label, follow from its answers in their order.
+"""
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, delete, func, insert, select, update
+from collections.abc import Sequence
+
+from sqlalchemy import Connection
 
 from crawler.core.clock import stamp
-from registry.review import turns
-from registry.review.aliases import same_site
-from registry.review.answers import MAX_NOTE, Answer, Choices
-from registry.review.batches import CONFLICT, OPEN, OVERTAKEN, SETTLED, read_batch
-from registry.review.labels import ConflictError, Label, covered_by, read_label, settle, withdraw
-from registry.store.audits import record_answer, reopen
+from registry.review.answers import MAX_NOTE, ReviewAnswer
+from registry.review.batches import read_batch, read_item
+from registry.review.labels import ConflictError, Label, give_label, stored_under, withdraw_label
+from registry.store import batches, decisions
+from registry.store.audits import AuditItem, record_answer, reopen
+from registry.store.batches import CONFLICT, OPEN, OVERTAKEN, SETTLED, Batch, BatchItem
+from registry.store.decisions import Decision, HeldItem, decisions_on
+from registry.store.labels import read_label
 from registry.store.records import CANNOT_TELL
-from registry.store.tables.reports import audit_items
-from registry.store.tables.review import batches, decisions, items
+from registry.store.same_site import same_site
+from registry.store.taxonomies import find_taxonomy
+
+HOLD_SECONDS = 15 * 60  # After this, an item left on a screen goes to someone else.
 
 
-def decisions_on(connection: Connection, item: int) -> Sequence[Row[Any]]:
-    return connection.execute(select(decisions).where(decisions.c.item == item).order_by(decisions.c.id)).all()
+def take_item(connection: Connection, batch: Batch, reviewer: str, now: float, state: str = OPEN) -> HeldItem | None:
+    """Hold for a reviewer the next item that needs them, and return it. None when there is no such item."""
+    item = None if batch.closed else decisions.next_item(connection, batch, reviewer, now, state)
+    if item:
+        hold(connection, item, reviewer, now, item.note)
+    return item
+
+
+def hold(connection: Connection, item: BatchItem, reviewer: str, now: float, note: str | None) -> None:
+    decisions.save_hold(connection, item, reviewer, now + HOLD_SECONDS, note)
 
 
 def decide(
-    connection: Connection, choices: Choices, item: Row[Any], answer: Answer, *, by: str, now: float, blind: bool = True
+    connection: Connection, item: BatchItem, answer: ReviewAnswer, *, by: str, now: float, blind: bool = True
 ) -> bool:
-    """False when the site was settled without it. Such an answer is kept, and changes no label."""
+    """Record a reviewer's answer. False when the site was settled without it: it is kept, and changes no label."""
+    batch = read_batch(connection, item.batch)
+    if answer.taxonomy != batch.taxonomy:
+        raise ConflictError(f"batch {batch.id} asks about {batch.taxonomy}, not {answer.taxonomy}")
     for earlier in decisions_on(connection, item.id):
         if earlier.reviewer == by:
             if (earlier.answer, earlier.sector) == (answer.label, answer.sector):
@@ -32,21 +49,20 @@ def decide(
             raise ConflictError(f"you have already labelled {item.domain} {earlier.answer}; undo that to change it")
     if not blind and item.state == OPEN:
         raise ConflictError(f"{item.domain} is no longer a conflict: one of its answers was undone")
-    said = {"answer": answer.label, "sector": answer.sector, "note": answer.note, "blind": blind}
-    connection.execute(insert(decisions).values(item=item.id, domain=item.domain, reviewer=by, at=now, **said))
-    turns.release(connection, item.id, by)
+    decisions.add_decision(
+        connection, item, by, answer.label, sector=answer.sector, note=answer.note, blind=blind, at=now
+    )
     if item.state in (SETTLED, OVERTAKEN):
         return False
-    audit = read_batch(connection, item.batch).audit
-    if audit and item.domain not in _audited(connection, audit, item, audit_items.c.answer.is_(None)):
+    if any(drawn.answer for drawn in _audited(connection, batch, item) if drawn.domain == item.domain):
         # A site of a closed batch may still be on a screen, and be in another batch too.
-        connection.execute(update(items).where(items.c.id == item.id).values(state=OVERTAKEN))
+        batches.set_item_state(connection, item.id, OVERTAKEN)
         return False
-    _advance(connection, choices, item)
+    _update_item(connection, item)
     return True
 
 
-def _deciding(given: Sequence[Row[Any]], readers: int) -> Sequence[Row[Any]]:
+def _deciding(given: Sequence[Decision], readers: int) -> Sequence[Decision]:
     """The answers that make the label: the readers' if they agree, or else the next person's. Empty until then."""
     first = given[:readers]
     if len(first) < readers:
@@ -54,109 +70,79 @@ def _deciding(given: Sequence[Row[Any]], readers: int) -> Sequence[Row[Any]]:
     return first if len({(one.answer, one.sector) for one in first}) == 1 else given[readers : readers + 1]
 
 
-def _advance(connection: Connection, choices: Choices, item: Row[Any]) -> None:
+def _update_item(connection: Connection, item: BatchItem) -> None:
+    """Set an item's state from its answers. If they settle it, label the site and answer its audit."""
     batch, given = read_batch(connection, item.batch), decisions_on(connection, item.id)
-    this = update(items).where(items.c.id == item.id)
     if not (deciding := _deciding(given, batch.readers)):
-        connection.execute(this.values(state=OPEN if len(given) < batch.readers else CONFLICT, settlement=None))
+        batches.set_item_state(connection, item.id, OPEN if len(given) < batch.readers else CONFLICT)
         return
-    label = _label_of(deciding, batch, choices)
+    label = _label_of(connection, deciding, batch)
+    batches.set_item_state(connection, item.id, SETTLED)
+    if batch.audit:
+        _answer_audit(connection, batch.audit, _audited(connection, batch, item), label)
+    if not (batch.audit and label.answer.label == CANNOT_TELL):  # Which is no reason to displace a label.
+        batches.set_item_state(connection, item.id, SETTLED, give_label(connection, item.domain, label))
+
+
+def _answer_audit(connection: Connection, audit: int, drawn: Sequence[AuditItem], label: Label) -> None:
+    """Give one answer to those of an audit's items that have none."""
     answer = label.answer
-    connection.execute(this.values(state=SETTLED, settlement=None))
-    for domain in _audited(connection, batch.audit, item, audit_items.c.answer.is_(None)):
-        record_answer(connection, batch.audit, domain, answer.label, sector=answer.sector, by=label.by, at=label.at)
-    if not (batch.audit and answer.label == CANNOT_TELL):  # Which is no reason to displace a label.
-        connection.execute(this.values(settlement=give_label(connection, item.domain, label)))
+    for item in drawn:
+        if item.answer is None:
+            record_answer(connection, audit, item.domain, answer.label, sector=answer.sector, by=label.by, at=label.at)
 
 
-def _label_of(deciding: Sequence[Row[Any]], batch: Row[Any], choices: Choices) -> Label:
+def _label_of(connection: Connection, deciding: Sequence[Decision], batch: Batch) -> Label:
     last, note = deciding[-1], " / ".join(one.note for one in deciding if one.note)[:MAX_NOTE] or None
-    answer = Answer(last.answer, last.sector, note, choices.usual_sector(last.answer))
+    category = find_taxonomy(connection, batch.taxonomy).categories.get(last.answer)
+    answer = ReviewAnswer(batch.taxonomy, last.answer, last.sector, note, category.sector if category else None)
     return Label(answer, " and ".join(one.reviewer for one in deciding), stamp(last.at), batch.queue)
 
 
-def _audited(connection: Connection, audit: int | None, item: Row[Any], *conditions: ColumnElement[bool]) -> set[str]:
-    """One answer serves every name of the site that the audit drew."""
-    if not audit:
-        return set()
+def _audited(connection: Connection, batch: Batch, item: BatchItem) -> list[AuditItem]:
+    """Every name of the item's site that the batch's audit drew. One answer serves them all."""
+    if not batch.audit:
+        return []
     names = {item.domain, *(row.domain for row in same_site(connection, item.domain))}
-    query = select(audit_items.c.domain).where(audit_items.c.audit == audit, *conditions)
-    return names & set(
-        connection.scalars(query if len(names) > 1 else query.where(audit_items.c.domain == item.domain))
-    )
+    return batches.audit_items_among(connection, batch.audit, names)
 
 
-def give_label(connection: Connection, domain: str, label: Label, *, sparing: Container[str] | None = None) -> int:
-    settlement = settle(connection, domain, label, sparing=sparing)
-    overtake(connection, settlement, items.c.domain.in_(covered_by(settlement)))
-    return settlement
-
-
-def overtake(connection: Connection, settlement: int, which: ColumnElement[bool]) -> None:
-    """Take labelled sites out of the batches where they wait. An audit still needs its own blind answer."""
-    waiting = (
-        items.c.state.in_([OPEN, CONFLICT]),
-        select(batches.c.id).where(batches.c.id == items.c.batch, batches.c.audit.is_(None)).exists(),
-    )
-    connection.execute(update(items).where(which, *waiting).values(state=OVERTAKEN, settlement=settlement))
-
-
-def take_back(connection: Connection, choices: Choices, settlement: int) -> None:
+def take_back(connection: Connection, settlement: int) -> None:
     """Withdraw a label, and put its site back in the batches that it was taken out of."""
-    affected = connection.execute(select(items).where(items.c.settlement == settlement)).all()
-    withdraw(connection, settlement)
-    connection.execute(update(items).where(items.c.settlement == settlement).values(settlement=None))
+    affected = batches.detach_items(connection, settlement)
+    withdraw_label(connection, settlement)
     for item in affected:
         if item.state == OVERTAKEN:
-            _advance(connection, choices, item)
+            _update_item(connection, item)
 
 
-def _by(reviewer: str, batch: int, *columns: Any) -> Select[Any]:
-    query = select(*columns).join_from(decisions, items, items.c.id == decisions.c.item)
-    return query.where(decisions.c.reviewer == reviewer, items.c.batch == batch)
-
-
-def count_decisions(connection: Connection, batch: int, reviewer: str) -> int:
-    return connection.scalar(_by(reviewer, batch, func.count())) or 0
-
-
-def last_decision(connection: Connection, batch: int, reviewer: str) -> Row[Any] | None:
-    return connection.execute(_by(reviewer, batch, decisions).order_by(decisions.c.id.desc()).limit(1)).first()
-
-
-def undo(connection: Connection, choices: Choices, batch: Row[Any], reviewer: str, now: float) -> Row[Any]:
+def undo(connection: Connection, batch: Batch, reviewer: str, now: float) -> BatchItem:
     """Take back the reviewer's last answer or skip in this batch. Returns its item, which they hold again."""
-    last, skipped = last_decision(connection, batch.id, reviewer), turns.last_skip(connection, batch.id, reviewer)
-    if skipped and (last is None or skipped.until >= last.at):
-        if not turns.is_free(connection, batch, skipped, reviewer, now):
+    last = decisions.last_decision(connection, batch.id, reviewer)
+    skipped = decisions.last_skip(connection, batch.id, reviewer)
+    if skipped and (last is None or (skipped.until or 0) >= last.at):
+        if not decisions.is_free(connection, batch, skipped, reviewer, now):
             raise ConflictError(f"someone else is looking at {skipped.domain}, which you skipped")
-        turns.hold(connection, skipped, reviewer, now, skipped.note)
+        hold(connection, skipped, reviewer, now, skipped.note)
         return skipped
     if last is None:
         raise ConflictError("you have nothing to undo in this batch")
-    item, given = turns.read_item(connection, batch.id, last.item), decisions_on(connection, last.item)
+    item, given = read_item(connection, batch.id, last.item), decisions_on(connection, last.item)
     if last.blind and (third := next((one for one in given if not one.blind), None)):
         raise ConflictError(f"{third.reviewer} has settled {item.domain} since; you can relabel it on its own page")
-    label = read_label(connection, item.domain)
+    deciding = _deciding(given, batch.readers)
+    label = read_label(connection, item.domain, stored_under(batch.taxonomy, (deciding or [last])[-1].answer))
     if item.state == SETTLED and not batch.audit and label and label.settlement != item.settlement:
         raise ConflictError(f"{label.labelled_by} has labelled {item.domain} since; you can relabel it on its own page")
-    connection.execute(delete(decisions).where(decisions.c.id == last.id))
-    deciding = _deciding(given, batch.readers)
+    decisions.delete_decision(connection, last.id)
     if item.state != OVERTAKEN and last in [*given[: batch.readers], *deciding]:
         if item.settlement:
-            take_back(connection, choices, item.settlement)
-        if deciding:
-            said = _label_of(deciding, batch, choices)
-            own = audit_items.c.answered_by == said.by, audit_items.c.answered_at == said.at
-            for domain in _audited(connection, batch.audit, item, *own):
-                reopen(connection, batch.audit, domain)
-        _advance(connection, choices, item)
-    turns.hold(connection, item, reviewer, now, last.note)
-    return turns.read_item(connection, batch.id, item.id)
-
-
-def settled_decisions(connection: Connection, domain: str) -> Sequence[Row[Any]]:
-    """The answers given on this name, but for those that another reviewer may yet have to give blind."""
-    query = select(decisions, batches.c.title).join(items, items.c.id == decisions.c.item)
-    query = query.join(batches, batches.c.id == items.c.batch)
-    return connection.execute(query.where(decisions.c.domain == domain, items.c.state.in_([SETTLED, OVERTAKEN]))).all()
+            take_back(connection, item.settlement)
+        if deciding and batch.audit:
+            said = _label_of(connection, deciding, batch)
+            for drawn in _audited(connection, batch, item):
+                if (drawn.answered_by, drawn.answered_at) == (said.by, said.at):
+                    reopen(connection, batch.audit, drawn.domain)
+        _update_item(connection, item)
+    hold(connection, item, reviewer, now, last.note)
+    return read_item(connection, batch.id, item.id)

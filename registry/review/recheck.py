@@ -1,22 +1,20 @@
-"""After a night: find the labelled sites that have become something else, and those that have new names."""
+"""After a night, find the labelled sites that have become something else, and those that have new names."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 
-from sqlalchemy import Connection, and_, exists, or_, select, update
+from sqlalchemy import Connection
 
 from crawler.core.site import Page, Site, Zone
 from crawler.core.status import Status
-from registry.review.aliases import SITE_COLUMNS, SiteRow, by_site
 from registry.review.batches import requeue
-from registry.review.decisions import overtake
-from registry.review.labels import IS_LATEST, extend
+from registry.review.consistency import reconcile
+from registry.review.labels import extend_label
 from registry.review.locking import lock_reviews
-from registry.store.aliases import MIRROR_WORDS
-from registry.store.packing import unpack_site
+from registry.store import labels
 from registry.store.records import CANNOT_TELL, PARKED_LABEL, read_site
-from registry.store.tables.records import labels, records, sites
-from registry.store.tables.review import items, label_log, settlements
+from registry.store.same_site import SiteRow, by_site
 
 SAME_SITE = 0.4  # The share of two texts' distinct words that both have.
 _WORD = re.compile(r"[^\W\d_]{4,}")  # Shorter ones are mostly those that all sites share.
@@ -25,50 +23,20 @@ _WORD = re.compile(r"[^\W\d_]{4,}")  # Shorter ones are mostly those that all si
 def recheck_labels(connection: Connection) -> int:
     """Mark as outdated the labels whose site has changed substantially, queue those sites, and count the labels."""
     lock_reviews(connection)
-    record, logged = records.c, label_log.c
-    was = (logged[name].label(f"was_{name}") for name in ("status", "digest", "title"))
-    query = (
-        select(*SITE_COLUMNS, record.title, record.seen_at, record.listed, *logged["settlement", "label"], *was)
-        .join_from(label_log, records, record.domain == logged.domain)
-        .where(IS_LATEST, ~logged.outdated, record.status.in_([Status.ACTIVE.value, Status.PARKED.value]))
-        .where(or_(record.digest.is_distinct_from(logged.digest), record.status != logged.status))
-    )
-    changed = []
-    for row in sorted(connection.execute(query), key=lambda row: (row.redirects_to is not None, row.domain)):
-        this = update(label_log).where(logged.domain == row.domain, logged.settlement == row.settlement)
+    changed = defaultdict[str, list[SiteRow]](list)
+    for row in labels.labels_to_recheck(connection):
         if _has_changed(connection, row):
-            changed.append(row)
-            connection.execute(this.values(outdated=True))
-            connection.execute(update(labels).where(labels.c.domain == row.domain).values(outdated=True))
+            changed[row.taxonomy].append(row)
+            labels.mark_outdated(connection, row)
         else:
-            connection.execute(this.values(status=row.status, digest=row.digest, title=row.title))
-            _keep_text_if_none(connection, row)
-    if groups := by_site(row for row in changed if row.listed):
-        requeue(connection, [group[0].domain for group in groups], at=max(row.seen_at or "" for row in changed))
-    _label_new_aliases(connection)
-    return len(changed)
-
-
-def _label_new_aliases(connection: Connection) -> None:
-    """A name that has begun to forward to a labelled site, or to mirror it, is that site."""
-    own, alias, its_label = records.c, records.alias("alias").c, labels.alias("its_label").c
-    unlabelled = (alias.status == Status.ACTIVE.value, ~exists().where(its_label.domain == alias.domain))
-    relations = (
-        alias.redirects_to == own.domain,
-        alias.domain == own.redirects_to,
-        and_(alias.digest == own.digest, own.words >= MIRROR_WORDS),
-    )
-    query = (
-        select(*settlements.c["domain", "id"])
-        .join(label_log, and_(label_log.c.settlement == settlements.c.id, label_log.c.domain == settlements.c.domain))
-        .join(records, own.domain == settlements.c.domain)
-        .where(IS_LATEST, ~label_log.c.outdated, own.status == Status.ACTIVE.value)
-        .where(or_(*(exists().where(relation, *unlabelled) for relation in relations)))
-        .order_by(settlements.c.id.desc())
-    )
-    for domain, settlement in connection.execute(query).all():
-        for name in extend(connection, domain):
-            overtake(connection, settlement, items.c.domain == name)
+            labels.mark_rechecked(connection, row)
+    for taxonomy, rows in changed.items():
+        names = [group[0].domain for group in by_site(row for row in rows if row.listed)]
+        requeue(connection, taxonomy, names, at=max(row.seen_at or "" for row in rows))
+    for label in labels.labels_with_new_aliases(connection):
+        extend_label(connection, label)
+    reconcile(connection)
+    return sum(map(len, changed.values()))
 
 
 def _has_changed(connection: Connection, row: SiteRow) -> bool:
@@ -80,17 +48,11 @@ def _has_changed(connection: Connection, row: SiteRow) -> bool:
             return True
     elif row.was_status != row.status:
         return True
-    kept = connection.scalar(select(settlements.c.packed).where(settlements.c.id == row.settlement))
+    kept = labels.labelled_text(connection, row.domain, row.settlement)
     if kept and (site := read_site(connection, row.domain)):
-        return likeness(unpack_site(kept), site) < SAME_SITE
+        return likeness(kept, site) < SAME_SITE
     # With no text to compare, the title decides. A label given before the site was ever read is of this site.
     return bool(row.was_digest and row.was_title != row.title)
-
-
-def _keep_text_if_none(connection: Connection, row: SiteRow) -> None:
-    bare = and_(settlements.c.id == row.settlement, settlements.c.domain == row.domain, settlements.c.packed.is_(None))
-    text = select(sites.c.packed).where(sites.c.domain == row.domain).scalar_subquery()
-    connection.execute(update(settlements).where(bare).values(packed=text))
 
 
 def likeness(before: Site, after: Site) -> float:

@@ -1,4 +1,4 @@
-"""Labels and stored pages, as examples to train on or to score."""
+"""Turn labels and stored pages into examples to train on or to score."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -6,30 +6,19 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from msgspec.structs import replace
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection
 
 from classify.learning.examples import MAX_LABELS, Example
-from classify.nace import section_of
+from classify.nace import AmbiguousCodeError, sections_of
 from classify.reading import Reader
-from classify.taxonomy import Category, load_categories
 from crawler.core.errors import InputError
 from crawler.core.site import Site
 from registry.core.terminal import warn
-from registry.formats.lists import domain_of
-from registry.formats.sheets import DOMAIN_HEADINGS, heading, read_table
-from registry.review.examples import LabelledSite, training_sites
-from registry.store.audits import audited_domains, list_audits
-from registry.store.records import CANNOT_TELL, PARKED_LABEL, read_active_sites, read_site
-from registry.store.tables.records import records
-from registry.store.tables.reports import audit_items
-
-COLUMNS = {
-    "domain": DOMAIN_HEADINGS,
-    "category": ("label", "categoria", "etichetta", "answer", "class"),
-    "secondary": ("also", "secondary category", "categoria secondaria"),
-    "sector": ("nace", "section", "sezione", "ateco", "codice ateco"),
-}
-NO_CATEGORY = (PARKED_LABEL, CANNOT_TELL)
+from registry.review.answers import Choices
+from registry.review.label_files import read_label_rows
+from registry.store.audits import list_audits, read_audit_items
+from registry.store.labels import NO_CATEGORY, LabelledSite, audited_names, training_sites
+from registry.store.records import read_active_sites, read_site
 
 
 @dataclass(frozen=True)
@@ -40,48 +29,37 @@ class TrainingLabel:
     weight: float = 1.0  # In an audit, the sites that this one stands for.
 
 
-def read_labels(
-    path: Path, categories: Mapping[str, Category], revision: str | None = "nace2"
-) -> dict[str, TrainingLabel]:
-    """A category is given by its id or its name. Rows with none, `parked` or `cannot-tell` are passed over.
+def read_training_labels(path: Path, choices: Choices, revision: str | None = "nace2") -> dict[str, TrainingLabel]:
+    """Read a label file, without its `parked` and `cannot-tell` rows.
 
-    A sector is a letter or a code of that revision. With none, sectors are not read.
+    A sector is a letter or a code of that revision. With no revision, sectors are not read.
     """
-    ids = {heading(category.name): name for name, category in categories.items()}
-    ids |= {heading(name): name for name in (*categories, *NO_CATEGORY)}
 
-    def category_of(cell: str) -> str | None:
-        if cell and heading(cell) not in ids:
-            raise InputError(f"unknown category {cell[:60]!r}; use one of {', '.join(categories)}")
-        return ids[heading(cell)] if cell else None
+    def convert(row: Mapping[str, str]) -> TrainingLabel:
+        secondary = choices.answer(row["secondary"]).label if row["secondary"] else None
+        return TrainingLabel(row["label"], secondary, (row["sector"] or row["code"] or None) if revision else None)
 
-    found: dict[str, TrainingLabel] = {}
-    rows = read_table(path, COLUMNS, required=("domain", "category"), without_header=("domain", "category"))
-    for line, row in rows:
-        try:
-            if (category := category_of(row["category"])) is None or category in NO_CATEGORY:
-                continue
-            domain, sector = domain_of(row["domain"]), section_of(row["sector"], revision) if revision else None
-            if revision and row["sector"] and not sector:
-                raise InputError(f"{row['sector'][:60]!r} is no section or code of {revision}")
-            earlier = found.setdefault(domain, TrainingLabel(category, category_of(row["secondary"]), sector))
-            if earlier.category != category:
-                raise InputError(f"{domain} is {category} here, and {earlier.category} above")
-            if len(found) > MAX_LABELS:
-                raise InputError(f"more than {MAX_LABELS:,} labels")
-        except InputError as error:
-            raise InputError(f"{path}, line {line}: {error}") from None
-    if not found:
+    rows = read_label_rows(path, choices, convert, MAX_LABELS)
+    if not (found := {domain: label for domain, label in rows.items() if label.category not in NO_CATEGORY}):
         raise InputError(f"{path}: no row has both a domain and a category")
+    try:  # The codes are converted together, since the others show whether one has lost a leading zero.
+        sections = sections_of({label.sector for label in found.values() if label.sector}, revision)
+    except AmbiguousCodeError as error:
+        raise InputError(f"{path}: {error}") from None
+    for domain, label in found.items():
+        if label.sector:
+            if not sections[label.sector]:
+                raise InputError(f"{path}, {domain}: {label.sector[:60]!r} is no section or code of {revision}")
+            found[domain] = TrainingLabel(label.category, label.secondary, sections[label.sector])
     return found
 
 
-def audit_labels(connection: Connection) -> dict[str, TrainingLabel]:
-    """The answers of the latest audit that has any."""
-    audit = next((audit for audit in list_audits(connection) if audit.answered), None)
+def audit_labels(connection: Connection, taxonomy: str) -> dict[str, TrainingLabel]:
+    """The answers of the taxonomy's latest audit that has any, each weighted by the sites that it stands for."""
+    audit = next((audit for audit in list_audits(connection) if audit.answered and audit.taxonomy == taxonomy), None)
     if audit is None:
-        raise InputError("the store has no audit answers to score on; give --labels")
-    items = connection.execute(select(audit_items).where(audit_items.c.audit == audit.id)).all()
+        raise InputError(f"the store has no audit answers in {taxonomy} to score on; give --labels")
+    items = read_audit_items(connection, audit.id)
     drawn = Counter(item.stratum for item in items)
     answered = Counter(item.stratum for item in items if item.answer)
     return {
@@ -117,18 +95,16 @@ def _owner(site: Site) -> str:
     return site.facts.vat_number or site.redirects_to or site.domain
 
 
-def training_examples(connection: Connection, file: Path | None, dictionaries: Path | None) -> list[Example]:
-    """Reviewers' labels and the file's, which win. The audit samples stay out, under any of their names."""
-    categories = load_categories(dictionaries)
-    filed = read_labels(file, categories, None) if file else {}
-    reviewed = [item for item in training_sites(connection) if item.domain not in filed]
+def training_examples(connection: Connection, file: Path | None, choices: Choices) -> list[Example]:
+    """Reviewers' labels and the file's, which win. The taxonomy's audit samples stay out, under any of their names."""
+    filed = read_training_labels(file, choices, None) if file else {}
+    reviewed = [item for item in training_sites(connection, choices.taxonomy.id) if item.domain not in filed]
     labelled = {item.domain: TrainingLabel(item.category) for item in reviewed} | filed
     if not labelled:
         raise InputError("no labels: give --labels, or label some sites outside the audit sample in the review app")
-    if unknown := {label.category for label in labelled.values()} - categories.keys():
+    if unknown := {label.category for label in labelled.values()} - choices.categories.keys():
         raise InputError(f"reviewers used the category {min(unknown)!r}; give the --dictionaries that define it")
-    targets = select(records.c.redirects_to).join(audit_items, audit_items.c.domain == records.c.domain)
-    audited = audited_domains(connection) | set(filter(None, connection.scalars(targets)))
+    audited = audited_names(connection, choices.taxonomy.id)
     examples = examples_of(connection, labelled, reviewed)
     kept = [example for example in examples if not {example.site.domain, example.site.redirects_to} & audited]
     if not kept:

@@ -4,8 +4,9 @@ import logging
 import os
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
@@ -217,3 +218,10 @@ def upsert(connection: Connection, table: Table, rows: list[dict[str, Any]]) -> 
         statement, key = insert_into(connection, table), table.primary_key.columns.keys()
         changes = {name: statement.excluded[name] for name in rows[0] if name not in key}
         connection.execute(statement.on_conflict_do_update(index_elements=key, set_=changes), rows)
+
+
+def in_chunks(values: Iterable[str], size: int = 10_000) -> Iterator[list[str]]:
+    """Split values into lists that are short enough for one query's parameters."""
+    remaining = iter(values)
+    while chunk := list(islice(remaining, size)):
+        yield chunk

@@ -1,4 +1,4 @@
-"""A record in the three parts that are stored apart: a narrow row, its bulky details, and the Site."""
+"""A record in the parts that are stored apart: a narrow row, its bulky details, its further answers, and the Site."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -14,10 +14,37 @@ _LISTS = tuple(name for name in _FROM_VISIT if FIELD_TYPES[name].base is tuple)
 _site_decoder = msgspec.msgpack.Decoder(Site)
 
 
+class PackedAnswer(msgspec.Struct, frozen=True, array_like=True):
+    """A site's answer in one taxonomy: the columns of the answers table, and the whole of it as compressed JSON."""
+
+    taxonomy: str
+    category: str | None
+    confidence: float | None
+    dictionary_category: str | None
+    svm_category: str | None
+    agreement: bool | None
+    details: bytes
+
+
 class PackedRecord(msgspec.Struct, frozen=True, array_like=True):
     row: dict[str, Any]  # Columns of the records table.
     details: bytes | None = None
     site: bytes | None = None
+    answers: tuple[PackedAnswer, ...] = ()
+
+
+def pack_answer(taxonomy: str, answer: Mapping[str, Any]) -> PackedAnswer:
+    """Pack one entry of a record's `taxonomies`."""
+    verdicts = answer.get("verdicts", {})
+    return PackedAnswer(
+        taxonomy,
+        answer["category"],
+        answer.get("confidence"),
+        verdicts.get("dictionary", answer)["category"],
+        verdicts.get("svm", {}).get("category"),
+        answer.get("agreement"),
+        zstandard.compress(msgspec.json.encode(answer), 3),
+    )
 
 
 def pack_site(site: Site) -> bytes:
@@ -73,6 +100,7 @@ def pack(record: Record, site: Site | None = None, *, already_stored: bool = Fal
         row,
         zstandard.compress(msgspec.json.encode(details), 3) if details else None,
         pack_site(site) if site and site.pages and not already_stored else None,
+        tuple(pack_answer(name, answer) for name, answer in (record.taxonomies or {}).items()),
     )
 
 
@@ -88,6 +116,7 @@ def unpack(row: Mapping[Any, Any], details: bytes | None) -> Record:
         values[name] = None if row[name] is None and FIELD_TYPES[name].nullable else tuple((row[name] or "").split())
     values.update(unpack_details(details))
     values["pages"] = tuple(values.get("pages", ()))
+    values["taxonomies"] = row.get("taxonomies")
     values["from_urls"] = unpack_details(row.get("from_urls")) or None
     if row.get("label"):
         values["label"] = {

@@ -7,8 +7,9 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
-from crawler.core.status import Reason
+from crawler.core.status import Reason, Status
 from registry.core.record import ARCHIVE
+from registry.store.answers import delete_answers, save_answers
 from registry.store.database import insert_into, upsert
 from registry.store.packing import PackedRecord
 from registry.store.tables.nights import nights
@@ -48,6 +49,8 @@ def save_details(connection: Connection, findings: Sequence[PackedRecord]) -> No
     upsert(connection, details, [{"domain": f.row["domain"], "packed": f.details} for f in findings if f.details])
     if bare := [f.row["domain"] for f in findings if not f.details]:
         connection.execute(delete(details).where(details.c.domain.in_(bare)))
+    save_answers(connection, [(f.row["domain"], answer) for f in findings for answer in f.answers])
+    delete_answers(connection, [f.row["domain"] for f in findings if f.row["status"] != Status.ACTIVE])
 
 
 def save_sites(connection: Connection, findings: Sequence[PackedRecord], at: str) -> None:

@@ -12,11 +12,13 @@ import jinja2
 from crawler.core.clock import DAY, stamp
 from registry.app.server import listening, make_app
 from registry.app.services import SERVICES
-from registry.review import accounts, batches, decisions, turns
-from registry.review.answers import Choices
-from registry.review.labels import Label, read_label
+from registry.review import accounts, batches, decisions
+from registry.review.answers import Choices, load_choices
+from registry.review.labels import Label, give_label
 from registry.review.locking import reviewing
 from registry.store.accounts import Role
+from registry.store.decisions import skip
+from registry.store.labels import read_label
 from registry.store.records import read_record
 from support.stores import FIRST_NIGHT, active, with_text
 
@@ -44,17 +46,19 @@ class Desk:
         return NOON + self.waited + next(self._steps)
 
     def batch(self, **order):
-        return batches.make_batch(self.store, batches.Order(**order), by="anna", at=stamp(self.now()))
+        return batches.make_batch(self.store, batches.BatchRequest(**order), by="anna", at=stamp(self.now()))
 
     def take(self, batch, who, state="open"):
         with reviewing(self.store) as connection:
-            return turns.take_item(connection, batches.read_batch(connection, batch), who, self.now(), state)
+            return decisions.take_item(connection, batches.read_batch(connection, batch), who, self.now(), state)
 
     def answer(self, item, who, label, sector=None, note=None):
         with reviewing(self.store) as connection:
-            answer, fresh = choices().answer(label, sector, note), turns.read_item(connection, item.batch, item.id)
+            taxonomy = batches.read_batch(connection, item.batch).taxonomy
+            answer = load_choices(connection, taxonomy).answer(label, sector, note)
+            fresh = batches.read_item(connection, item.batch, item.id)
             blind = item.state == "open"
-            return decisions.decide(connection, choices(), fresh, answer, by=who, now=self.now(), blind=blind)
+            return decisions.decide(connection, fresh, answer, by=who, now=self.now(), blind=blind)
 
     def label_next(self, batch, who, label, sector=None, state="open"):
         self.answer(item := self.take(batch, who, state), who, label, sector)
@@ -62,16 +66,18 @@ class Desk:
 
     def skip(self, item, who, note=None):
         with reviewing(self.store) as connection:
-            turns.skip(connection, item, who, self.now(), note)
+            skip(connection, item, who, self.now(), note)
 
     def undo(self, batch, who):
         with reviewing(self.store) as connection:
-            return decisions.undo(connection, choices(), batches.read_batch(connection, batch), who, self.now())
+            return decisions.undo(connection, batches.read_batch(connection, batch), who, self.now())
 
-    def give(self, domain, label, who="dora", sector=None, note=None):
-        given = Label(choices().answer(label, sector, note), who, stamp(self.now()), "page")
+    def give(self, domain, label, who="dora", sector=None, note=None, taxonomy="agrifood"):
         with reviewing(self.store) as connection:
-            return decisions.give_label(connection, domain, given)
+            given = Label(
+                load_choices(connection, taxonomy).answer(label, sector, note), who, stamp(self.now()), "page"
+            )
+            return give_label(connection, domain, given)
 
     def read(self, work, *arguments):
         with self.store.read() as connection:
@@ -80,8 +86,8 @@ class Desk:
     def record(self, domain):
         return self.read(read_record, domain)
 
-    def said(self, domain):
-        label = self.read(read_label, domain)
+    def said(self, domain, taxonomy="agrifood"):
+        label = self.read(read_label, domain, taxonomy)
         return label and (label.label, label.labelled_by)
 
     def progress(self, batch):

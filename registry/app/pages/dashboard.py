@@ -5,6 +5,7 @@ import io
 from aiohttp import web
 from sqlalchemy import Connection
 
+from classify.taxonomy import DEFAULT_TAXONOMY
 from crawler.core.errors import InputError
 from registry.app import forms
 from registry.app.rendering import attachment, page
@@ -13,9 +14,9 @@ from registry.app.services import SERVICES, reviewer_of
 from registry.core.report_request import BREAKDOWNS, NAMES, UNITS, ReportRequest
 from registry.reports.render import charts, render
 from registry.reports.render.headlines import headlines
-from registry.review.batches import count_disagreements
-from registry.review.transfer import export_labels
+from registry.review.label_files import export_labels
 from registry.store.accounts import Role
+from registry.store.batches import count_disagreements
 from registry.store.frozen_reports import list_frozen
 
 routes = web.RouteTableDef()
@@ -82,7 +83,7 @@ async def labels(request: web.Request) -> web.Response:
     reviewer_of(request, Role.REVIEWER)
 
     def written(connection: Connection) -> str:
-        export_labels(connection, file := io.StringIO())
+        export_labels(connection, DEFAULT_TAXONOMY, file := io.StringIO())
         return file.getvalue()
 
     return _printed(await request.app[SERVICES].database.scan(written), "csv", "labels")

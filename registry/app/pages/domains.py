@@ -6,6 +6,7 @@ from typing import Any
 from aiohttp import web
 from sqlalchemy import Connection
 
+from classify.taxonomy import DEFAULT_TAXONOMY
 from crawler.core.clock import stamp
 from crawler.core.errors import InputError
 from crawler.core.status import Status
@@ -15,8 +16,10 @@ from registry.app.excerpts import excerpts
 from registry.app.rendering import go, page
 from registry.app.search import PARAMETERS, conditions_of, paging, search
 from registry.app.services import SERVICES, reviewer_of
-from registry.review.decisions import give_label, settled_decisions, take_back
-from registry.review.labels import ConflictError, Label, MissingError, check_unchanged, labelled_text, past_labels
+from registry.review.decisions import take_back
+from registry.review.labels import ConflictError, Label, MissingError, check_unchanged, give_label
+from registry.store.decisions import settled_decisions
+from registry.store.labels import labelled_text, past_labels
 
 routes = web.RouteTableDef()
 
@@ -87,9 +90,9 @@ async def label(request: web.Request) -> web.Response:
     def write(connection: Connection) -> str:
         check_unchanged(connection, name, seen)
         if forms.text(form, "action") == "withdraw":
-            if not (seen and past_labels(connection, name)[0].labelled_by == reviewer):
+            if not (seen and past_labels(connection, name, DEFAULT_TAXONOMY)[0].labelled_by == reviewer):
                 raise ConflictError("only a label of your own can be withdrawn here")
-            take_back(connection, services.choices, seen)
+            take_back(connection, seen)
             return "Your label is withdrawn."
         said, sector, note = (forms.text(form, field) or "" for field in ("answer", "sector", "note"))
         # The form still shows the sector of the label before, which "Parked" and "Cannot tell" do not take.

@@ -12,9 +12,10 @@ from registry.app.rendering import go, page
 from registry.app.services import SERVICES, reviewer_of
 from registry.review import batches
 from registry.review.agreement import agreements
-from registry.review.turns import left_for
 from registry.store.accounts import Role
 from registry.store.audits import list_audits
+from registry.store.batches import WAITING, count_disagreements, list_batches
+from registry.store.decisions import left_for
 
 routes = web.RouteTableDef()
 
@@ -30,14 +31,14 @@ async def _queues(request: web.Request, sent: forms.Values, problem: str | None 
     reviewer = reviewer_of(request)
 
     def read(connection: Connection) -> dict[str, Any]:
-        every = batches.list_batches(connection)
+        every = list_batches(connection)
         running = [batch for batch in every if not batch.closed and batch.open + batch.conflict]
-        states = (batches.OPEN, batches.CONFLICT)
+        states = WAITING
         return {
             "running": running,
             "over": [batch for batch in every if batch not in running],
             "mine": {batch.id: {s: left_for(connection, batch, reviewer, s) for s in states} for batch in running},
-            "waiting": batches.count_disagreements(connection),
+            "waiting": count_disagreements(connection),
             "audits": list_audits(connection),
             "agreed": agreements(connection),
         }
@@ -55,8 +56,8 @@ async def _queues(request: web.Request, sent: forms.Values, problem: str | None 
 @routes.post("/batches")
 async def make(request: web.Request) -> web.Response:
     services, form = request.app[SERVICES], await request.post()
-    order = batches.Order(
-        size=forms.number(form, "size", 1, batches.MAX_SIZE) or batches.Order.size,
+    order = batches.BatchRequest(
+        size=forms.number(form, "size", 1, batches.MAX_SIZE) or batches.BatchRequest.size,
         readers=forms.number(form, "readers", 1, 2) or 1,
         audit=forms.number(form, "audit", 1),
         asks_sector=forms.flag(form, "asks_sector"),

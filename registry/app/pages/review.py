@@ -4,16 +4,19 @@ from dataclasses import dataclass
 from typing import Any
 
 from aiohttp import web
-from sqlalchemy import Connection, Row
+from sqlalchemy import Connection
 
 from registry.app import forms
 from registry.app.domain_detail import read_domain_detail, text_digest
 from registry.app.rendering import go, page
 from registry.app.services import SERVICES, reviewer_of
-from registry.review import decisions, turns
-from registry.review.answers import Answer, Choices, clean_note
-from registry.review.batches import CONFLICT, OPEN, read_batch
-from registry.review.labels import ConflictError, MissingError, read_label
+from registry.review import decisions
+from registry.review.answers import Choices, ReviewAnswer, clean_note
+from registry.review.batches import read_batch, read_item
+from registry.review.labels import ConflictError, MissingError
+from registry.store.batches import CONFLICT, OPEN, BatchItem
+from registry.store.decisions import count_decisions, decisions_on, last_decision, left_for, skip
+from registry.store.labels import read_label
 
 routes = web.RouteTableDef()
 _SCREEN = r"/batches/{batch:[0-9]{1,9}}/{work:review|conflicts}"
@@ -40,23 +43,23 @@ def _turn(request: web.Request) -> Turn:
 async def show(request: web.Request) -> web.Response:
     turn, query = _turn(request), forms.query(request, "item", "note")
     item = await request.app[SERVICES].database.write(
-        lambda c: turns.take_item(c, read_batch(c, turn.batch), turn.reviewer, turn.now, turn.state)
+        lambda c: decisions.take_item(c, read_batch(c, turn.batch), turn.reviewer, turn.now, turn.state)
     )
     # A note that was sent after the sign-in had expired comes back in the address.
     unsaved = item and forms.number(query, "item") == item.id and forms.text(query, "note")
     return await _screen(request, turn, item, note=unsaved or (item and item.note), was_skipped=item and item.skipped)
 
 
-async def _screen(request: web.Request, turn: Turn, item: Row[Any] | None, **values: Any) -> web.Response:
+async def _screen(request: web.Request, turn: Turn, item: BatchItem | None, **values: Any) -> web.Response:
     def read(connection: Connection) -> dict[str, Any]:
         batch = read_batch(connection, turn.batch)
-        left = {state: turns.left_for(connection, batch, turn.reviewer, state) for state in _STATES.values()}
-        given = decisions.decisions_on(connection, item.id) if item and turn.state == CONFLICT else []
+        left = {state: left_for(connection, batch, turn.reviewer, state) for state in _STATES.values()}
+        given = decisions_on(connection, item.id) if item and turn.state == CONFLICT else []
         return {
             "batch": batch,
             "left": left,
-            "done": decisions.count_decisions(connection, batch.id, turn.reviewer),
-            "last": decisions.last_decision(connection, batch.id, turn.reviewer),
+            "done": count_decisions(connection, batch.id, turn.reviewer),
+            "last": last_decision(connection, batch.id, turn.reviewer),
             "site": item and read_domain_detail(connection, item.domain, blind=bool(batch.audit)),
             "given": given[: batch.readers],
         }
@@ -71,17 +74,15 @@ async def act(request: web.Request) -> web.Response:
     action, note = forms.one_of(form, "action", ("skip", "undo", "back")), clean_note(forms.text(form, "note"))
     try:
         if action == "undo":
-            item = await database.write(
-                lambda c: decisions.undo(c, turn.choices, read_batch(c, turn.batch), turn.reviewer, turn.now)
-            )
+            item = await database.write(lambda c: decisions.undo(c, read_batch(c, turn.batch), turn.reviewer, turn.now))
             work = "conflicts" if item.state == CONFLICT else "review"
             go(request, f"/batches/{turn.batch}/{work}", f"Undone: {item.domain}")
         number = forms.number(form, "item") or 0
-        batch, item = await database.read(lambda c: (read_batch(c, turn.batch), turns.read_item(c, turn.batch, number)))
+        batch, item = await database.read(lambda c: (read_batch(c, turn.batch), read_item(c, turn.batch, number)))
         if action == "back":
             return await _screen(request, turn, item, note=note)
         if action == "skip":
-            await database.write(lambda c: turns.skip(c, item, turn.reviewer, turn.now, note))
+            await database.write(lambda c: skip(c, item, turn.reviewer, turn.now, note))
             go(request, request.path, f"Skipped: {item.domain}")
         answer = turn.choices.answer(forms.text(form, "answer") or "", forms.text(form, "sector"), note)
         seen = forms.text(form, "digest") or ""
@@ -92,14 +93,14 @@ async def act(request: web.Request) -> web.Response:
         go(request, request.path, f"Nothing was changed: {error}.")
 
 
-def _decide(connection: Connection, turn: Turn, number: int, answer: Answer, seen: str) -> str | None:
+def _decide(connection: Connection, turn: Turn, number: int, answer: ReviewAnswer, seen: str) -> str | None:
     """Whatever the reviewer should be told."""
-    item = turns.read_item(connection, turn.batch, number)
+    item = read_item(connection, turn.batch, number)
     if seen != text_digest(connection, item.domain):
-        turns.hold(connection, item, turn.reviewer, turn.now, answer.note)
+        decisions.hold(connection, item, turn.reviewer, turn.now, answer.note)
         return f"{item.domain} was read again while you looked at it. Here is its new text: please answer once more."
     blind = turn.state == OPEN
-    if decisions.decide(connection, turn.choices, item, answer, by=turn.reviewer, now=turn.now, blind=blind):
+    if decisions.decide(connection, item, answer, by=turn.reviewer, now=turn.now, blind=blind):
         return None
     label = read_label(connection, item.domain)
     if label is None:

@@ -12,7 +12,7 @@ from registry.formats.output import text_output
 
 @click.group("dictionary")
 def command() -> None:
-    """Check the word lists, or find words for them.
+    """Check the word lists, find words for them, and see which ones made a store.
 
     \b
     Example:
@@ -62,6 +62,7 @@ def propose(
     from classify.learning.examples import prepare
     from classify.reading import Reader
     from classify.taxonomy import AGRIFOOD
+    from registry.review.answers import load_choices
     from registry.review.training import training_examples
     from registry.store import Store
 
@@ -71,7 +72,10 @@ def propose(
     if unknown := set(wanted) - set(categories):
         raise InputError(f"no word list for {min(unknown)!r}; use one of {', '.join(categories)}")
     with Store.open(db) as store, store.read() as connection:
-        prepared = [prepare(example, reader, lists) for example in training_examples(connection, labels, dictionaries)]
+        prepared = [
+            prepare(example, reader, lists)
+            for example in training_examples(connection, labels, load_choices(connection, dictionaries=dictionaries))
+        ]
     proposals = [found for name in wanted or categories for found in proposing.propose(prepared, lists, name, words)]
     proposals.sort(key=lambda found: (found.category, found.language))
     if not proposals:
@@ -83,3 +87,54 @@ def propose(
                 figures = f"TF-IDF {found.score:.3f}, in {found.sites} of its sites and {found.other_sites} others"
                 file.write(f"{plain(found.word):24} # {figures}\n")
             file.write("\n")
+
+
+@command.command("list")
+@db_option
+@dictionaries_option
+def list_all(db: str, dictionaries: Path | None) -> None:
+    """Name the taxonomies that --taxonomy takes, and the own dictionaries and model that the store was made with.
+
+    \b
+    Example:
+      tld-census dictionary list --db census.db
+    """
+    from classify.taxonomy import NACE
+    from registry.store import Store, taxonomies
+
+    with Store.open(db) as store, store.read() as connection:
+        for name, taxonomy in taxonomies.known_taxonomies(connection, dictionaries).items():
+            if name != NACE:
+                click.echo(plain(f"{name}: {', '.join(taxonomy.categories)}"))
+        for used in taxonomies.list_classifier_inputs(connection):
+            click.echo(plain(f"Made with --{used.option} {used.path}, last on {used.used_at[:10]}."))
+
+
+@command.command()
+@db_option
+@click.option("--own-dictionaries", "own_words", is_flag=True, help="Your dictionaries, and their taxonomies' answers.")
+@click.option("--own-model", is_flag=True, help="Your model.")
+@click.option("--own-taxonomy", "names", metavar="NAME", multiple=True, help="One taxonomy's answers; repeatable.")
+def forget(db: str, own_words: bool, own_model: bool, names: tuple[str, ...]) -> None:
+    """Tell a store that nights will run without something that it was made with, so that they stop warning.
+
+    People's labels stay, and hold again if the taxonomy comes back.
+
+    \b
+    Example:
+      tld-census dictionary forget --db census.db --own-model
+    """
+    from registry.store import Store, taxonomies
+
+    if not (own_words or own_model or names):
+        raise InputError("say what to forget: --own-dictionaries, --own-model or --own-taxonomy NAME")
+    with Store.open(db) as store, store.night_lock(), store.write() as connection:
+        own = taxonomies.remembered_taxonomies(connection)
+        if unknown := set(names) - own.keys():
+            raise InputError(f"{min(unknown)!r} is no taxonomy of your own dictionaries in this store")
+        for name in own if own_words else names:
+            taxonomies.forget_taxonomy(connection, name)
+        for option, wanted in (("dictionaries", own_words), ("model", own_model)):
+            if wanted:
+                taxonomies.forget_classifier_input(connection, option)
+    click.echo("Forgotten. `tld-census reclassify` shows what the next night would change.")

@@ -52,13 +52,15 @@ def command(
 
     from classify.classifier import SiteClassifier
     from classify.learning import evaluation, tables
-    from classify.taxonomy import load_categories
-    from registry.review.examples import audit_sites
-    from registry.review.training import audit_labels, examples_of, read_labels
+    from registry.review.answers import load_choices
+    from registry.review.training import audit_labels, examples_of, read_training_labels
     from registry.store import Store
+    from registry.store.labels import audit_sites
 
     with Store.open(db) as store, store.read() as connection:
-        labelled = read_labels(labels, load_categories(dictionaries), revision) if labels else audit_labels(connection)
+        choices = load_choices(connection, dictionaries=dictionaries)
+        taxonomy = choices.taxonomy.id
+        labelled = read_training_labels(labels, choices, revision) if labels else audit_labels(connection, taxonomy)
         examples = examples_of(connection, labelled, () if labels else audit_sites(connection))
 
     reports, outcomes = [], []

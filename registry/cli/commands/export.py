@@ -7,7 +7,7 @@ import click
 
 from crawler.core.errors import InputError
 from crawler.core.status import Status
-from registry.cli.options import db_option, dictionaries_option, output_option
+from registry.cli.options import db_option, dictionaries_option, output_option, taxonomy_option
 from registry.core.record import ARCHIVE, NIGHT
 from registry.core.terminal import warn
 from registry.formats.output import binary_output, text_output
@@ -36,6 +36,7 @@ def format_of(output: Path | None, formats: tuple[str, ...]) -> str:
 @click.option("--format", "file_format", type=click.Choice(FORMATS), help="Default: as --output ends, or jsonl.")
 @output_option
 @click.option("--status", "statuses", type=click.Choice([s.value for s in Status]), multiple=True, help="Repeatable.")
+@taxonomy_option
 @click.option("--category", "categories", multiple=True, help="Only this category; repeatable.")
 @click.option("--disagreement", is_flag=True, help="Only the sites on which the two classifiers differ.")
 @click.option("--night", type=_NIGHT, help="Only the names that this night was the last to try.")
@@ -65,14 +66,19 @@ def command(
     from registry.formats.export.selection import ExportSelection, check_night, read
     from registry.formats.export.spreadsheet import MAX_ROWS
     from registry.store import Store
+    from registry.store.taxonomies import find_taxonomy
 
     file_format = file_format or format_of(output, FORMATS)
     if file_format == "parquet" and (output is None or str(output) == "-") and sys.stdout.isatty():
         raise InputError("Parquet is not text: give --output FILE")
     selection = ExportSelection(chosen=tuple(fields.replace(",", " ").split()), **asked)
     names = selection.fields(flat=file_format != "jsonl")
-    _check_categories(selection.categories, dictionaries)
     with Store.open(db) as store, store.read() as connection, closing(read(connection, selection, names)) as rows:
+        known = find_taxonomy(connection, selection.taxonomy, dictionaries).categories
+        if unknown := set(selection.categories) - known.keys():
+            raise InputError(
+                f"no category {min(unknown)!r}; there are {', '.join(known)}. Your own need --dictionaries"
+            )
         check_night(connection, selection.night or selection.as_of)
         if file_format == "parquet":
             with binary_output(output) as stream:
@@ -85,13 +91,3 @@ def command(
         warn(f"{count:,} rows are more than a spreadsheet opens ({MAX_ROWS - 1:,}); filter them, or use Parquet")
     if selection.night and not count:
         warn(f"no record was last tried on night {selection.night}; --as-of gives the answers as they stood then")
-
-
-def _check_categories(categories: tuple[str, ...], dictionaries: Path | None) -> None:
-    if categories:
-        from classify.taxonomy import load_categories
-
-        if unknown := set(categories) - (known := load_categories(dictionaries)).keys():
-            raise InputError(
-                f"no category {min(unknown)!r}; there are {', '.join(known)}. Your own need --dictionaries"
-            )

@@ -1,11 +1,14 @@
 import sys
+import time
 from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from crawler.core.clock import stamp
 from registry.cli.options import db_option, dictionaries_option, model_option, workers_option
+from registry.core.terminal import warn
 
 if TYPE_CHECKING:
     from registry.engine.pool import Workers
@@ -30,10 +33,20 @@ def command(db: str, apply: bool, model: Path | None, dictionaries: Path | None,
     """
     from registry.engine.pipeline import run
     from registry.engine.pool import Workers
+    from registry.engine.provenance import missing_inputs, note_inputs
+    from registry.review.consistency import reconcile
+    from registry.review.locking import reviewing
     from registry.store import Store
 
     with Store.open(db) as store, store.night_lock() if apply else nullcontext():
+        with store.read() as connection:
+            for warning in missing_inputs(connection, model, dictionaries):
+                warn(warning)
         changes = run(_reclassify(store, Workers(workers, model, dictionaries), apply))
+        if apply:
+            note_inputs(store, model, dictionaries, stamp(time.time()))
+            with reviewing(store) as connection:
+                reconcile(connection)
     verb = "changed" if apply else "would change"
     click.echo(f"{changes.sites:,} sites had answers from another model or other dictionaries.")
     click.echo(f"{changes.moves.total():,} {verb} category, and {changes.sectors:,} {verb} sector.")

@@ -39,6 +39,7 @@ def command(
     from classify.reading import Reader
     from classify.tokens import nltk_tokenizer
     from registry.formats.output import binary_output
+    from registry.review.answers import load_choices
     from registry.review.training import crawled_text, training_examples
     from registry.store import Store
 
@@ -47,7 +48,7 @@ def command(
 
     with Store.open(db) as store, binary_output(output) as file:
         with store.read() as connection:
-            examples = training_examples(connection, labels, dictionaries)
+            examples = training_examples(connection, labels, load_choices(connection, dictionaries=dictionaries))
             reader, shipped = Reader(dictionaries, nltk_tokenizer()), load_model(CATEGORY_MODEL)
             words, clusters = Dictionaries(reader.lemmatisers, dictionaries), shipped.space.clusters
             if cluster_sites or clusters is None:

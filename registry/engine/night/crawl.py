@@ -18,6 +18,7 @@ from registry.engine.night.staging import ListSelection
 from registry.engine.night.start import Guards, start_night
 from registry.engine.pipeline import live_pipeline, open_file_limit, run, warn_without_contact
 from registry.engine.pool import Workers
+from registry.engine.provenance import note_inputs
 from registry.store import Store
 
 log = logging.getLogger(__name__)
@@ -49,6 +50,8 @@ def crawl(
     sys.setswitchinterval(0.001)
     with store.night_lock():
         night = start_night(store, selection, guards, version=workers.wait_for_models, at=stamp(clock()))
+        for warning in note_inputs(store, settings.model, settings.crawl.dictionaries, stamp(clock())):
+            log.warning("%s", warning)
         warn_without_contact(settings)
         log.info("night %d %s: %s names", night.id, "resumes" if night.resumed else "starts", f"{night.names:,}")
         with (

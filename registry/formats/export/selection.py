@@ -6,10 +6,11 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, FromClause, func, select
 
+from classify.taxonomy import DEFAULT_TAXONOMY
 from crawler.core.errors import InputError
 from registry.core.record import FIELDS
 from registry.store.packing import unpack
-from registry.store.records import current, read_rows
+from registry.store.records import current, current_in, read_rows
 from registry.store.tables.nights import nights
 from registry.store.tables.records import history
 
@@ -26,6 +27,7 @@ class ExportSelection:
     statuses: tuple[str, ...] = ()
     categories: tuple[str, ...] = ()
     disagreement: bool = False
+    taxonomy: str = DEFAULT_TAXONOMY  # Of `categories` and `disagreement`.
     night: int | None = None  # The last that tried the name.
     source: str | None = None
     as_of: int | None = None  # A night, whose answers are read from the history.
@@ -37,7 +39,7 @@ class ExportSelection:
         known: tuple[str, ...]
         usual: tuple[str, ...]
         if self.as_of is not None:
-            if self.disagreement or self.night or self.source or self.registrants:
+            if self.disagreement or self.night or self.source or self.registrants or self.taxonomy != DEFAULT_TAXONOMY:
                 raise InputError("--as-of reads the history, which only --status, --category and --fields can narrow")
             known = usual = HISTORY_FIELDS
         else:
@@ -64,9 +66,12 @@ def read(
         then = [history.c.id.in_(last.correlate(None)), history.c.status.is_not(None)]
         yield from _columns(connection, history, fields, then + _by_answer(history, selection))
         return
-    conditions = _by_answer(current, selection)
+    view = current_in(selection.taxonomy)
+    conditions = _by_answer(view, selection)
     if selection.disagreement:
-        conditions.append(~current.c.agreement)
+        conditions.append(~view.c.agreement)
+    if conditions and view is not current:
+        conditions = [current.c.domain.in_(select(view.c.domain).where(*conditions))]
     if selection.night is not None:
         conditions.append(current.c.night == selection.night)
     if selection.source:

@@ -13,6 +13,7 @@ NESTED = ("verdicts", "taxonomies", "label", "structure", "from_urls")  # JSON t
 ROW_GROUP = 5000
 _TYPES = {
     "confidence": "float64",
+    "industry_confidence": "float64",
     "agrifood_score": "float64",
     "agreement": "bool",
     "shop": "bool",

@@ -4,6 +4,7 @@ from typing import Any
 
 from sqlalchemy import Boolean, Column, Float, Index, Integer, LargeBinary, Table, Text
 
+from classify.taxonomy import DEFAULT_TAXONOMY
 from registry.core.record import FIELD_TYPES, Kept, fields_kept
 from registry.store.tables import OF_REGISTRATION, Name, Serial, metadata
 
@@ -92,6 +93,7 @@ labels = Table(
     "labels",
     metadata,
     Column("domain", Name, primary_key=True),
+    Column("taxonomy", Name, primary_key=True, server_default=DEFAULT_TAXONOMY),
     Column("label", Text, nullable=False),  # A category, `parked` or `cannot-tell`.
     Column("sector", Text),  # The label's usual sector, if it has one.
     Column("labelled_by", Text, nullable=False),

@@ -2,6 +2,7 @@
 
 from sqlalchemy import Boolean, Column, Float, Index, Integer, LargeBinary, Table, Text
 
+from classify.taxonomy import DEFAULT_TAXONOMY
 from registry.store.tables import OF_REGISTRATION, Name, Serial, metadata
 from registry.store.tables.records import records
 
@@ -45,6 +46,7 @@ batches = Table(
     Column("made_by", Text),
     Column("made_at", Text, nullable=False),
     Column("closed", Boolean, nullable=False),
+    Column("taxonomy", Name, nullable=False, server_default=DEFAULT_TAXONOMY),
 )
 
 # Handed out in the order of their ids. No id is used twice, since an open page may still name an erased item.
@@ -103,7 +105,7 @@ settlements = Table(
     sqlite_autoincrement=True,
 )
 
-# A row for each name that a settlement covers. The `labels` table holds each name's latest.
+# A row for each name that a settlement covers. The `labels` table holds each name's latest in each taxonomy.
 label_log = Table(
     "label_log",
     metadata,
@@ -121,6 +123,7 @@ label_log = Table(
     Column("status", Text, nullable=False),
     Column("digest", Text),
     Column("title", Text),
+    Column("taxonomy", Name, nullable=False, server_default=DEFAULT_TAXONOMY),
     info=OF_REGISTRATION,
 )
 

@@ -1,7 +1,8 @@
 import pytest
 
 from crawler.core.errors import InputError
-from registry.review.batches import MAX_SIZE, Order, close_batch, count_disagreements
+from registry.review.batches import MAX_SIZE, BatchRequest, close_batch
+from registry.store.batches import count_disagreements
 from support.reviewing import disputed
 from support.stores import active, run_night
 
@@ -78,4 +79,4 @@ def test_businesses_on_one_portal_and_short_twins_are_not_one_site(lite):
 @pytest.mark.parametrize("order", [{"size": 0}, {"size": MAX_SIZE + 1}, {"readers": 3}, {"audit": 1, "language": "it"}])
 def test_a_wrong_order_is_refused(order):
     with pytest.raises(InputError):
-        Order(**order)
+        BatchRequest(**order)

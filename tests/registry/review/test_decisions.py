@@ -6,12 +6,13 @@ import pytest
 from sqlalchemy import select
 
 from registry.review.batches import close_batch
-from registry.review.decisions import settled_decisions, take_back
-from registry.review.labels import ConflictError, past_labels
-from registry.review.turns import HOLD_SECONDS
+from registry.review.decisions import HOLD_SECONDS, take_back
+from registry.review.labels import ConflictError
+from registry.store.decisions import settled_decisions
+from registry.store.labels import past_labels
 from registry.store.tables.reports import audit_items
 from registry.store.tables.review import decisions
-from support.reviewing import choices, disputed
+from support.reviewing import disputed
 from support.stores import active, audit, other, report, run_night, with_text
 
 
@@ -124,7 +125,7 @@ def test_a_label_from_elsewhere_takes_the_site_out_of_its_batch_until_it_is_with
     assert (desk.said("s0.it"), desk.take(batch, "anna")) == (("meat", "dora"), None)
     with desk.store.write() as connection:
         for settlement in settlements:
-            take_back(connection, choices(), settlement)
+            take_back(connection, settlement)
     assert (desk.said("s0.it"), desk.take(batch, "anna").domain) == (("wine", "anna"), "s1.it")
 
 

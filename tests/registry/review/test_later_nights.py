@@ -1,9 +1,9 @@
 from registry.ops.erasure import Subject, erase
-from registry.review.batches import list_batches
 from registry.review.decisions import take_back
-from registry.review.examples import audit_sites, training_sites
+from registry.store.batches import list_batches
+from registry.store.labels import audit_sites, training_sites
 from support.classifying import DAIRY, LAWYER, WINERY
-from support.reviewing import choices, disputed
+from support.reviewing import disputed
 from support.stores import audit, other, run_night, with_text
 
 
@@ -86,7 +86,7 @@ def test_a_labelled_sites_new_names_take_its_label(desk):
     assert [desk.record(name).category for name in names] == ["wine", "wine", "wine", "oil"]
     assert (desk.progress(batch), list(texts(desk, training_sites))) == ((0, 0, 2), ["a.it"])
     with desk.store.write() as connection:
-        take_back(connection, choices(), settlement)
+        take_back(connection, settlement)
     assert [desk.said(name) for name in names] == [None] * 4
 
 

@@ -11,12 +11,13 @@ from classify.model import load_model
 from classify.taxonomy import load_categories
 from crawler.core.errors import InputError
 from registry.review import training
-from registry.review.examples import LabelledSite
-from registry.review.training import TrainingLabel, audit_labels, read_labels, training_examples
+from registry.review.training import TrainingLabel, audit_labels, read_training_labels, training_examples
 from registry.store import Store
+from registry.store.labels import LabelledSite
 from registry.store.tables.reports import audit_items, audits
 from support.classifying import DAIRY, LAWYER, WINERY, write
 from support.commands import invoke, run
+from support.reviewing import choices
 from support.stores import active, label, run_night, with_text
 
 # No dictionary or shipped text knows these words, so only labels can teach them.
@@ -94,8 +95,8 @@ def test_reviewers_labels_train_and_the_audit_is_kept_for_scoring(db):
         items = [("odd0.it", "low", 0.1, "meat"), ("law.it", "low", 0.1, None), ("wine.it", "high", 0.5, "wine")]
         audit(store, items)
         with store.read() as connection:
-            assert [example.site.domain for example in training_examples(connection, None, None)] == ["odd1.it"]
-            assert audit_labels(connection) == {
+            assert [example.site.domain for example in training_examples(connection, None, choices())] == ["odd1.it"]
+            assert audit_labels(connection, "agrifood") == {
                 "odd0.it": TrainingLabel("meat", weight=20),
                 "wine.it": TrainingLabel("wine", weight=2),
             }
@@ -132,23 +133,27 @@ def test_a_labels_file_reads_the_same_however_it_was_saved(tmp_path, content):
         for row in (["Domain", "Category"], ["a.it", "wine"], ["b.it", load_categories()["pasta-bread"].name]):
             book.active.append(row)
         book.save(path)
-    assert read_labels(path, load_categories()) == {"a.it": TrainingLabel("wine"), "b.it": TrainingLabel("pasta-bread")}
+    found = read_training_labels(path, choices())
+    assert found == {
+        "a.it": TrainingLabel("wine"),
+        "b.it": TrainingLabel("pasta-bread"),
+    }
 
 
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
-        ("a.it,vino", "line 2: unknown category 'vino'"),
+        ("a.it,vino", "line 2: unknown label 'vino'"),
         ("a.it,wine\nwww.a.it,oil", "line 3: a.it is oil here, and wine above"),
         ("it,wine", "line 2: .*not a"),
-        ("a.it,wine,04.02", "line 2: '04.02' is no section"),
+        ("a.it,wine,04.02", "a.it: '04.02' is no section"),
         ("", "no row has"),
     ],
 )
 def test_a_faulty_labels_file_is_refused(tmp_path, rows, message):
     (tmp_path / "labels.csv").write_text(f"domain,category,sector\n{rows}")
     with pytest.raises(InputError, match=message):
-        read_labels(tmp_path / "labels.csv", load_categories())
+        read_training_labels(tmp_path / "labels.csv", choices())
 
 
 def test_sectors_of_another_revision_are_converted(stored, tmp_path):
@@ -163,9 +168,9 @@ def test_sectors_of_another_revision_are_converted(stored, tmp_path):
 
 def test_a_reviewers_label_trains_on_the_text_that_it_was_given_on(stored, monkeypatch):
     then = LabelledSite("law.it", "wine", examples.one_page(*WINERY, "it", "law.it"))
-    monkeypatch.setattr(training, "training_sites", lambda _: [then])
+    monkeypatch.setattr(training, "training_sites", lambda *_: [then])
     with Store.open(stored) as store, store.read() as connection:
-        assert [example.site for example in training_examples(connection, None, None)] == [then.site]
+        assert [example.site for example in training_examples(connection, None, choices())] == [then.site]
 
 
 def test_proposed_words_are_new_and_can_be_pasted_into_a_list(stored, tmp_path):
@@ -181,3 +186,13 @@ def test_proposed_words_are_new_and_can_be_pasted_into_a_list(stored, tmp_path):
 def test_check_names_file_and_line(tmp_path):
     own = write(tmp_path, {"taxonomies/agrifood/wine.txt": "[it positive]\nzorbel\nZorbel"})
     assert "wine.txt, line 3: duplicate" in run("dictionary", "check", "--dictionaries", own, status=1).stdout
+
+
+def test_train_and_evaluate_skip_the_rows_that_an_import_skips(stored, tmp_path):
+    (file := tmp_path / "l.csv").write_text("domain,label,outdated\nwine.it,wine,false\nlaw.it,wine,true\n")
+    with Store.open(stored) as store, store.read() as connection:
+        assert [example.site.domain for example in training_examples(connection, file, choices())] == ["wine.it"]
+    assert (
+        json.loads(invoke("evaluate", "--db", stored, "--labels", file, "--format", "json"))["accuracy"]["value"] == 1
+    )
+    assert invoke("labels", "import", file, "--db", stored).startswith("Labelled 1 of 1")

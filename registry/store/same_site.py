@@ -1,4 +1,4 @@
-"""The names of one site, by the rules that reports count sites with."""
+"""Find the names that share one site, by the rules that reports count sites with."""
 
 from collections.abc import Hashable, Iterable
 from typing import Any

@@ -2,9 +2,9 @@ import pytest
 
 from crawler.core.errors import InputError
 from registry.review.answers import Choices
-from registry.review.labels import past_labels
-from registry.review.transfer import read_label_file
+from registry.review.label_files import read_label_file
 from registry.store import Store
+from registry.store.labels import past_labels
 from support.classifying import write
 from support.commands import invoke
 from support.reviewing import Desk, choices, disputed
