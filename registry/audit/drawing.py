@@ -115,11 +115,15 @@ def _sample(
     strata = [DrawnStratum(stratum.name, drawn, {}) for stratum, drawn in zip(plan.strata, plan.drawn, strict=True)]
     for stratum in strata:
         for unit in UNITS:
-            some = counts[stratum.name, unit].items()
-            stratum.sizes[unit] = sum(weight.total * names for weight, names in some)
-            stratum.guessed[unit] = sum(weight.guessed * names for weight, names in some)
-            stratum.variances[unit] = sum(weight.sampled * (weight.sampled - 1) * names for weight, names in some)
+            set_sizes(stratum, unit, counts[stratum.name, unit])
     return items, strata
+
+
+def set_sizes(stratum: DrawnStratum, unit: str, counts: Counter[Weight]) -> None:
+    """Note how much of the whole list a stratum is, from the weights of its reached names."""
+    stratum.sizes[unit] = sum(weight.total * names for weight, names in counts.items())
+    stratum.guessed[unit] = sum(weight.guessed * names for weight, names in counts.items())
+    stratum.variances[unit] = sum(weight.sampled * (weight.sampled - 1) * names for weight, names in counts.items())
 
 
 def _counted(connection: Connection, aliases: Aliases) -> tuple[list[str], dict[str, dict[str, dict[str, int]]]]:
