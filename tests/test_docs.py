@@ -157,6 +157,8 @@ def test_each_command_and_option_is_in_the_reference(name):
     section = sections[name]
     if "#fetching" in section:
         section += sections["Fetching"]
+    if "#filters" in section:
+        section += sections["Filters"]
     options = (param for param in COMMANDS[name].params if isinstance(param, click.Option) and not param.hidden)
     assert {max(option.opts, key=len) for option in options} - {"--config"} <= set(OPTION.findall(section))
 

@@ -18,7 +18,7 @@ from crawler.core.urls import host_of
 from crawler.politeness import requestlog
 from crawler.warc.captures import unpack_times
 from registry.engine.analysis import describe
-from registry.store import Store, saving
+from registry.store import Store, saving, search_index
 from registry.store.database import upsert
 from registry.store.packing import pack
 from registry.store.saving import erasure_digest
@@ -105,6 +105,7 @@ def erase(store: Store, subject: Subject, request_log: Path | None, at: str) -> 
         with store.write() as connection:
             others = forwarders(connection, domains)
             count += _delete(connection, _tables(), domains) + _blank(connection, others, at)
+            search_index.compact(connection)
             marks = [("domain", domain, registrant) for domain, registrant in found.items()]
             marks += [("registrant", registrant, None) for registrant in subject.registrants]
             owners = {erasure_digest(kind, name): by and erasure_digest("registrant", by) for kind, name, by in marks}

@@ -31,6 +31,7 @@ class PackedRecord(msgspec.Struct, frozen=True, array_like=True):
     details: bytes | None = None
     site: bytes | None = None
     answers: tuple[PackedAnswer, ...] = ()
+    terms: bytes | None = None  # For the search index. It comes with `site`.
 
 
 def pack_answer(taxonomy: str, answer: Mapping[str, Any]) -> PackedAnswer:
@@ -53,6 +54,13 @@ def pack_site(site: Site) -> bytes:
 
 def unpack_site(packed: bytes) -> Site:
     return _site_decoder.decode(zstandard.decompress(packed))
+
+
+def pack_terms(site: Site) -> bytes:
+    """The site's terms for the search index."""
+    from registry.core.search_terms import term_reader  # Only a process that reads sites pays for the lexicon.
+
+    return zstandard.compress(msgspec.msgpack.encode(term_reader().read(site)), 3)
 
 
 def unpack_details(packed: bytes | None) -> dict[str, Any]:
@@ -96,11 +104,13 @@ def pack(record: Record, site: Site | None = None, *, already_stored: bool = Fal
         validators=pack_validators(site),
     )
     details = {name: value for name in _DETAILS if (value := getattr(record, name))}
+    new_site = site if site and site.pages and not already_stored else None
     return PackedRecord(
         row,
         zstandard.compress(msgspec.json.encode(details), 3) if details else None,
-        pack_site(site) if site and site.pages and not already_stored else None,
+        pack_site(new_site) if new_site else None,
         tuple(pack_answer(name, answer) for name, answer in (record.taxonomies or {}).items()),
+        pack_terms(new_site) if new_site else None,
     )
 
 

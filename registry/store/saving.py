@@ -12,6 +12,7 @@ from registry.core.record import ARCHIVE
 from registry.store.answers import delete_answers, save_answers
 from registry.store.database import insert_into, upsert
 from registry.store.packing import PackedRecord
+from registry.store.search_index import save_terms
 from registry.store.tables.nights import nights
 from registry.store.tables.records import details, erased, history, records, sites
 
@@ -56,6 +57,7 @@ def save_details(connection: Connection, findings: Sequence[PackedRecord]) -> No
 def save_sites(connection: Connection, findings: Sequence[PackedRecord], at: str) -> None:
     rows = [{"domain": f.row["domain"], "stored_at": at, "packed": f.site} for f in findings if f.site]
     upsert(connection, sites, rows)
+    save_terms(connection, {f.row["domain"]: f.terms for f in findings if f.terms})
     if bare := [f.row["domain"] for f in findings if not f.site]:
         connection.execute(delete(sites).where(sites.c.domain.in_(bare)))
 

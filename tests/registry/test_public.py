@@ -1,10 +1,15 @@
 """Programs rely on all that these tests hold. Add to them, and never loosen one."""
 
+from functools import partial
+
 import pytest
 
+from crawler.core.settings import CrawlSettings
 from registry import public
+from registry.core.record import FIELDS
 from registry.public import CensusError, Classifier, InputError, read_record, read_records
 from support.commands import export
+from support.crawling import TITLE, html
 from support.nights import FOR_SALE, night, small_site, write_list
 from support.web import LocalWeb
 
@@ -64,3 +69,35 @@ def test_own_dictionaries_count(tmp_path):
     assert Classifier(dictionaries=str(tmp_path)).classify(LAW)["category"] == "law"
     with pytest.raises(InputError):
         Classifier(model=tmp_path / "missing.npz")
+
+
+def test_html_given_to_classify_is_read_as_html(classifier):
+    page = f"<html><head><style>{'.vino .cantina {color: red} ' * 200}</style></head><body><p>{LAW}</p></body></html>"
+    assert classifier.classify(page) == classifier.classify(LAW)
+    assert classifier.classify(f"<div class='a'><p>{WINE}</p></div>")["category"] == "wine"
+    with pytest.raises(InputError, match=r"no working site \(for-sale\)"):
+        classifier.classify(FOR_SALE["/"], domain="vendo.it")
+
+
+async def test_held_html_gives_a_whole_record(classifier):
+    def record(page, url="https://www.cantina.it/", **more):
+        return public.record_from_html(page, url, classifier=classifier, **more)
+
+    wine = record(html(links=["/vini"]))
+    assert (wine["domain"], wine["status"], wine["category"], wine["title"]) == ("cantina.it", "active", "wine", TITLE)
+    assert list(wine) == list(FIELDS)
+    assert record(html().replace("utf-8", "windows-1252").encode("cp1252"), "cantina.it")["title"] == TITLE
+    assert (record(FOR_SALE["/"])["status"], record(FOR_SALE["/"])["category"]) == ("parked", None)
+    assert record("<h1>Bad gateway</h1>", status=502)["status"] == "unseen"
+    assert record('<meta http-equiv="refresh" content="0; url=/it/">')["status"] == "unseen"
+
+
+def test_a_name_is_visited():
+    with LocalWeb() as web, pytest.MonkeyPatch.context() as patch:
+        web.add("cantina.it", small_site())
+        local = web.settings()
+        ports = {"http_port": local.http_port, "https_port": local.https_port}
+        patch.setattr(public, "CrawlSettings", partial(CrawlSettings, **ports))
+        record = public.visit("www.Cantina.it", nameserver=local.nameserver, networks=["127.0.0.0/8"], delay=0)
+        assert (record["domain"], record["status"], record["category"]) == ("cantina.it", "active", "wine")
+        assert web.requests[0].path == "/robots.txt"

@@ -14,6 +14,7 @@ from registry.engine.night.health import judge
 from registry.engine.night.outcomes import DENIALS, Outcome, add_counts, save_outcomes, save_records, unvisited
 from registry.engine.night.work import REPLIES, UNRESOLVED, Job, WorkState
 from registry.review.recheck import recheck_labels
+from registry.store import search_index
 from registry.store.packing import PackedRecord
 from registry.store.tables.nights import nights, work
 from registry.store.tables.records import sites
@@ -29,7 +30,8 @@ def finish_night(connection: Connection, writer: BatchWriter, ending: str, count
     if "resolver" not in troubles:  # A filter's own page in place of a site must not cost that site its label.
         recheck_labels(connection)
     expired = sites.c.stored_at < stamp(max(0, writer.clock() - writer.settings.keep_text_days * DAY))
-    connection.execute(delete(sites).where(expired))
+    if connection.execute(delete(sites).where(expired)).rowcount:
+        search_index.compact(connection)
     connection.execute(
         update(nights)
         .where(nights.c.id == writer.night)

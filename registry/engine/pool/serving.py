@@ -14,6 +14,7 @@ from classify.classifier import SiteClassifier
 from crawler.core.site import Site
 from crawler.core.web import Response
 from crawler.parsing.page import PageReader
+from registry.core.search_terms import term_reader
 from registry.engine.analysis import analyse
 from registry.engine.pool.lazy_decoding import seal, unseal_site
 from registry.engine.pool.messages import ANALYSE_CPU_SECONDS, HEAD, MEMORY_BYTES, READ_CPU_SECONDS, MessageKind, frame
@@ -26,6 +27,7 @@ class Server:
     def __init__(self, model: Path | None, dictionaries: Path | None) -> None:
         self._reader = PageReader(dictionaries)
         self._classifier = SiteClassifier.load(model, dictionaries)
+        term_reader()  # Made before the fork, so that the workers share it.
         self.version = self._classifier.version
 
     def serve(self, channel: socket.socket) -> None:

@@ -1,97 +1,89 @@
 """Which records to export, and which of their fields."""
 
 from collections.abc import Generator, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, FromClause, func, select
+from sqlalchemy import Connection
 
 from classify.taxonomy import DEFAULT_TAXONOMY
 from crawler.core.errors import InputError
-from registry.core.record import FIELDS
+from crawler.core.site import Site, Zone
+from registry.core.record import FIELD_TYPES, FIELDS
+from registry.core.record_filter import RecordFilter
+from registry.store import exporting
 from registry.store.packing import unpack
-from registry.store.records import current, current_in, read_rows
-from registry.store.tables.nights import nights
-from registry.store.tables.records import history
+from registry.store.records import read_site
 
 VERDICT_FIELDS = ("dictionary_category", "svm_category")
 REGISTRANT_FIELDS = ("registrant", "list_region", "registered_on")
+TEXT_FIELDS = ("text", "page_texts")
 HISTORY_FIELDS = ("domain", "status", "reason", "category", "sector", "version")
-_EXTRA = (*VERDICT_FIELDS, *REGISTRANT_FIELDS)
-# These are read straight from their columns, which is several times quicker than making each record.
-_PLAIN = frozenset(current.c.keys()) - {"label", "addresses", "name_servers"}
+# The fields whose column holds them as they are.
+_PLAIN = exporting.COLUMNS - {name for name, field in FIELD_TYPES.items() if field.base in (tuple, dict)}
 
 
 @dataclass(frozen=True)
 class ExportSelection:
-    statuses: tuple[str, ...] = ()
-    categories: tuple[str, ...] = ()
-    disagreement: bool = False
-    taxonomy: str = DEFAULT_TAXONOMY  # Of `categories` and `disagreement`.
-    night: int | None = None  # The last that tried the name.
-    source: str | None = None
+    wanted: RecordFilter
     as_of: int | None = None  # A night, whose answers are read from the history.
     registrants: bool = False
+    text: bool = False
     chosen: tuple[str, ...] = ()
 
     def fields(self, *, flat: bool) -> tuple[str, ...]:
-        """A `flat` format also has each classifier's category in a column of its own."""
+        """The fields to write. A `flat` format also has each classifier's category in a column of its own."""
         known: tuple[str, ...]
         usual: tuple[str, ...]
         if self.as_of is not None:
-            if self.disagreement or self.night or self.source or self.registrants or self.taxonomy != DEFAULT_TAXONOMY:
+            others = replace(self.wanted, statuses=(), categories=(), taxonomy=None) != RecordFilter()
+            if others or self.wanted.taxonomy not in (None, DEFAULT_TAXONOMY) or self.registrants or self.text:
                 raise InputError("--as-of reads the history, which only --status, --category and --fields can narrow")
             known = usual = HISTORY_FIELDS
         else:
             asked = REGISTRANT_FIELDS * self.registrants
-            known, usual = (*FIELDS, *VERDICT_FIELDS, *asked), (*FIELDS, *VERDICT_FIELDS * flat, *asked)
+            known, usual = (*FIELDS, *VERDICT_FIELDS, *asked, *TEXT_FIELDS), (*FIELDS, *VERDICT_FIELDS * flat, *asked)
         for name in self.chosen:
             if name not in known:
                 hint = "it needs --registrants" if name in REGISTRANT_FIELDS else f"there are {', '.join(known)}"
                 raise InputError(f"no field {name!r}; {hint}")
-        return tuple(dict.fromkeys(self.chosen)) or usual
-
-
-def check_night(connection: Connection, night: int | None) -> None:
-    if night is not None and not connection.scalar(select(nights.c.id).where(nights.c.id == night)):
-        raise InputError(f"there is no night {night}")
+        return tuple(dict.fromkeys((*(self.chosen or usual), *("text",) * self.text)))
 
 
 def read(
     connection: Connection, selection: ExportSelection, fields: tuple[str, ...]
 ) -> Generator[dict[str, Any], None, None]:
-    """In order of domain, as a stream."""
+    """The selected records with these fields, in order of domain, as a stream."""
     if selection.as_of is not None:
-        last = select(func.max(history.c.id)).where(history.c.night <= selection.as_of).group_by(history.c.domain)
-        then = [history.c.id.in_(last.correlate(None)), history.c.status.is_not(None)]
-        yield from _columns(connection, history, fields, then + _by_answer(history, selection))
-        return
-    view = current_in(selection.taxonomy)
-    conditions = _by_answer(view, selection)
-    if selection.disagreement:
-        conditions.append(~view.c.agreement)
-    if conditions and view is not current:
-        conditions = [current.c.domain.in_(select(view.c.domain).where(*conditions))]
-    if selection.night is not None:
-        conditions.append(current.c.night == selection.night)
-    if selection.source:
-        conditions.append(current.c.source == selection.source)
+        yield from exporting.read_as_of(connection, selection.as_of, selection.wanted, fields)
+    elif set(fields).isdisjoint(TEXT_FIELDS):
+        yield from _records(connection, selection.wanted, fields)
+    else:
+        others = tuple(name for name in dict.fromkeys(("domain", *fields)) if name not in TEXT_FIELDS)
+        for row in _records(connection, selection.wanted, others):
+            row |= _texts(read_site(connection, row["domain"]))
+            yield {name: row[name] for name in fields}
+
+
+def _records(connection: Connection, wanted: RecordFilter, fields: tuple[str, ...]) -> Iterator[dict[str, Any]]:
     if _PLAIN.issuperset(fields):
-        yield from _columns(connection, current, fields, conditions)
+        yield from exporting.read_columns(connection, wanted, fields)
         return
-    for row in read_rows(connection, *conditions):
+    for row in exporting.read_whole(connection, wanted):
         record = unpack(row, row["packed"])
-        yield {name: row[name] if name in _EXTRA else getattr(record, name) for name in fields}
+        yield {name: getattr(record, name) if name in FIELD_TYPES else row[name] for name in fields}
 
 
-def _by_answer(table: FromClause, selection: ExportSelection) -> list[ColumnElement[bool]]:
-    wanted = {"status": selection.statuses, "category": selection.categories}
-    return [table.c[name].in_(values) for name, values in wanted.items() if values]
-
-
-def _columns(
-    connection: Connection, table: FromClause, fields: tuple[str, ...], conditions: list[ColumnElement[bool]]
-) -> Iterator[dict[str, Any]]:
-    query = select(*(table.c[name] for name in fields)).where(*conditions).order_by(table.c.domain)
-    with connection.execute(query.execution_options(yield_per=2000)) as rows:
-        yield from (dict(zip(fields, row, strict=True)) for row in rows)
+def _texts(site: Site | None) -> dict[str, Any]:
+    """The text fields, with a line for each block. Cookie notices and other domains' pages are left out."""
+    if site is None:
+        return dict.fromkeys(TEXT_FIELDS)
+    pages = [
+        (page, [block.text for block in page.blocks if block.zone is not Zone.NOTICE])
+        for page in site.pages
+        if not page.outside
+    ]
+    return {
+        "text": "\n".join(dict.fromkeys(line for _, lines in pages for line in lines)),
+        "page_texts": [{"url": page.url, "title": page.title, "text": "\n".join(lines)} for page, lines in pages],
+    }

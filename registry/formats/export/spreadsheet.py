@@ -17,7 +17,7 @@ _SIGN = re.compile(f"[{_SIGNS}]")
 
 
 class SheetWriter:
-    """With `;` as the separator, numbers have a decimal comma, as spreadsheets expect wherever that is usual."""
+    """Writes rows of CSV. With `;` as the separator, numbers have a decimal comma, as spreadsheets then expect."""
 
     def __init__(self, file: TextIO, separator: str = ",") -> None:
         file.write("\ufeff")  # Without it, Excel does not read UTF-8.
@@ -36,7 +36,7 @@ class SheetWriter:
 
 
 def safe_json(text: str) -> str:
-    """The same value, spelt so that `safe_text` need not put an apostrophe in it, which would change or break it."""
+    """Escape the formula signs in JSON strings, so that `safe_text` adds no apostrophe, which would change a value."""
     if not _FORMULA.search(text):
         return text
     return _JSON_STRING.sub(lambda string: _SIGN.sub(lambda sign: f"\\u{ord(sign[0]):04x}", string[0]), text)

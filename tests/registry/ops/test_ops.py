@@ -13,6 +13,8 @@ from crawler.politeness.requestlog import logged_days
 from registry.core.settings import Settings
 from registry.ops.planning import project
 from registry.store import Store
+from registry.store.packing import pack_terms
+from registry.store.search_index import save_terms
 from registry.store.tables import all_tables
 from registry.store.tables.nights import nights
 from registry.store.tables.records import sites
@@ -21,6 +23,7 @@ from support.commands import export, invoke, run
 from support.nights import FOR_SALE, LAW, night, small_site, write_list
 from support.programs import require
 from support.servers import free_port
+from support.stores import active, with_text
 from support.web import LocalWeb, redirect
 
 
@@ -90,7 +93,10 @@ def test_erasure_reaches_every_table_that_names_a_domain(db):
     with Store.open(db, create=True) as store, store.write() as connection:
         for table in tables:
             for number, domain in enumerate(("a.it", "b.it")):
-                connection.execute(insert(table).values({c.name: sample(c, domain, number) for c in table.c}))
+                if table.name == "search_entries":  # Its rows must agree with the index.
+                    save_terms(connection, {domain: pack_terms(with_text(active(domain), "vino")[1])})
+                else:
+                    connection.execute(insert(table).values({c.name: sample(c, domain, number) for c in table.c}))
 
     def places(domain):
         return {json.loads(line)["held_in"] for line in invoke("held", "--db", db, "--domain", domain).splitlines()}

@@ -3,6 +3,7 @@ import io
 import json
 import re
 import subprocess
+from datetime import UTC, date, datetime
 from pathlib import Path
 
 import pyarrow.parquet
@@ -10,14 +11,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from classify.classifier import SiteClassifier
 from crawler.core.errors import InputError
 from registry.core.record import FIELDS
-from registry.formats.export import writers
-from registry.formats.export.selection import REGISTRANT_FIELDS, VERDICT_FIELDS
+from registry.engine.analysis import analyse
+from registry.formats.export import parquet, writers
+from registry.formats.export.selection import REGISTRANT_FIELDS, TEXT_FIELDS, VERDICT_FIELDS
 from registry.formats.export.spreadsheet import MAX_CELL, SheetWriter, safe_text
 from registry.store import Store
 from support.commands import command_line, export, invoke
-from support.stores import active, archive, label, many, other, run_night
+from support.crawling import html
+from support.pages import site
+from support.stores import active, archive, label, many, other, run_night, with_text
 
 MANUAL = Path(__file__).parents[4] / "docs" / "record.md"
 TEXT = st.text("=+-@＝,;\"' \t\r\n\\a1è\x1b\ufeff\u200b😀", max_size=12)
@@ -54,6 +59,8 @@ def test_records_and_their_filters(db):
         "--category dairy": ["b-c.it"],
         "--category non-agrifood --source night": [],
         "--disagreement": ["a.it"],
+        "--where cms=Unknown --sector C": ["a.it"],
+        "--where network=192.0.2.0/24 --language it --language de --source night": ["a.it", "b-c.it"],
         "--night 1": ["b.it"],
         "--as-of 1 --status active": ["a.it", "b-c.it", "left.it"],
         "--as-of 1 --category oil": ["a.it"],
@@ -67,10 +74,10 @@ def test_records_and_their_filters(db):
 
 def test_the_three_formats_hold_the_same_records(filled, tmp_path, monkeypatch):
     records = export(filled)
-    monkeypatch.setattr(writers, "ROW_GROUP", 2)
+    monkeypatch.setattr(parquet, "ROW_GROUP", 2)
     invoke("export", "--db", filled, "--output", (path := tmp_path / "all.parquet"))
     for row, record in zip(pyarrow.parquet.read_table(path).to_pylist(), records.values(), strict=True):
-        nested = {name: row[name] and json.loads(row[name]) for name in writers.NESTED}
+        nested = {name: row[name] and json.loads(row[name]) for name in writers.NESTED if name in row}
         assert {name: row[name] for name in FIELDS} | nested == record
     first = sheet(invoke("export", "--db", filled, "--format", "csv"))[0]
     assert tuple(first) == FIELDS + VERDICT_FIELDS
@@ -78,6 +85,40 @@ def test_the_three_formats_hold_the_same_records(filled, tmp_path, monkeypatch):
     cells = {"title": "'=Caffè,' -5%", "confidence": "0.9", "shop": "true", "region": "", "svm_category": "oil"}
     assert first.items() >= cells.items()
     assert sheet(invoke("export", "--db", filled, "--format", "csv", "--separator", ";"), ";")[0]["confidence"] == "0,9"
+
+
+def test_page_text_is_written_when_asked_for(db):
+    with Store.open(db, create=True) as store:
+        run_night(store, [with_text(active("a.it"), "Menu\nPane e vino\nMenu"), other("b.it", "no-address")])
+    assert [record["text"] for record in export(db, "--text").values()] == ["Menu\nPane e vino", None]
+    pages = export(db, "--fields", "page_texts,domain")["a.it"]["page_texts"]
+    assert pages == [{"url": "https://a.it/", "title": "A", "text": "Menu\nPane e vino\nMenu"}]
+
+
+def test_typed_parquet_loses_nothing_of_a_record(tmp_path):
+    def holds(typed, value):
+        if isinstance(typed, datetime):
+            return typed == datetime.fromisoformat(value)
+        if isinstance(value, dict):
+            return all(holds(typed[key], part) for key, part in value.items() if key != "sitemap")
+        return all(map(holds, typed, value)) and len(typed) == len(value) if isinstance(value, list) else typed == value
+
+    read = site({"/": html(links=["/vini"]), "/vini": html("Vini")}, "a.it")
+    with Store.open(db := tmp_path / "census.db", create=True) as store:
+        answers = [(analyse(read, SiteClassifier.load()), read), "b.it"]
+        run_night(store, answers, listed={"a.it": {"registered_on": "2019-12-25"}})
+        label(store, {"a.it": "oil"})
+    options = ("--fields", ",".join(FIELDS + TEXT_FIELDS))
+    path = tmp_path / "all.parquet"
+    invoke("export", "--db", db, "--typed", "--registrants", "-o", path, options[0], f"{options[1]},registered_on")
+    rows = pyarrow.parquet.read_table(path).to_pylist(maps_as_pydicts="strict")
+    assert all(holds(row, record) for row, record in zip(rows, export(db, *options).values(), strict=True))
+    assert (rows[0]["seen_at"], rows[0]["registered_on"]) == (
+        datetime(2026, 3, 1, 1, 1, tzinfo=UTC),
+        date(2019, 12, 25),
+    )
+    tree = [(page["url"], page["parent"], page["level"]) for page in rows[0]["structure"]["sitemap"]]
+    assert tree == [("http://a.it/", None, 0), ("http://a.it/vini", "http://a.it/", 1)]
 
 
 def test_an_empty_export_keeps_its_columns(filled, tmp_path):
@@ -100,6 +141,8 @@ def test_a_wrong_request_is_named_and_leaves_the_file_alone(filled, tmp_path):
         "--fields name": "no field 'name'",
         "--category vino": "no category 'vino'",
         f"--output {tmp_path}/all.xlsx": "cannot write .xlsx",
+        "--where colour=red": "no dimension 'colour'",
+        "--as-of 1 --region Lazio": "--as-of reads the history",
         "--night 9": "no night 9",
         "--as-of 1 --disagreement": "--as-of reads the history",
     }.items():
@@ -140,8 +183,17 @@ def test_the_manual_has_every_field_with_its_type(filled, tmp_path):
     manual = MANUAL.read_text("utf-8")
     section = manual.partition("## Fields")[2].partition("## Formats")[0]
     documented = dict(re.findall(r"^\| `(\w+)` \| (\w+) \|", section, re.MULTILINE))
-    assert tuple(documented) == FIELDS + VERDICT_FIELDS + REGISTRANT_FIELDS
-    invoke("export", "--db", filled, "--registrants", "--output", (path := tmp_path / "all.parquet"))
+    assert tuple(documented) == FIELDS + VERDICT_FIELDS + REGISTRANT_FIELDS + TEXT_FIELDS
+    invoke(
+        "export",
+        "--db",
+        filled,
+        "--registrants",
+        "--fields",
+        ",".join(documented),
+        "--output",
+        (path := tmp_path / "all.parquet"),
+    )
     words = {"string": "text", "double": "number", "int32": "integer", "bool": "boolean", "list": "list"}
     assert documented == {
         field.name: "object" if field.name in writers.NESTED else words[str(field.type).partition("<")[0]]
