@@ -19,12 +19,11 @@ from statistics import fmean
 
 from sqlalchemy import insert
 
-from classify.taxonomy import NON_AGRIFOOD
+from classify.taxonomy import AGRIFOOD, NON_AGRIFOOD, load_taxonomy
 from registry.audit.drawing import choose
 from registry.audit.interval import Sample, Survey
 from registry.audit.planning import AuditPlan, Goal, plan_audit
 from registry.audit.strata import Frame, read_strata
-from registry.reports.shares import is_agrifood
 from registry.store import Store
 from registry.store.audit_frame import read_frame
 from registry.store.records import PARKED_LABEL
@@ -81,8 +80,8 @@ def stratified(seed: int, blind: bool) -> tuple[Frame, dict[str, list[str]]]:
     with tempfile.TemporaryDirectory() as folder, Store.open(Path(folder) / "census.db", create=True) as store:  # noqa: SIM117
         with store.write() as connection:
             connection.execute(insert(records), rows)
-            frame = read_strata(connection)
-            for domain, stratum, _ in read_frame(connection, frame.weights.waiting):
+            frame = read_strata(connection, load_taxonomy(AGRIFOOD))
+            for domain, stratum, _ in read_frame(connection, frame.taxonomy, frame.weights.waiting):
                 truths[stratum].append(names[int(domain)][0])
             return frame, truths
 
@@ -112,7 +111,7 @@ def textbook(survey: Survey, hits: Collection[str]) -> tuple[float, float]:
 
 def score(audits: list[Survey], truth: Counter[str], subject: str) -> tuple[float, ...]:
     """Coverage of the count, of the share and by the textbook; mean estimate over truth; mean margin in points."""
-    hits = list(filter(is_agrifood, truth)) if subject == "agrifood" else [subject]
+    hits = list(CATEGORIES) if subject == "agrifood" else [subject]
     count = sum(truth[category] for category in hits)
     share = count / (truth.total() - truth[PARKED_LABEL])
     found = [survey.estimate(hits, truth.keys() - {PARKED_LABEL}) for survey in audits]

@@ -8,17 +8,17 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from classify.taxonomy import AGRIFOOD
 from crawler.core.errors import InputError
 from registry.audit.planning import FEWEST, AuditPlan, Goal, plan_audit
-from registry.audit.strata import read_strata
-from registry.audit.weights import Weight, Weights
+from registry.audit.strata import Frame, read_strata
+from registry.audit.weights import Weight
 from registry.core.report_request import BUSINESSES, NAMES, NONE, SITES, UNITS
 from registry.store import Store
 from registry.store.aliases import merged_names
 from registry.store.audit_frame import count_classes, read_frame
 from registry.store.audits import Audit, AuditItem, DrawnStratum, save_audit
 from registry.store.night_summaries import read_night_summaries
+from registry.store.taxonomies import find_taxonomy
 
 Aliases = Mapping[str, set[str]]  # By unit.
 
@@ -40,14 +40,14 @@ def draw_audit(store: Store, goal: Goal, *, seed: int, at: str) -> int:
         nights = read_night_summaries(connection)
         if not nights or not nights[-1].finished_at:
             raise InputError("an audit is drawn from a finished night, and this store's last night is not one")
-        frame = read_strata(connection)
+        frame = read_strata(connection, find_taxonomy(connection, goal.taxonomy, goal.dictionaries))
         plan = plan_audit(frame, goal)
         aliases = {unit: merged_names(connection, unit) for unit in UNITS}
-        items, strata = _sample(connection, plan, frame.weights, choose(plan, random.Random(seed)), aliases)
-        versions, counted = _counted(connection, aliases)
+        items, strata = _sample(connection, plan, frame, choose(plan, random.Random(seed)), aliases)
+        versions, counted = _counted(connection, goal.taxonomy, aliases)
     not_reached, unsampled = frame.weights.waiting.untried.total(), frame.weights.unsampled
     audit = Audit(
-        0, at, nights[-1].id, versions, AGRIFOOD, goal.category, seed, strata, counted, not_reached, unsampled
+        0, at, nights[-1].id, versions, goal.taxonomy, goal.category, seed, strata, counted, not_reached, unsampled
     )
     with store.write() as connection:
         return save_audit(connection, audit, items)
@@ -95,15 +95,15 @@ def _rounded(names: Mapping[float, int], chances: Mapping[float, float], source:
 
 
 def _sample(
-    connection: Connection, plan: AuditPlan, weights: Weights, chosen: Mapping[FramePlace, Chosen], aliases: Aliases
+    connection: Connection, plan: AuditPlan, frame: Frame, chosen: Mapping[FramePlace, Chosen], aliases: Aliases
 ) -> tuple[list[AuditItem], list[DrawnStratum]]:
     """Find the chosen names, and the size of each stratum in each unit."""
     joined = {part: stratum.name for stratum in plan.strata for part in stratum.parts}
     ranks = Counter[tuple[str, float]]()
     counts: dict[tuple[str, str], Counter[Weight]] = defaultdict(Counter)
     items = []
-    for domain, part, cell in read_frame(connection, weights.waiting):
-        name, weight = joined[part], weights.of(cell)
+    for domain, part, cell in read_frame(connection, frame.taxonomy, frame.weights.waiting):
+        name, weight = joined[part], frame.weights.of(cell)
         units = [unit for unit in UNITS if domain not in aliases[unit]]
         for unit in units:
             counts[name, unit][weight] += 1
@@ -126,9 +126,11 @@ def set_sizes(stratum: DrawnStratum, unit: str, counts: Counter[Weight]) -> None
     stratum.variances[unit] = sum(weight.sampled * (weight.sampled - 1) * names for weight, names in counts.items())
 
 
-def _counted(connection: Connection, aliases: Aliases) -> tuple[list[str], dict[str, dict[str, dict[str, int]]]]:
+def _counted(
+    connection: Connection, taxonomy: str, aliases: Aliases
+) -> tuple[list[str], dict[str, dict[str, dict[str, int]]]]:
     """The versions that made the records, and the counts of each category and sector in each unit."""
-    by_unit = dict(zip(aliases, count_classes(connection, list(aliases.values())), strict=True))
+    by_unit = dict(zip(aliases, count_classes(connection, taxonomy, list(aliases.values())), strict=True))
     counted = {}
     for unit, counts in by_unit.items():
         categories, sectors = Counter[str](), Counter[str]()

@@ -5,12 +5,14 @@ The guesses here affect an audit's precision, and not its truth.
 
 import heapq
 import statistics
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
-from classify.taxonomy import NON_AGRIFOOD
+from classify.taxonomy import DEFAULT_TAXONOMY
 from crawler.core.errors import InputError
 from registry.audit.interval import Sampled, estimate
 from registry.audit.strata import Frame, Stratum, coarser
@@ -18,7 +20,7 @@ from registry.store.audit_frame import PARKED
 
 MAX_SIZE = 100_000
 FEWEST = 4  # Labels in a stratum.
-LEAST_MISSED = 0.002  # Of the names that look anything but agrifood, we expect at least this share to be so.
+LEAST_MISSED = 0.002  # Of the names that look like the default, we expect at least this share not to be.
 _TRIALS, _TRIAL_DRAWS = 21, 1000
 
 
@@ -28,7 +30,9 @@ class Goal:
 
     size: int | None = None
     margin: float | None = None
-    category: str | None = None  # None for agrifood as a whole.
+    category: str | None = None  # None for all but the taxonomy's default, taken together.
+    taxonomy: str = DEFAULT_TAXONOMY
+    dictionaries: Path | None = None
 
     def __post_init__(self) -> None:
         if (self.size is None) == (self.margin is None):
@@ -43,13 +47,16 @@ class AuditPlan:
     drawn: list[int]
     margin: float  # As expected, in percentage points.
     count_margin: int  # The same, in names.
+    subject: str = ""  # The category, or the taxonomy, whose share has that margin.
 
 
 def plan_audit(frame: Frame, goal: Goal) -> AuditPlan:
     if not (strata := frame.strata):
         raise InputError("there is nothing to audit: no listed name is active or parked")
-    category = None if goal.category == NON_AGRIFOOD else goal.category  # One is the rest of the other.
-    least = sum(min(FEWEST, stratum.reached) for stratum in coarser(strata, category))
+    if goal.category is not None and goal.category not in (known := frame.taxonomy.categories):
+        raise InputError(f"no category {goal.category[:60]!r}; there are {', '.join(known)}")
+    category = None if goal.category == frame.taxonomy.default else goal.category  # One is the rest of the other.
+    least = sum(min(FEWEST, stratum.reached) for stratum in coarser(frame, category or _largest(frame)))
     most = min(MAX_SIZE, sum(stratum.reached for stratum in strata))
     if goal.margin is None:
         if goal.size is None or goal.size < least:
@@ -67,28 +74,37 @@ def plan_audit(frame: Frame, goal: Goal) -> AuditPlan:
     return best
 
 
-def _plan(frame: Frame, size: int, category: str | None) -> AuditPlan:
-    fine = frame.strata
+def _largest(frame: Frame) -> str | None:
+    """Where every site has a category, all of them together have no margin, so a plan goes by the largest."""
+    sizes = Counter[str | None]()
+    for stratum in frame.strata if frame.taxonomy.exhaustive else ():
+        sizes[stratum.category] += round(stratum.size) * stratum.is_positive
+    return max(+sizes, key=sizes.__getitem__, default=None)
+
+
+def _plan(frame: Frame, size: int, chosen: str | None) -> AuditPlan:
+    fine, category = frame.strata, chosen or _largest(frame)
     # Fine strata are worth having only while their minimums take no more than half the labels.
     few = size < sum(s.reached for s in fine) and size < 2 * sum(min(FEWEST, s.reached) for s in fine)
-    strata = coarser(fine, category) if few else list(fine)
+    strata = coarser(frame, category) if few else list(fine)
     positive = sum(s.size for s in fine if s.is_positive)
     part = (1 + sum(s.size for s in fine if s.category == category)) / (1 + positive) if category else 1.0
     # A category that is counted as small may be one that is much missed: the paper's SVM found half the oil makers.
     missed = sum(s.size * max(s.score, LEAST_MISSED) for s in fine if not s.is_positive)
     part_of_missed = max(part, min(part * positive / (1 + missed), 0.5))
     rates = [_expected_rate(s, category, part if s.is_positive else part_of_missed) for s in strata]
-    # With no category in mind, mistakes between two agrifood categories matter too.
+    # With no category in mind, mistakes between two categories matter too.
     spreads = [
-        max(rate * (1 - rate), 1 - stratum.confidence if stratum.is_positive and not category else 0)
+        max(rate * (1 - rate), 1 - stratum.confidence if stratum.is_positive and not chosen else 0)
         for stratum, rate in zip(strata, rates, strict=True)
     ]
     drawn = _allocate(strata, spreads, size)
-    return AuditPlan(strata, drawn, *_expected_margin(strata, rates, drawn, frame.weights.unsampled))
+    margins = _expected_margin(strata, rates, drawn, frame.weights.unsampled)
+    return AuditPlan(strata, drawn, *margins, category or frame.taxonomy.id)
 
 
 def _expected_rate(stratum: Stratum, category: str | None, part: float) -> float:
-    """The share of the stratum that is truly of the category, which makes up this `part` of its agrifood sites."""
+    """The share of the stratum that is truly of the category, which makes up this `part` of its positive sites."""
     if not stratum.is_positive:
         return max(stratum.score, LEAST_MISSED) * part
     if category is None:

@@ -1,13 +1,14 @@
 """An audit's strata: the names that it samples from, grouped by the machine's answer and score."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
-from classify.taxonomy import AGRIFOOD, NON_AGRIFOOD
+from classify.taxonomy import Taxonomy
 from registry.audit.weights import Weights
+from registry.core.report_request import NONE
 from registry.store.audit_frame import PARKED, SCORE_BANDS, UNREAD, FrameCount, count_frame
 from registry.store.reach import SamplingCell, count_waiting
 
@@ -39,42 +40,50 @@ class Stratum:
 
 @dataclass(frozen=True)
 class Frame:
+    """The strata of one taxonomy, and the weights of the names in them."""
+
+    taxonomy: Taxonomy
     strata: list[Stratum]
     weights: Weights
 
 
-def read_strata(connection: Connection) -> Frame:
+def read_strata(connection: Connection, taxonomy: Taxonomy) -> Frame:
     waiting = count_waiting(connection)
     reached, by_stratum = Counter[SamplingCell](), defaultdict(list)
-    for row in count_frame(connection, waiting):
+    for row in count_frame(connection, taxonomy, waiting):
         reached[row.cell] += row.names
         if row.stratum:
             by_stratum[row.stratum].append(row)
     weights = Weights(waiting, reached)
-    return Frame([_stratum(name, rows, weights) for name, rows in sorted(by_stratum.items())], weights)
+    return Frame(
+        taxonomy, [_stratum(name, rows, weights, taxonomy) for name, rows in sorted(by_stratum.items())], weights
+    )
 
 
-def _stratum(name: str, rows: Sequence[FrameCount], weights: Weights) -> Stratum:
+def _stratum(name: str, rows: Sequence[FrameCount], weights: Weights, taxonomy: Taxonomy) -> Stratum:
     counts = Counter[float]()
     for row in rows:
         counts[weights.of(row.cell).total] += row.names
     category = None if name == PARKED else rows[0].category
     confidence, score = sum(row.confidence for row in rows), sum(row.score for row in rows)
-    is_positive = name not in (PARKED, UNREAD) and category not in (None, NON_AGRIFOOD)
+    is_positive = name not in (PARKED, UNREAD) and category not in (None, taxonomy.default)
     return Stratum(name, (name,), counts, category, is_positive, confidence / counts.total(), score / counts.total())
 
 
-def coarser(strata: Iterable[Stratum], kept: str | None) -> list[Stratum]:
+def coarser(frame: Frame, kept: str | None) -> list[Stratum]:
     """Join the strata into at most five, for a small audit. The category `kept` has one of its own."""
     groups: dict[str, list[Stratum]] = {}
-    for stratum in strata:
+    negative = frame.taxonomy.default or NONE
+    # A category may have the taxonomy's own name.
+    positive = frame.taxonomy.id + ", the rest" * (frame.taxonomy.id == kept)
+    for stratum in frame.strata:
         if stratum.is_positive:
-            name = kept if kept and stratum.category == kept else AGRIFOOD
+            name = kept if kept and stratum.category == kept else positive
         elif stratum.name == PARKED:
             name = PARKED
         else:
             clear = stratum.name != UNREAD and stratum.score < SCORE_BANDS[1]
-            name = f"{NON_AGRIFOOD}, {'clear' if clear else 'doubtful'}"
+            name = f"{negative}, {'clear' if clear else 'doubtful'}"
         groups.setdefault(name, []).append(stratum)
     return [_joined(name, parts) for name, parts in sorted(groups.items())]
 

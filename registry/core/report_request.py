@@ -7,6 +7,7 @@ from crawler.core.errors import InputError
 
 FORMATS = ("text", "json", "csv", "html")
 NAMES, SITES, BUSINESSES = UNITS = ("names", "sites", "businesses")
+NACE_REVISIONS = ("2", "2.1")
 NONE = "none"  # The key under which records with no value are counted.
 BREAKDOWNS = ("region", "language", "network", "cms", "size", "registrant")
 MAX_SUPPRESSED_ROWS, MAX_MIN_GROUP = 200, 100  # Finding the cells to hide takes time for each.
@@ -15,6 +16,8 @@ MAX_SUPPRESSED_ROWS, MAX_MIN_GROUP = 200, 100  # Finding the cells to hide takes
 @dataclass(frozen=True)
 class ReportRequest:
     count: str = NAMES
+    taxonomy: str | None = None  # None for the default one.
+    nace: str = NACE_REVISIONS[0]
     by: tuple[str, ...] = ()
     categories: tuple[str, ...] = ()  # Those that the breakdowns show. Empty for all.
     secondary: bool = False  # In breakdowns, a site counts under its secondary category too.
@@ -31,6 +34,8 @@ class ReportRequest:
     def __post_init__(self) -> None:
         if self.count not in UNITS:
             raise InputError(f"a report counts {', '.join(UNITS)}; not {self.count!r}")
+        if self.nace not in NACE_REVISIONS:
+            raise InputError(f"sectors are those of NACE Rev. {' or '.join(NACE_REVISIONS)}; not {self.nace[:20]!r}")
         if (self.categories or self.secondary or self.status) and not self.by:
             raise InputError("a category, a status or secondary categories shape a breakdown: say what to go by too")
         if self.min_group > MAX_MIN_GROUP:

@@ -22,6 +22,7 @@ from registry.store.tally import Columns, GroupCell, count_group_cells, group_co
 
 OTHERS = "All others"
 FEWEST_AUDITED = 10  # A group with fewer of an audit's answers gets no corrected count, unless those are all of it.
+FEWEST_UNNAMED = 5  # In a report that names no domain, the names that a group called after one must have.
 MOST_ESTIMATED_ROWS, DRAWS = 100, 1000  # An interval takes about a millisecond.
 _STATUS_OF_STEP = {NOT_REACHED: Status.UNSEEN.value, PLATFORM: Status.PARKED.value}
 _INACTIVE = [status.value for status in Status if status != Status.ACTIVE]
@@ -193,7 +194,11 @@ def _shown(groups: dict[str, _Counts], dimension: Dimension, request: ReportRequ
         first = 0 if request.suppresses and (request.categories or chosen < request.min_group) else chosen
         return -first, -(counts.sites if dimension.of_sites else names), -names, group
 
-    ranked = sorted(groups.keys() - {UNKNOWN}, key=rank)[: request.top or None]
+    fewest = FEWEST_UNNAMED if dimension.names_domains and not request.names_domains else 0
+    large = (group for group, counts in groups.items() if group != UNKNOWN and counts.statuses.total() >= fewest)
+    ranked = sorted(large, key=rank)[: request.top or None]
+    if dimension.is_ordered:
+        ranked.sort()
     kept = {group: groups[group] for group in (*ranked, UNKNOWN) if group != OTHERS}
     others = _Counts()
     for group in groups.keys() - kept.keys():

@@ -1,32 +1,43 @@
 """Build a report from the store."""
 
+from collections.abc import Collection, Iterator, Mapping
 from importlib.metadata import version as release_of
 from typing import Any
 
 import msgspec
 from sqlalchemy import Connection
 
-from classify.taxonomy import AGRIFOOD, NACE, Taxonomy, load_taxonomies
+from classify.taxonomy import ACTIVITY, DEFAULT_TAXONOMY, INDUSTRY, NACE, Taxonomy
 from crawler.core.errors import InputError
 from registry.archive.figures import archive_figures
 from registry.core.record import NIGHT
-from registry.core.report_request import ReportRequest
+from registry.core.report_request import NONE, ReportRequest
 from registry.reports import correction, shares
 from registry.reports.breakdowns import Breakdowns
 from registry.reports.census import Census, take_census
 from registry.reports.changes import changes
 from registry.reports.estimates import ReachedNames, estimate_list
-from registry.reports.figures import ArchivePart, NightFigures, Report, VersionCount, Versions
+from registry.reports.figures import (
+    ArchivePart,
+    NightFigures,
+    Report,
+    ReportedTaxonomy,
+    TaxonomyTable,
+    VersionCount,
+    Versions,
+)
 from registry.reports.funnel import funnel
 from registry.reports.method import method
 from registry.reports.notices import notices
 from registry.reports.register.comparing import compare
 from registry.reports.register.reading import Register, read_register
-from registry.review.batches import count_disagreements
 from registry.store import Store
 from registry.store.aliases import merged_names
+from registry.store.batches import count_disagreements
 from registry.store.night_summaries import NightSummary, read_night_summaries
-from registry.store.records import current
+from registry.store.records import current_in
+from registry.store.tally import answered_taxonomies, count_categories
+from registry.store.taxonomies import find_taxonomy, known_taxonomies, topic_names
 
 
 def build_report(store: Store, request: ReportRequest, *, now: float) -> Report:
@@ -46,36 +57,52 @@ def _figures(
     register: Register | None,
     index: dict[str, Any] | None,
 ) -> Report:
-    taxonomies = load_taxonomies(request.dictionaries)
-    taxonomy, view = taxonomies[AGRIFOOD], current
-    answers, pending_audit = correction.choose_audit(connection, request)
+    taxonomies = known_taxonomies(connection, request.dictionaries)
+    taxonomy = find_taxonomy(connection, request.taxonomy or DEFAULT_TAXONOMY, request.dictionaries)
+    view, least, is_default = current_in(taxonomy.id), request.min_group, taxonomy.id == DEFAULT_TAXONOMY
+    answers, pending_audit = correction.choose_audit(connection, taxonomy.id, request)
     aliases = merged_names(connection, request.count)
-    census = take_census(connection, night, aliases)
-    categories, category_classes = shares.category_table(census.units, taxonomy, request.min_group)
-    sectors, sector_classes = shares.sector_table(census.units, taxonomies[NACE], request.min_group)
-    _check_categories(request, category_classes)
+    census = take_census(connection, night, aliases, view)
+    categories = shares.by_category(census.units, taxonomy, least)
+    sectors = shares.by_sector(census.units, taxonomies[NACE], request.nace, least)
+    industries = None if taxonomy.id == INDUSTRY else shares.by_industry(census.units, taxonomies.get(INDUSTRY), least)
+    _check_categories(request, categories.classes)
     reached, versions = ReachedNames(connection, census, view), _versions(night, census)
-    breakdowns = Breakdowns(connection, view, request, category_classes, aliases, register, reached.weights, answers)
+    breakdowns = Breakdowns(connection, view, request, categories.classes, aliases, register, reached.weights, answers)
     if answers:
-        correction.correct_categories(categories, category_classes, answers, request)
-        correction.correct_sectors(sectors, sector_classes, answers, request)
+        correction.correct_categories(categories.table, categories.classes, taxonomy, answers, request)
+    if answers and request.nace == "2":  # Reviewers answer in that revision.
+        correction.correct_sectors(sectors.table, sectors.classes, answers, request)
     return Report(
+        taxonomy=ReportedTaxonomy(taxonomy.id, taxonomy.name, taxonomy.default, taxonomy.exhaustive),
+        nace=request.nace,
         count=request.count,
-        min_group=request.min_group if request.suppresses else None,
+        min_group=least if request.suppresses else None,
         night=msgspec.convert(night, NightFigures, from_attributes=True) if night else None,
         versions=versions,
-        estimate=estimate_list(reached, categories, category_classes, sector_classes),
-        funnel=funnel(census, count_disagreements(connection)),
-        categories=categories,
-        sectors=sectors,
-        taxonomies=shares.further_tables(census.units, taxonomies, request.min_group),
-        changes=changes(connection, request, night.id, category_classes) if night else None,
+        estimate=estimate_list(reached, categories, sectors, industries),
+        funnel=funnel(census, count_disagreements(connection, taxonomy.id)),
+        categories=categories.table,
+        industries=industries.table if industries else None,
+        sectors=sectors.table,
+        taxonomies=list(_own_taxonomies(connection, taxonomies, aliases, least)) if is_default else [],
+        changes=changes(connection, request, night.id, categories.classes if is_default else None) if night else None,
         breakdowns=[breakdowns.by(name) for name in dict.fromkeys(request.by)],
         register=compare(connection, register, taxonomies[NACE].categories, request) if register else None,
-        archive=_archive(census, taxonomy, index, request),
+        archive=_archive(census, taxonomy, index, request) if is_default else None,
         audit=correction.describe_audit(answers, night.id, versions, request) if answers and night else None,
         pending_audit=pending_audit,
     )
+
+
+def _own_taxonomies(
+    connection: Connection, taxonomies: Mapping[str, Taxonomy], aliases: Collection[str], min_group: int
+) -> Iterator[TaxonomyTable]:
+    """The tables of an analyst's own taxonomies. Each takes a scan, so topics, which may be many, are left out."""
+    for name in sorted(answered_taxonomies(connection) - {INDUSTRY, ACTIVITY} - topic_names(connection)):
+        counts = {key or NONE: count for key, count in count_categories(connection, name, aliases).items()}
+        table = shares.class_table(counts, shares.classes_of(counts, taxonomies.get(name), min_group))
+        yield TaxonomyTable(table.of, table.rows, id=name, name=taxonomies[name].name if name in taxonomies else name)
 
 
 def _check_categories(request: ReportRequest, classes: shares.Classes) -> None:
@@ -109,8 +136,8 @@ def _archive(
     if not (archived or index):
         return None
     statuses = dict(sorted(archived.by(lambda cell: cell.status).items()))
-    categories, _ = shares.category_table(archived.where(lambda cell: cell.category), taxonomy, request.min_group)
-    return ArchivePart(archived.total(), statuses, categories, index)
+    categories = shares.by_category(archived.where(lambda cell: cell.classes.category), taxonomy, request.min_group)
+    return ArchivePart(archived.total(), statuses, categories.table, index)
 
 
 def _archive_index(figures: dict[str, Any] | None, request: ReportRequest) -> dict[str, Any] | None:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Hashable
 from typing import NamedTuple, TypeVar
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, Subquery
 
 from crawler.core.clock import DAY, seconds_of
 from registry.store.night_summaries import NightSummary
@@ -31,6 +31,6 @@ class Census(NamedTuple):
     units: Cells  # The active ones that are not aliases of another.
 
 
-def take_census(connection: Connection, night: NightSummary | None, aliases: Collection[str]) -> Census:
-    names, merged = count_census(connection, seconds_of(night.started_at) if night else 100 * DAY, aliases)
+def take_census(connection: Connection, night: NightSummary | None, aliases: Collection[str], view: Subquery) -> Census:
+    names, merged = count_census(connection, seconds_of(night.started_at) if night else 100 * DAY, aliases, view)
     return Census(Cells(names), Cells(names - merged).where(lambda cell: cell.active))

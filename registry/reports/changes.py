@@ -38,8 +38,8 @@ class DomainState(NamedTuple):
     category: str | None = None
 
 
-def changes(connection: Connection, request: ReportRequest, last: int, classes: Classes) -> Changes | None:
-    """None until there is something to compare."""
+def changes(connection: Connection, request: ReportRequest, last: int, classes: Classes | None) -> Changes | None:
+    """None until there is something to compare. `classes` are the default taxonomy's, or None for no such tables."""
     # What `reclassify` has done since the last night bears the next one's number.
     pending = request.to_night is None and has_history_after(connection, last)
     end = last if request.to_night is None else request.to_night
@@ -61,7 +61,8 @@ def changes(connection: Connection, request: ReportRequest, last: int, classes: 
         if before.category and after.category and cause != LIST:
             moves[cause, before.category, after.category] += count
     events["new_names"] = count_new_names(connection, start, end)
-    if request.suppresses:
+    if request.suppresses or classes is None:
+        classes = Classes({}, frozenset())
         net.clear()
         moves.clear()
     return Changes(

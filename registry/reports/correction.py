@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import msgspec
 from sqlalchemy import Connection
 
+from classify.taxonomy import Taxonomy
 from crawler.core.errors import InputError
 from registry.audit.interval import Sample, Survey
 from registry.audit.weights import weight_class
@@ -22,7 +23,7 @@ from registry.reports.figures import (
     Versions,
     share,
 )
-from registry.reports.shares import APART, Classes, is_agrifood
+from registry.reports.shares import APART, Classes, is_positive
 from registry.store.audits import Audit, AuditItem, read_audit_items, read_audits
 from registry.store.records import CANNOT_TELL, PARKED_LABEL
 
@@ -89,13 +90,17 @@ class AuditAnswers:
         )
 
 
-def choose_audit(connection: Connection, request: ReportRequest) -> tuple[AuditAnswers | None, AuditSummary | None]:
+def choose_audit(
+    connection: Connection, taxonomy: str, request: ReportRequest
+) -> tuple[AuditAnswers | None, AuditSummary | None]:
     """The audit asked for, or the latest with answers enough; and a later one that has too few."""
     audits = [audit for audit in read_audits(connection) if request.audit in (None, audit.id)]
     if request.audit is not None and not audits:
         raise InputError(f"there is no audit {request.audit}")
+    if request.audit is not None and audits[0].taxonomy != taxonomy:
+        raise InputError(f"audit {request.audit} is of the taxonomy {audits[0].taxonomy}, and not of {taxonomy}")
     pending = None
-    for audit in audits:
+    for audit in (audit for audit in audits if audit.taxonomy == taxonomy):
         answers = AuditAnswers(audit, read_audit_items(connection, audit.id), request.count)
         if answers.are_enough:
             return answers, pending
@@ -119,19 +124,25 @@ def describe_audit(answers: AuditAnswers, night: int, versions: Versions, reques
     )
 
 
-def correct_categories(table: ClassTable, classes: Classes, answers: AuditAnswers, request: ReportRequest) -> None:
+def correct_categories(
+    table: ClassTable, classes: Classes, taxonomy: Taxonomy, answers: AuditAnswers, request: ReportRequest
+) -> None:
     then = answers.audit.counted[answers.unit]["category"]
     _correct_rows(table, classes, answers, lambda item: item.answer, then)
-    if table.agrifood:
-        parts = {key for key in (*then, *(item.answer for item in answers.items)) if key and is_agrifood(key)}
+    if table.total:
+        parts = {
+            key
+            for key in (*then, *(item.answer for item in answers.items))
+            if key and is_positive(key, taxonomy.default)
+        }
         counted = sum(then.get(key, 0) for key in parts)
-        table.agrifood.corrected = _corrected(answers, lambda item: item.answer, parts, counted)
+        table.total.corrected = _corrected(answers, lambda item: item.answer, parts, counted)
     _hide_counts(table, request)
 
 
 def correct_sectors(table: ClassTable, classes: Classes, answers: AuditAnswers, request: ReportRequest) -> None:
     """Correct the table if nearly all the sites' answers give a sector."""
-    # By weight: the agrifood answers, whose sector goes without saying, are many and stand for few.
+    # By weight: the answers whose sector goes without saying may be many, and stand for few.
     given = answers.survey(lambda item: CANNOT_TELL if item.answer == CANNOT_TELL else item.sector is not None)
     if given.estimate({True}, {True, False}, draws=2).share > SECTORS_GIVEN:
         then = answers.audit.counted[answers.unit]["sector"]
@@ -174,6 +185,6 @@ def _corrected(
 
 def _hide_counts(table: ClassTable, request: ReportRequest) -> None:
     """The pool was chosen by today's counts, and so protects neither the audit night's nor the sample's."""
-    for row in (*table.rows, table.agrifood) if request.suppresses else ():
+    for row in (*table.rows, table.total) if request.suppresses else ():
         if row and row.corrected:
             row.corrected.counted_then = row.corrected.hits = None

@@ -9,8 +9,8 @@ from crawler.core.status import Status
 from registry.audit.interval import DRAWS, Survey
 from registry.audit.weights import Weights
 from registry.reports.census import Census
-from registry.reports.figures import ClassTable, EstimatedShare, ListEstimate
-from registry.reports.shares import Classes
+from registry.reports.figures import EstimatedShare, ListEstimate
+from registry.reports.shares import Classified
 from registry.store.reach import FINISHED, SamplingCell, WaitingNames, count_reached, count_waiting
 from registry.store.tally import ClassCell, class_columns
 
@@ -36,37 +36,37 @@ class ReachedNames:
         counts = ((cell, answer(values), names) for cell, values, names in self._counts)
         return self.weights.survey(counts, tried=answer(ClassCell(Status.UNSEEN)))
 
-    def by_class(self, field: str, classes: Classes) -> Survey:
-        """Each active name answers with its row of a table. The others answer None."""
+    def by_class(self, made: Classified) -> Survey:
+        """Each active name answers with its row of the table. The others answer None."""
         return self.survey(
-            lambda cell: classes.row_of(cell.caveat or getattr(cell, field)) if cell.status == Status.ACTIVE else None
+            lambda cell: made.classes.row_of(made.class_of(cell)) if cell.status == Status.ACTIVE else None
         )
 
 
 def estimate_list(
-    reached: ReachedNames, table: ClassTable, categories: Classes, sectors: Classes
+    reached: ReachedNames, categories: Classified, sectors: Classified, industries: Classified | None
 ) -> ListEstimate | None:
     """None until a name has been reached."""
     statuses, weights = reached.survey(lambda cell: cell.status), reached.weights
     if not statuses.samples:
         return None
-    by_category = reached.by_class("category", categories)
-    active = by_category.answers - {None}
+    by_category, total = reached.by_class(categories), categories.table.total
     return ListEstimate(
         not_reached=weights.waiting.untried.total() + weights.waiting.tried.total(),
         unresolved=weights.unresolved,
         unsampled=round(weights.unsampled),
         statuses={status.value: estimated_share(statuses, {status.value}) for status in Status},
         categories=_rows(by_category, categories),
-        total=estimated_share(by_category, table.agrifood.parts, active) if table.agrifood else None,
-        sectors=_rows(reached.by_class("sector", sectors), sectors),
+        total=estimated_share(by_category, total.parts, by_category.answers - {None}) if total else None,
+        sectors=_rows(reached.by_class(sectors), sectors),
+        industries=_rows(reached.by_class(industries), industries) if industries else {},
     )
 
 
-def _rows(survey: Survey, classes: Classes) -> dict[str, EstimatedShare]:
+def _rows(survey: Survey, made: Classified) -> dict[str, EstimatedShare]:
     active = survey.answers - {None}
     # An alias may be in a class that has no site of its own, and so no row.
-    keys = [*classes.names, *sorted(map(str, active - classes.names.keys()))]
+    keys = [*made.classes.names, *sorted(map(str, active - made.classes.names.keys()))]
     return {key: estimated_share(survey, {key}, active) for key in keys}
 
 

@@ -48,6 +48,13 @@ class NightFigures(Struct):
     full_addresses: list[dict[str, Any]]
 
 
+class ReportedTaxonomy(Struct):
+    id: str
+    name: str
+    default: str | None
+    exhaustive: bool  # Every site belongs to one of its categories.
+
+
 class VersionCount(Struct):
     version: str
     count: int
@@ -116,6 +123,7 @@ class ListEstimate(Struct):
     categories: dict[str, EstimatedShare]  # Of the active names, as are the rest.
     total: EstimatedShare | None
     sectors: dict[str, EstimatedShare]
+    industries: dict[str, EstimatedShare]
 
 
 class Corrected(Estimate):
@@ -139,7 +147,8 @@ class TotalRow(ClassRow):
 class ClassTable(Struct):
     of: int
     rows: list[ClassRow]
-    agrifood: TotalRow | None = None
+    total: TotalRow | None = None  # Of all categories but the default.
+    agrifood: TotalRow | None = None  # The same, in that taxonomy.
     corrected: bool = False
     corrected_of: int | None = None
 
@@ -293,6 +302,8 @@ class UsedAudit(AuditSummary):
 class Report(Struct, kw_only=True):
     format: int = FORMAT
     notices: list[Notice] = []
+    taxonomy: ReportedTaxonomy  # That of the categories, the breakdowns and the audit.
+    nace: str
     count: str
     min_group: int | None
     frozen: Freezing | None = None
@@ -301,6 +312,7 @@ class Report(Struct, kw_only=True):
     estimate: ListEstimate | None
     funnel: Funnel
     categories: ClassTable
+    industries: ClassTable | None  # None where they are the categories, or no site has one.
     sectors: ClassTable
     taxonomies: list[TaxonomyTable]
     changes: Changes | None

@@ -12,7 +12,7 @@ _VISITS = (
 _CLASSES = (
     "Word lists and a support vector machine each classify an active site, and their answers are combined. A "
     "reviewer's label replaces the machine's answer. Sites with too little text, or in a language that we cannot read, "
-    "are counted apart. Sectors are the sections of NACE Rev. 2."
+    "are counted apart. Sectors are the sections of NACE Rev. {}."
 )
 _ALIASES = (
     "Names are one site when one forwards to another's home page, both end on one page, or their text is the same."
@@ -51,7 +51,7 @@ _ARCHIVE = "Archive records are in no figure of a night. A domain's category is 
 def method(report: Report) -> list[str]:
     parts: list[tuple[object, str]] = [
         (report.night, _VISITS),
-        (True, _CLASSES),
+        (True, _CLASSES.format(report.nace)),
         (report.night, _UNITS[report.count]),
         (report.headline_estimate, _ESTIMATE),
         (report.audit, _CORRECTION),

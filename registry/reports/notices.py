@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from crawler.core.clock import DAY, seconds_of
-from registry.core.report_request import NAMES
+from registry.core.report_request import NAMES, NONE
 from registry.reports.figures import NightFigures, Notice, Report
 from registry.store.night_summaries import NightSummary
 
@@ -19,7 +19,7 @@ def notices(report: Report, nights: Sequence[NightSummary], now: float) -> list[
         found = [(NOTE, "no-night", "No night has run on this store.")]
     else:
         found = [*_of_reach(report), *_of_night(report, night, now), *_of_changes(report, nights)]
-        found += _of_audit(report, night)
+        found += [*_of_answers(report), *_of_audit(report, night)]
     if minimum := report.min_group:
         found.append((NOTE, "suppressed", f"Groups of fewer than {minimum} are pooled, or hidden along with others."))
     return [Notice(*notice) for notice in sorted(found, key=lambda notice: notice[0] != WARNING)]
@@ -70,6 +70,20 @@ def _of_night(report: Report, night: NightFigures, now: float) -> Found:
         yield NOTE, "versions", message
 
 
+def _of_answers(report: Report) -> Found:
+    """Where a taxonomy has a default or covers every site, a site with no category has not been answered."""
+    missing = sum(row.count or 0 for row in report.categories.rows if row.id == NONE)
+    if missing and (report.taxonomy.default or report.taxonomy.exhaustive or missing == report.categories.of):
+        message = (
+            f"{missing:,} of {report.categories.of:,} active {report.count} have no answer in {report.taxonomy.id}"
+        )
+        yield (
+            WARNING,
+            "unanswered",
+            f"{message}, so its counts are too low. `reclassify` or `topic apply` gives them one.",
+        )
+
+
 def _of_changes(report: Report, nights: Sequence[NightSummary]) -> Found:
     span, last = report.changes, nights[-1].id
     compared = [night for night in nights if span and span.start <= night.id <= span.end]
@@ -87,7 +101,7 @@ def _of_audit(report: Report, night: NightFigures) -> Found:
     if pending:
         waiting = f"Audit {pending.id} has too few answers to be used: {pending.answered:,} of {pending.drawn:,}."
     if not audit:
-        why = waiting or "No audit has been drawn."
+        why = waiting or f"No audit of {report.taxonomy.id} has been drawn."
         message = (
             "The counts are uncorrected: they carry the classifier's errors, which can be large in a small category."
         )
@@ -118,6 +132,10 @@ def _of_audit(report: Report, night: NightFigures) -> Found:
             f"{message} They have their own row, and may belong to any category.",
         )
     if not report.sectors.corrected:
-        yield NOTE, "sectors-uncorrected", "The sectors are uncorrected: too few audit answers give a sector."
-    if report.breakdowns or report.register or report.taxonomies:
+        yield (
+            NOTE,
+            "sectors-uncorrected",
+            f"The sectors are uncorrected: too few audit answers give one in Rev. {report.nace}.",
+        )
+    if report.breakdowns or report.register or report.taxonomies or report.industries:
         yield NOTE, "breakdowns-uncorrected", "Only figures called corrected are. The others are as counted."

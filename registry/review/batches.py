@@ -13,7 +13,6 @@ from registry.review.locking import reviewing
 from registry.store import Store, batches
 from registry.store.audits import list_audits
 from registry.store.batches import Batch, BatchItem
-from registry.store.batches import count_disagreements as count_disagreements
 from registry.store.labels import labelled_domains
 from registry.store.same_site import SiteRow, by_site
 

@@ -5,6 +5,7 @@ rows. To add one, add a line to `DIMENSIONS`.
 """
 
 import ipaddress
+import re
 from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
@@ -13,17 +14,23 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Subquery, and_, case, false, func, or_, select
 
+from classify.taxonomy import ACTIVITY
 from crawler.core.errors import InputError
+from crawler.core.names import registered_domain
 from crawler.core.status import Reason, Status
 from crawler.facts.places import region_named
 from registry.core.record import NIGHT
 from registry.store.records import current
+from registry.store.taxonomies import shipped_taxonomies
 
 UNKNOWN = "Unknown"  # The group of the records that have no value.
 SIZES = {1: "1 page", 10: "2 to 10 pages", 30: "11 to 30 pages"}
 LARGEST = "Over 30 pages"
 NOT_REACHED, PLATFORM = "not-reached", "platform"
 STEPS = (NOT_REACHED, Status.UNSEEN.value, Status.NO_SITE.value, Status.PARKED.value, PLATFORM, Status.ACTIVE.value)
+# The sections of NACE Rev. 2 that pass nearly whole into one of Rev. 2.1. J is split in two.
+_SECTIONS_2_1 = dict(zip("ABCDEFGHIKLMNOPQRSTU", "ABCDEFGHILMNOPQRSTUV", strict=True))
+_NUMBERED = re.compile(r"(?<=dns)-\d+\..*")  # One operator's series of domains, such as awsdns-12.org.
 
 
 def is_reached(view: Subquery = current) -> ColumnElement[bool]:
@@ -41,10 +48,13 @@ class Dimension:
     title: str  # As it stands in a sentence.
     column: Callable[[Subquery], ColumnElement[Any]]  # Given `current`, or a view with the same columns.
     group: Callable[[str], str | None] | None = None  # From the column's value to its group, where SQL cannot say.
+    any_spelling: bool = False  # `group` also reads what a person types in a filter.
     order: tuple[str, ...] = ()  # Its groups, where they have an order of their own.
+    is_ordered: bool = False  # Its groups are shown in the order of their names.
     breakdown: bool = True  # False for what a report has a table of its own for.
     of_sites: bool = False  # Its groups rank by their active sites, and not by all their names.
     private: bool = False  # It tells of the registrant.
+    names_domains: bool = False  # A small group may be named after a listed domain.
     note: str = ""  # For a report's note of method.
 
     def group_of(self, value: str | None) -> str:
@@ -59,6 +69,35 @@ def _step(view: Subquery) -> ColumnElement[str]:
 def _share_of(field: str) -> Callable[[Subquery], ColumnElement[str]]:
     """A site with a caveat counts under that caveat, and not under the classifiers' guess."""
     return lambda view: case((is_active(view), func.coalesce(view.c.caveat, view.c[field])))
+
+
+def _industry(view: Subquery) -> ColumnElement[str]:
+    """A reviewer's label, which has full confidence, holds even for a site with a caveat."""
+    return case(
+        (and_(is_active(view), view.c.industry_confidence >= 1), view.c.industry), else_=_share_of("industry")(view)
+    )
+
+
+def sector_in_2_1(sector: str | None, activity: str | None) -> str | None:
+    """A site's section in NACE Rev. 2.1: its activity's, or else the one that its Rev. 2 section became."""
+    activities = shipped_taxonomies().get(ACTIVITY)
+    trade = activities.categories.get(activity or "") if activities else None
+    return trade.sector_2_1 if trade and trade.sector == sector else _SECTIONS_2_1.get(sector or "")
+
+
+def _sector_and_activity(view: Subquery) -> ColumnElement[str]:
+    both = view.c.sector + " " + func.coalesce(view.c.activity, "")
+    return case((is_active(view), func.coalesce(view.c.caveat, both)))
+
+
+def _sector_2_1(value: str) -> str | None:
+    return sector_in_2_1(*value.split(" ")) if " " in value else value
+
+
+@lru_cache(maxsize=100_000)
+def _operator(name_servers: str) -> str | None:
+    first = min(name_servers.lower().split(), default="").rstrip(".")
+    return _NUMBERED.sub("", registered_domain(first) or first)
 
 
 def _size(view: Subquery) -> ColumnElement[str]:
@@ -81,10 +120,14 @@ DIMENSIONS = {
     "step": Dimension("step of the funnel", _step, order=STEPS, breakdown=False),
     "category": Dimension("category", _share_of("category"), breakdown=False),
     "sector": Dimension("sector", _share_of("sector"), breakdown=False),
+    "sector-2.1": Dimension("sector in NACE Rev. 2.1", _sector_and_activity, _sector_2_1, breakdown=False),
+    "industry": Dimension("industry", _industry, of_sites=True),
+    "activity": Dimension("activity", _share_of("activity"), of_sites=True),
     "region": Dimension(
         "region",
         lambda view: func.coalesce(view.c.region, view.c.list_region),
         _region,
+        any_spelling=True,
         of_sites=True,
         note="A site's region comes from the business register, else from its own address, else from the list.",
     ),
@@ -103,6 +146,14 @@ DIMENSIONS = {
         order=(*SIZES.values(), LARGEST),
         note="A site's size is the number of pages in its sitemap, read or linked to. It is a lower bound.",
     ),
+    "name-server": Dimension(
+        "name-server operator",
+        lambda view: view.c.name_servers,
+        _operator,
+        names_domains=True,
+        note="A name-server operator is the registered domain of a name's first name server, in alphabetical order.",
+    ),
+    "year": Dimension("year of registration", lambda view: func.substr(view.c.registered_on, 1, 4), is_ordered=True),
     "registrant": Dimension("registrant", lambda view: view.c.registrant, of_sites=True, private=True),
 }
 
@@ -135,7 +186,7 @@ def matching(
     dimension = find_dimension(connection, name)
     column, values = dimension.column(view), set(groups)
     if dimension.group:
-        wanted = values | {dimension.group_of(group) for group in groups}
+        wanted = values | {dimension.group_of(group) for group in groups if dimension.any_spelling}
         stored = connection.scalars(select(column).select_from(view).where(column.is_not(None)).distinct())
         values = {value for value in stored if dimension.group_of(value) in wanted}
     return or_(column.in_(sorted(values)), func.coalesce(column, "") == "" if UNKNOWN in groups else false())

@@ -10,7 +10,8 @@ from crawler.core.clock import DAY, stamp
 from crawler.core.status import Reason, Status
 from registry.core.record import ARCHIVE
 from registry.store.dimensions import DIMENSIONS, Dimension, is_active
-from registry.store.records import current
+from registry.store.records import current, current_in
+from registry.store.tables.taxonomies import answers
 
 Tally = Counter[tuple[Any, ...]]
 Columns = Sequence[ColumnElement[Any]]
@@ -41,23 +42,21 @@ class ClassCell(NamedTuple):
     caveat: str | None = None
     category: str | None = None
     sector: str | None = None
+    activity: str | None = None
+    industry: str | None = None  # Or its caveat.
 
 
 def class_columns(view: Subquery) -> Columns:
-    return [view.c[field] for field in ClassCell._fields]
+    return [*(view.c[field] for field in ClassCell._fields[:-1]), DIMENSIONS["industry"].column(view)]
 
 
 class CensusCell(NamedTuple):
     """The values that a report's main tables need of a record."""
 
+    classes: ClassCell
     listed: bool
     source: str
-    status: str
     reason: str
-    category: str | None
-    sector: str | None
-    caveat: str | None
-    further_categories: str | None
     version: str | None
     labelled: bool
     standing: bool  # An old answer, kept while the name could not be seen.
@@ -65,8 +64,8 @@ class CensusCell(NamedTuple):
     read_age: int
 
     @property
-    def classes(self) -> ClassCell:
-        return ClassCell(*(getattr(self, field) for field in ClassCell._fields))
+    def status(self) -> str:
+        return self.classes.status
 
     @property
     def reached(self) -> bool:
@@ -87,20 +86,38 @@ def count_census(
     """The counts of all records, and those of the `aliases` among them. Ages are counted back from `began`."""
     name = view.c
     columns = [
-        *(name[field] for field in CensusCell._fields[:-4]),
+        *class_columns(view),
+        *(name.listed, name.source, name.reason, name.version),
         name.label.is_not(None),
         name.unseen_nights > 0,
         _age(name.seen_at, began),
         _age(name.read_at, began),
     ]
     counted = tally(connection, columns, name.domain.is_not(None)), tally_of(connection, columns, aliases, view)
-    everything, merged = (Counter({CensusCell(*key): count for key, count in one.items()}) for one in counted)
+    split = len(ClassCell._fields)
+    everything, merged = (
+        Counter({CensusCell(ClassCell(*key[:split]), *key[split:]): count for key, count in one.items()})
+        for one in counted
+    )
     return everything, merged
 
 
 def _age(time: ColumnElement[Any], began: float) -> ColumnElement[int]:
     bands = ((time >= stamp(began - days * DAY), index) for index, days in enumerate(AGE_DAYS))
     return case(*bands, else_=len(AGE_DAYS))
+
+
+def count_categories(connection: Connection, taxonomy: str, aliases: Collection[str]) -> Counter[str | None]:
+    """The active names in each category of a taxonomy, or under each caveat, less the aliases."""
+    view = current_in(taxonomy)
+    columns = [DIMENSIONS["category"].column(view)]
+    counts = tally(connection, columns, is_active(view)) - tally_of(connection, columns, aliases, view)
+    return Counter({category: count for (category,), count in counts.items()})
+
+
+def answered_taxonomies(connection: Connection) -> set[str]:
+    """Those in which any site has an answer, apart from the default one."""
+    return set(connection.scalars(select(answers.c.taxonomy).distinct()))
 
 
 class GroupCell(NamedTuple):

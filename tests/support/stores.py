@@ -137,9 +137,9 @@ def label(store, answers, by="anna"):
         upsert(connection, labels, rows)
 
 
-def audit(store, truth, *, size=100_000, sectors=None, seed=1):
+def audit(store, truth, *, size=100_000, sectors=None, seed=1, **goal):
     """Draw an audit, by default of every name, and answer it. `truth` gives a domain's answer, or None to leave it."""
-    number = draw_audit(store, Goal(size=size), seed=seed, at=stamp(FIRST_NIGHT + DAY / 4))
+    number = draw_audit(store, Goal(size=size, **goal), seed=seed, at=stamp(FIRST_NIGHT + DAY / 4))
     given = {"by": "anna", "at": stamp(FIRST_NIGHT + DAY / 2)}
     with store.write() as connection:
         for domain in open_items(connection, number):

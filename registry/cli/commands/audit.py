@@ -1,17 +1,22 @@
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
 
+from classify.taxonomy import DEFAULT_TAXONOMY
 from crawler.core.clock import stamp
 from crawler.core.errors import InputError
 from registry.cli.commands.export import separator_option
-from registry.cli.options import POSITIVE, Command, db_option, dictionaries_option, output_option
+from registry.cli.options import (
+    POSITIVE,
+    Command,
+    db_option,
+    dictionaries_option,
+    output_option,
+    taxonomy_option,
+)
 from registry.formats.output import text_output
-
-if TYPE_CHECKING:
-    from registry.audit.planning import Goal
 
 
 @click.group("audit")
@@ -28,9 +33,10 @@ def command() -> None:
 def _goal_options(function: Command) -> Command:
     options = (
         db_option,
+        taxonomy_option,
         click.option("--size", type=int, help="How many labels."),
         click.option("--margin", type=POSITIVE, help="Half the 95% interval of the share, in percentage points."),
-        click.option("--category", help="The one to be most precise about. Default: agrifood as a whole."),
+        click.option("--category", help="The one to be most precise about. Default: all together."),
         dictionaries_option,
     )
     for option in reversed(options):
@@ -38,36 +44,29 @@ def _goal_options(function: Command) -> Command:
     return function
 
 
-def _goal(size: int | None, margin: float | None, category: str | None, dictionaries: Path | None) -> "Goal":
-    from classify.taxonomy import load_categories
-    from registry.audit.planning import Goal
-
-    if category is not None and category not in (known := load_categories(dictionaries)):
-        raise InputError(f"no category {category!r}; there are {', '.join(known)}")
-    return Goal(size, margin, category)
-
-
 @command.command("plan")
 @_goal_options
-def plan(db: str, size: int | None, margin: float | None, category: str | None, dictionaries: Path | None) -> None:
+def plan(db: str, **asked: Any) -> None:
     """Say how many labels a margin needs, or what margin a size gives. It changes nothing.
 
     \b
     Example:
       tld-census audit plan --db census.db --category wine --margin 0.1
     """
-    from registry.audit.planning import plan_audit
+    from registry.audit.planning import Goal, plan_audit
     from registry.audit.strata import read_strata
     from registry.reports.figures import StratumRow
     from registry.reports.render.sections import strata_table
     from registry.reports.render.text import table_lines, wrapped
     from registry.store import Store
+    from registry.store.taxonomies import find_taxonomy
 
-    goal = _goal(size, margin, category, dictionaries)
+    goal = Goal(**asked)
     with Store.open(db) as store, store.read() as connection:
-        made = plan_audit(read_strata(connection), goal)
+        made = plan_audit(read_strata(connection, find_taxonomy(connection, goal.taxonomy, goal.dictionaries)), goal)
     summary = (
-        f"{sum(made.drawn):,} labels should give the share of {category or 'agrifood'} within ±{made.margin:.2g} "
+        f"{sum(made.drawn):,} labels should give the share of {goal.category or made.subject} "
+        f"within ±{made.margin:.2g} "
         f"points, or ±{made.count_margin:,} names, if the classifiers' confidence is about right."
     )
     strata = [
@@ -80,9 +79,7 @@ def plan(db: str, size: int | None, margin: float | None, category: str | None, 
 @command.command("draw")
 @_goal_options
 @click.option("--seed", type=click.IntRange(0, 2**62), help="Default: the audit's number.")
-def draw(
-    db: str, size: int | None, margin: float | None, category: str | None, dictionaries: Path | None, seed: int | None
-) -> None:
+def draw(db: str, seed: int | None, **asked: Any) -> None:
     """Draw the sample and freeze it. Reviewers then find it in `serve`.
 
     \b
@@ -90,10 +87,11 @@ def draw(
       tld-census audit draw --db census.db --category wine --margin 0.1
     """
     from registry.audit.drawing import draw_audit
+    from registry.audit.planning import Goal
     from registry.store import Store
     from registry.store.audits import list_audits
 
-    goal = _goal(size, margin, category, dictionaries)
+    goal = Goal(**asked)
     with Store.open(db) as store:
         with store.read() as connection:
             number = len(list_audits(connection)) + 1
@@ -101,6 +99,10 @@ def draw(
         with store.read() as connection:
             [drawn] = [audit for audit in list_audits(connection) if audit.id == number]
     click.echo(f"Audit {drawn.id}: {drawn.items:,} names from night {drawn.night}. Label them in `tld-census serve`.")
+
+
+def _subject(taxonomy: str, category: str | None) -> str:
+    return f"{category} in {taxonomy}" if category and taxonomy != DEFAULT_TAXONOMY else category or taxonomy
 
 
 @command.command("list")
@@ -119,7 +121,7 @@ def list_all(db: str) -> None:
         for audit in list_audits(connection):
             click.echo(
                 f"Audit {audit.id}: night {audit.night}, drawn {audit.drawn_at[:10]} for "
-                f"{audit.category or 'agrifood'}, {audit.answered:,} of {audit.items:,} answered"
+                f"{_subject(audit.taxonomy, audit.category)}, {audit.answered:,} of {audit.items:,} answered"
             )
 
 

@@ -9,8 +9,8 @@ from crawler.core.clock import stamp
 from crawler.core.errors import InputError
 from crawler.core.status import Status
 from registry.cli.commands.export import format_of, separator_option
-from registry.cli.options import EXISTING_FILE, db_option, dictionaries_option, output_option
-from registry.core.report_request import FORMATS, MAX_MIN_GROUP, NAMES, UNITS, ReportRequest
+from registry.cli.options import EXISTING_FILE, db_option, dictionaries_option, output_option, taxonomy_option
+from registry.core.report_request import FORMATS, MAX_MIN_GROUP, NACE_REVISIONS, NAMES, UNITS, ReportRequest
 from registry.formats.output import text_output
 
 _NUMBER = click.IntRange(1, 10**9)
@@ -21,6 +21,8 @@ _NUMBER = click.IntRange(1, 10**9)
 @click.option("--format", "file_format", type=click.Choice(FORMATS), help="Default: as --output ends, or text.")
 @output_option
 @separator_option
+@taxonomy_option
+@click.option("--nace", type=click.Choice(NACE_REVISIONS), default="2", help="The revision that sectors are given in.")
 @click.option("--count", type=click.Choice(UNITS), default=NAMES, help="Sites merge aliases; businesses, VAT numbers.")
 @click.option(
     "--by", metavar="DIMENSION", multiple=True, help="Break down by region, language, network...; repeatable."
@@ -58,6 +60,7 @@ def command(
     Examples:
       tld-census report --db census.db
       tld-census report --db census.db --category wine --by region
+      tld-census report --db census.db --taxonomy industry --by region
       tld-census report --db census.db --count sites --min-group 5 --freeze 2026-q1 --output report.html
     """
     from registry.reports import frozen as kept

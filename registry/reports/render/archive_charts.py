@@ -5,13 +5,14 @@ from typing import TypeVar
 
 from markupsafe import Markup
 
+from classify.taxonomy import NON_AGRIFOOD
 from registry.archive.figures import UNKNOWN
 from registry.reports.figures import ArchivePart
 from registry.reports.render.archive import category_names, language_name
 from registry.reports.render.charts import BLUE, MAX_BARS, percent_tick, stacked_chart
 from registry.reports.render.svg import Bar, bar_chart
 from registry.reports.render.tables import number, percent
-from registry.reports.shares import is_agrifood
+from registry.reports.shares import is_positive
 
 T = TypeVar("T")
 
@@ -31,7 +32,11 @@ def archive_charts(archive: ArchivePart) -> dict[str, Markup]:
         for year in years
     }
     agrifood = {
-        year: {key: count for key, count in counts.items() if key not in ("All", UNKNOWN) and is_agrifood(key)}
+        year: {
+            key: count
+            for key, count in counts.items()
+            if key not in ("All", UNKNOWN) and is_positive(key, NON_AGRIFOOD)
+        }
         for year, counts in captures.items()
     }
     stacks = {

@@ -1,13 +1,14 @@
 """The section on the business register."""
 
-from registry.reports.figures import ClassTable, CoverageRow, RegisterFigures
+from registry.reports.figures import ClassRow, CoverageRow, RegisterFigures
 from registry.reports.render.classes import sector_name
 from registry.reports.render.tables import Section, Table, number, percent
 
 PAIRS_SHOWN = 10
 
 
-def register_section(register: RegisterFigures, sectors: ClassTable) -> Section:
+def register_section(register: RegisterFigures, sectors: list[ClassRow]) -> Section:
+    """`sectors` give the names of the sections of NACE Rev. 2."""
     lead = (
         f"{register.name} has {register.businesses:,} businesses. "
         f"An active site shows the VAT number of {register.with_site:,} of them. "
@@ -16,7 +17,7 @@ def register_section(register: RegisterFigures, sectors: ClassTable) -> Section:
         f"Bad lines: {register.bad_lines:,}. Further lines of one business: {register.repeated:,}."
     )
     tables = [_coverage(register.by_sector, "NACE section"), _coverage(register.by_region, "Region")]
-    names = {row.id: sector_name(row) for rows in (sectors.rows, register.by_sector) for row in rows}
+    names = {row.id: sector_name(row) for rows in (sectors, register.by_sector) for row in rows}
     for subject, found in register.disagreements.items():
         rows = [
             [*(names.get(side, side) for side in (pair.register, pair.site)), number(pair.count)]

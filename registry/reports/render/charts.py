@@ -6,13 +6,13 @@ from collections.abc import Callable, Mapping, Sequence
 from markupsafe import Markup
 
 from crawler.core.status import Status
-from registry.core.report_request import NAMES
+from registry.core.report_request import NAMES, NONE
 from registry.reports.breakdowns import OTHERS
 from registry.reports.figures import Breakdown, ClassRow, ClassTable, EstimatedShare, RegisterFigures, Report
 from registry.reports.render.classes import STATUS_NAMES, is_empty
 from registry.reports.render.svg import Bar, bar_chart
 from registry.reports.render.tables import HIDDEN, number, percent
-from registry.reports.shares import APART, is_agrifood
+from registry.reports.shares import APART, is_positive
 from registry.reports.suppression import POOL
 from registry.store.dimensions import NOT_REACHED, PLATFORM, UNKNOWN
 
@@ -60,16 +60,24 @@ def _in_points(found: EstimatedShare) -> tuple[float, float, float]:
 
 
 def category_chart(report: Report, link: LinkTo = no_link) -> Markup:
-    """Without `non-agrifood`, which would dwarf the rest."""
-    rows = [row for row in report.categories.rows if is_agrifood(row.id) or row.id in APART]
+    """Without the taxonomy's default, which would dwarf the rest."""
+    rows = [row for row in report.categories.rows if is_positive(row.id, report.taxonomy.default) or row.id in APART]
     estimated = report.headline_estimate.categories if report.headline_estimate else {}
     return _class_chart(report, report.categories, rows, estimated, "category", link)
+
+
+def industry_chart(report: Report, link: LinkTo = no_link) -> Markup:
+    if not report.industries:
+        return Markup()
+    rows = [row for row in report.industries.rows if row.id != POOL and not is_empty(row)]
+    estimated = report.headline_estimate.industries if report.headline_estimate else {}
+    return _class_chart(report, report.industries, rows, estimated, "industry", link)
 
 
 def sector_chart(report: Report, link: LinkTo = no_link) -> Markup:
     rows = [row for row in report.sectors.rows if row.id != POOL and not is_empty(row)]
     estimated = report.headline_estimate.sectors if report.headline_estimate else {}
-    return _class_chart(report, report.sectors, rows, estimated, "sector", link)
+    return _class_chart(report, report.sectors, rows, estimated, "sector" if report.nace == "2" else "sector-2.1", link)
 
 
 def _class_chart(
@@ -94,14 +102,20 @@ def _class_chart(
     def bar(row: ClassRow) -> Bar:
         interval, colour = better.get(row.id), GREY if row.id in APART else legend[0][1]
         figure = f"{row.count:,} → {interval[1]:,}" if interval else number(row.count)
-        return Bar(row.name, [(row.count or 0, colour)], figure, interval, href=link(dimension, row.id))
+        return Bar(
+            row.name,
+            [(row.count or 0, colour)],
+            figure,
+            interval,
+            href=link(dimension, UNKNOWN if row.id == NONE else row.id),
+        )
 
     bars = [bar(row) for row in rows if row.count is not None]
     return bar_chart(f"Active {report.count} by {dimension}", bars[:MAX_BARS], legend)
 
 
-def breakdown_chart(table: Breakdown) -> Markup:
-    """The chosen category alone, or else the largest agrifood ones stacked."""
+def breakdown_chart(table: Breakdown, default: str | None) -> Markup:
+    """The chosen category alone, or else the largest ones stacked, without the taxonomy's `default`."""
     title, columns = f"Categories by {table.title}", table.columns
     rows = [row for row in table.rows if row.of]
     rows = [row for index, row in enumerate(rows) if index < MAX_BARS or row.group in (OTHERS, UNKNOWN)]
@@ -112,7 +126,7 @@ def breakdown_chart(table: Breakdown) -> Markup:
             for group, count in counts
         ]
         return bar_chart(title, bars)
-    names = {column.id: column.name for column in columns if is_agrifood(column.id)}
+    names = {column.id: column.name for column in columns if is_positive(column.id, default)}
     # Thousands of other groups in one bar would dwarf the rest.
     groups = {row.group: {key: row.counts[key] for key in names} for row in rows if row.group != OTHERS}
     return stacked_chart(title, groups, names.__getitem__)

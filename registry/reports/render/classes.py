@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from crawler.core.status import Status
 from registry.reports.figures import ClassRow, ClassTable, CoverageRow, EstimatedShare, ListEstimate, Report
 from registry.reports.render.tables import NOTHING, Section, Table, count_range, number, percent, percent_range
-from registry.reports.shares import APART, is_agrifood
+from registry.reports.shares import APART
 
+MANY_ROWS = 20  # A longer table leaves out its empty rows.
 STATUS_NAMES = {Status.ACTIVE: "Active", Status.PARKED: "Parked", Status.NO_SITE: "No site", Status.UNSEEN: "Unseen"}
 NOT_REPRESENTATIVE = "Not representative: the counts leave out the names not yet reached."
 
@@ -22,9 +23,9 @@ def sector_name(row: ClassRow | CoverageRow) -> str:
 
 def class_table(table: ClassTable, head: str, *, with_ids: bool = False, with_then: bool = False) -> Table:
     """`with_then` adds what was counted on the audit's night."""
-    rows = [row for row in table.rows if not (with_ids and is_empty(row))]
+    rows = [row for row in table.rows if not (is_empty(row) and (with_ids or len(table.rows) > MANY_ROWS))]
     totals = set()
-    if total := table.agrifood:
+    if (total := table.total) and len(total.parts) > 1:
         parts = [row for row in rows if row.id in total.parts]
         rows = [*parts, total, *(row for row in rows if row.id not in total.parts)]
         totals.add(len(parts))
@@ -41,9 +42,13 @@ def class_table(table: ClassTable, head: str, *, with_ids: bool = False, with_th
             line.append(percent_range(found.share_low, found.share_high))
         return line + [NOTHING] * (len(heads) - len(line))
 
-    guessed = sum(row.guessed or 0 for row in table.rows if is_agrifood(row.id))
+    guessed = sum(row.guessed or 0 for row in table.rows if total and row.id in total.parts)
     apart = sum(row.count or 0 for row in table.rows if row.id in APART)
-    note = f"Of the {apart:,} counted apart, the classifiers guess that {guessed:,} are agrifood." if guessed else ""
+    note = (
+        f"Of the {apart:,} counted apart, the classifiers guess that {guessed:,} are {total.id}."
+        if guessed and total
+        else ""
+    )
     return Table(heads, list(map(cells, rows)), note=note, totals=frozenset(totals))
 
 
@@ -54,20 +59,21 @@ def estimate_section(report: Report, estimate: ListEstimate) -> Section:
     )
     statuses = {name: estimate.statuses[status] for status, name in STATUS_NAMES.items()}
     categories = _named(report.categories, estimate.categories)
-    if estimate.total and report.categories.agrifood:
-        categories = {report.categories.agrifood.name: estimate.total} | categories
+    if estimate.total and (total := report.categories.total) and len(total.parts) > 1:
+        categories = {total.name: estimate.total} | categories
     of_active = "Shares are of the active names."
     tables = [
         _estimate_table("Status", statuses, "Shares are of the names listed. Parked includes forwards to platforms."),
         _estimate_table("Category", categories, of_active),
+        _estimate_table("Industry", _named(report.industries, estimate.industries), of_active),
         _estimate_table("NACE section", _named(report.sectors, estimate.sectors), of_active),
     ]
     return Section("estimate", "Estimate for the whole list", lead, [table for table in tables if table.rows])
 
 
-def _named(table: ClassTable, shares: Mapping[str, EstimatedShare]) -> dict[str, EstimatedShare]:
+def _named(table: ClassTable | None, shares: Mapping[str, EstimatedShare]) -> dict[str, EstimatedShare]:
     """Those that any name is estimated to be in, by their rows' names."""
-    names = {row.id: sector_name(row) for row in table.rows}
+    names = {row.id: sector_name(row) for row in table.rows} if table else {}
     return {names.get(key, key): found for key, found in shares.items() if found.count}
 
 

@@ -77,7 +77,7 @@ def _corrected(found: Estimate | None, of: int | None = None) -> Line:
 def _lines(report: Report) -> Iterator[Line]:
     yield from (("notice", notice.level, notice.kind, notice.message) for notice in report.notices)
     if report.estimate:
-        yield from _estimate(report.estimate, report.funnel.listed)
+        yield from _estimate(report.estimate, report.funnel.listed, report.taxonomy.id)
     if report.night:
         funnel = report.funnel
         for key, name, of in FUNNEL:
@@ -85,6 +85,8 @@ def _lines(report: Report) -> Iterator[Line]:
         if report.count != NAMES:
             yield _figure("funnel", None, "counted", f"Active {report.count}", funnel.counted, funnel.active)
         yield from _classes("categories", None, report.categories)
+        if report.industries:
+            yield from _classes("industries", None, report.industries)
         yield from _classes("sectors", None, report.sectors)
         for taxonomy in report.taxonomies:
             yield from _classes("taxonomy", taxonomy.id, taxonomy)
@@ -100,12 +102,13 @@ def _lines(report: Report) -> Iterator[Line]:
     yield from (("about", None, key, str(value)) for key, value in _about(report).items() if value)
 
 
-def _estimate(estimate: ListEstimate, listed: int) -> Iterator[Line]:
+def _estimate(estimate: ListEstimate, listed: int, taxonomy: str) -> Iterator[Line]:
     active = estimate.statuses["active"].count
     for group, shares, of in (
         ("statuses", estimate.statuses, listed),
         ("categories", estimate.categories, active),
-        ("total", {"agrifood": estimate.total} if estimate.total else {}, active),
+        ("total", {taxonomy: estimate.total} if estimate.total else {}, active),
+        ("industries", estimate.industries, active),
         ("sectors", estimate.sectors, active),
     ):
         yield from (_estimated("estimate", group, key, found, of) for key, found in shares.items())
@@ -143,6 +146,8 @@ def _about(report: Report) -> dict[str, object]:
     night, changes, audit = report.night, report.changes, report.audit
     return {
         "unit": report.count,
+        "taxonomy": report.taxonomy.id,
+        "nace": report.nace,
         "night": night and night.id,
         "started_at": night and night.started_at,
         "changes_from": changes and changes.start,
@@ -157,8 +162,8 @@ def _about(report: Report) -> dict[str, object]:
 
 
 def _classes(name: str, group: str | None, table: ClassTable) -> Iterator[Line]:
-    """The agrifood total is in a table of its own, so that each table's lines add up."""
-    total = [("total", table.agrifood)] if table.agrifood and name == "categories" else []
+    """The total is in a table of its own, so that each table's lines add up."""
+    total = [("total", table.total)] if table.total and name == "categories" else []
     for where, row in (*((name, row) for row in table.rows), *total):
         yield (
             *_figure(where, group, row.id, row.name, row.count, table.of),

@@ -53,14 +53,14 @@ def _estimated(name: str, found: EstimatedShare, whole: str) -> Headline:
 
 
 def _total(report: Report) -> list[Headline]:
-    total, audit, estimate, unit = report.categories.agrifood, report.audit, report.headline_estimate, report.count
+    total, audit, estimate, unit = report.categories.total, report.audit, report.headline_estimate, report.count
     if not total:
         return []
     if audit and (found := total.corrected) and not (estimate and audit.not_reached is None):
         interval = f"95% interval {count_range(found.low, found.high)}"
         interval += "" if audit.night_is_current else f", on night {audit.night}"
-        return [Headline(number(found.count), f"agrifood {unit}, corrected", interval)]
+        return [Headline(number(found.count), f"{total.id} {unit}, corrected", interval)]
     if estimate and estimate.total:
-        return [_estimated("agrifood, uncorrected", estimate.total, "active names")]
+        return [_estimated(f"{total.id}, uncorrected", estimate.total, "active names")]
     detail = f"{percent(total.share)} of active {unit}"
-    return [Headline(number(total.count), "agrifood, uncorrected", detail, "category", tuple(total.parts))]
+    return [Headline(number(total.count), f"{total.id}, uncorrected", detail, "category", tuple(total.parts))]

@@ -43,13 +43,16 @@ def render(report: Report) -> str:
 
 def _charts(report: Report) -> dict[str, dict[str, Markup]]:
     """By section, and then by caption."""
+    default = report.taxonomy.default
+    caption = f"Without {default}" if default else ""
     return {
         "estimate": {"": charts.estimate_chart(report)},
         "funnel": {"": charts.funnel_chart(report)},
         "categories": {"": charts.category_chart(report)},
+        "industries": {"": charts.industry_chart(report)},
         "sectors": {"": charts.sector_chart(report)},
         **{
-            f"by-{table.by}": {"Agrifood alone" * (len(table.columns) > 1): charts.breakdown_chart(table)}
+            f"by-{table.by}": {caption * (len(table.columns) > 1): charts.breakdown_chart(table, default)}
             for table in report.breakdowns
         },
         "register": {"Share with a site": charts.register_chart(report.register)} if report.register else {},

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence, Sized
 
+from classify.taxonomy import DEFAULT_TAXONOMY
 from registry.core.report_request import NAMES
 from registry.reports.changes import CAUSES, EVENTS
 from registry.reports.figures import (
@@ -44,23 +45,29 @@ def title(report: Report) -> str:
     )
 
 
+def categories_title(report: Report) -> str:
+    return "Categories" if report.taxonomy.id == DEFAULT_TAXONOMY else f"Categories of {report.taxonomy.name}"
+
+
 def sections(report: Report) -> Iterator[Section]:
     unit = report.count
     if report.night:
         if report.headline_estimate:
             yield estimate_section(report, report.headline_estimate)
         yield _funnel(report)
-        yield _classes(report, report.categories, "categories", "Categories")
+        yield _classes(report, report.categories, "categories", categories_title(report))
         yield from (breakdown_section(table, report) for table in report.breakdowns)
-        yield _classes(report, report.sectors, "sectors", "Sectors")
+        if report.industries:
+            yield _classes(report, report.industries, "industries", "Industries")
+        yield _classes(report, report.sectors, "sectors", "Sectors" + ", in NACE Rev. 2.1" * (report.nace != "2"))
         for taxonomy in report.taxonomies:
-            lead = f"From word lists alone, as counted. Shares are of the {taxonomy.of:,} active {unit}."
+            lead = f"As counted. Shares are of the {taxonomy.of:,} active {unit}."
             lead += f" {NOT_REPRESENTATIVE}" * bool(report.funnel.not_reached)
             yield Section(f"taxonomy-{taxonomy.id}", taxonomy.name, lead, [class_table(taxonomy, "Category")])
     if report.changes:
         yield _changes(report.changes, bool(report.min_group))
     if report.register:
-        yield register_section(report.register, report.sectors)
+        yield register_section(report.register, report.sectors.rows if report.nace == "2" else [])
     if report.archive:
         yield archive_section(report.archive)
     if report.audit:
@@ -97,7 +104,7 @@ def _classes(report: Report, table: ClassTable, key: str, name: str) -> Section:
         stale = not (audit.night_is_current and audit.model_is_current) and not report.min_group
     else:
         lead += "They are uncorrected."
-    head = "NACE section" if key == "sectors" else "Category"
+    head = {"sectors": "NACE section", "industries": "Industry"}.get(key, "Category")
     return Section(key, name, lead, [class_table(table, head, with_ids=key == "sectors", with_then=stale)])
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from classify.taxonomy import load_taxonomy
 from crawler.core.errors import InputError
 from registry.audit.drawing import choose
 from registry.audit.interval import Sampled, estimate
@@ -27,7 +28,7 @@ STRATA = [
     Stratum("non-agrifood, low", ("non-agrifood, low",), {1: 1_900_000}, "non-agrifood", False, 0.99, 0.004),
     Stratum("parked", ("parked",), {1: 150_000}, None, False, 0, 0),
 ]
-FRAME = Frame(STRATA, Weights(WaitingNames(Counter(), Counter()), {}))
+FRAME = Frame(load_taxonomy("agrifood"), STRATA, Weights(WaitingNames(Counter(), Counter()), {}))
 
 
 def truth(domain):

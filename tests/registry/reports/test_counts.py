@@ -6,6 +6,8 @@ from crawler.core.clock import DAY
 from crawler.core.errors import InputError
 from registry.core.report_request import ReportRequest
 from registry.reports.build import build_report
+from registry.store.dimensions import count_groups, known_dimensions, matching
+from registry.store.records import read_records
 from support.stores import FIRST_NIGHT, active, archive, label, many, other, report, run_night, with_text
 
 
@@ -133,6 +135,49 @@ def test_the_other_breakdowns(store):
     assert by_group(report(store, by=("language",), top=1), "wine") == [("it", 3, 0), ("All others", 1, 1), nobody]
 
 
+def test_a_breakdown_counts_every_status_and_ranks_by_one(store):
+    def servers(*names):
+        return {"name_servers": names}
+
+    sites = many(3, "s", **servers("ns2.hosting.it", "dns.hosting.it"))
+    parked = [
+        other("p.it", "for-sale", **servers("ns-1.awsdns-07.org")),
+        other("q.it", "forwards-to-platform", **servers("ns-9.awsdns-61.co.uk")),
+    ]
+    years = {"s0.it": "2021-05-01", "s1.it": "2021-06-01", "p.it": "2009-01-31", "late.it": "2009-02-01"}
+    listed = {name: {"registered_on": day} for name, day in years.items()}
+    run_night(store, [*sites, *parked, other("gone.it", "no-such-name"), "late.it"], listed=listed, ending="deadline")
+
+    def rows(by, **asked):
+        [table] = report(store, by=(by,), **asked)["breakdowns"]
+        return [(row["group"], row["names"], *row["statuses"].values()) for row in table["rows"]]
+
+    hosting, aws, unknown = ("hosting.it", 3, 3, 0, 0, 0), ("awsdns", 2, 0, 2, 0, 0), ("Unknown", 2, 0, 0, 1, 1)
+    assert rows("name-server") == [hosting, aws, unknown]
+    assert rows("name-server", status="parked") == [aws, hosting, unknown]
+    assert rows("name-server", nameless=True) == [("All others", 5, 3, 2, 0, 0), unknown]
+    assert rows("year") == [("2009", 2, 0, 1, 0, 1), ("2021", 2, 2, 0, 0, 0), ("Unknown", 3, 1, 1, 1, 0)]
+
+
+def test_every_group_of_every_dimension_leads_to_the_rows_that_it_counts(store):
+    sites = [active("a.it", "wine", region="Emilia-Romagna", industry="food"), active("b.it", caveat="little-text")]
+    rest = [other("p.it", "blank", addresses=("2001:db8::1",), name_servers=("ns.x.it",)), "late.it"]
+    listed = {"b.it": {"list_region": "BO", "registered_on": "2020-01-01"}, "p.it": {"list_region": " Ticino "}}
+    run_night(store, [*sites, *rest], listed=listed, ending="deadline")
+    with store.read() as connection:
+
+        def found(name, group):
+            return [record.domain for record in read_records(connection, matching(connection, name, [group]))]
+
+        for name, dimension in known_dimensions(connection).items():
+            groups = count_groups(connection, name)
+            assert {group: len(found(name, group)) for group in groups} == groups
+            if dimension.breakdown:
+                rows = report(store, by=(name,))["breakdowns"][0]["rows"]
+                assert {row["group"]: row["names"] for row in rows if row["names"]} == groups
+        assert found("region", "emilia romagna") == ["a.it", "b.it"]
+
+
 def test_further_taxonomies_and_unknown_categories_are_counted(sqlite):
     run_night(sqlite, [active("a.it", "truffles", taxonomies={"tourism": {"category": "hotel"}}), active("b.it")])
     made = report(sqlite)
@@ -147,7 +192,7 @@ def test_further_taxonomies_and_unknown_categories_are_counted(sqlite):
         ({"by": ("region",), "categories": ("vino",)}, "no category 'vino'"),
         ({"by": ("registrant",), "min_group": 5}, "cannot go by registrant"),
         ({"by": ("cms",), "min_group": 5, "top": 0}, "from 1 to 200 rows"),
-        ({"by": ("colour",)}, "goes by region, .*not by 'colour'"),
+        ({"by": ("colour",)}, "goes by .*region, .*not by 'colour'"),
         ({"to_night": 2}, "cannot compare"),
         ({"audit": 3}, "no audit 3"),
     ],

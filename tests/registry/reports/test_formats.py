@@ -10,10 +10,11 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 from crawler.core.errors import InputError
-from registry.core.report_request import BREAKDOWNS, FORMATS
+from registry.core.report_request import FORMATS
 from registry.ops.erasure import Subject, erase
 from registry.reports.render import text
 from registry.reports.render.tables import percent
+from registry.store.dimensions import DIMENSIONS
 from support.commands import invoke
 from support.stores import active, archive, audit, label, many, other, printed, report, run_night
 
@@ -31,7 +32,7 @@ def fill(store):
 def made(sqlite):
     fill(sqlite)
     archive(sqlite, [active("old.it", "oil")])
-    return report(sqlite, by=BREAKDOWNS)
+    return report(sqlite, by=tuple(name for name, dimension in DIMENSIONS.items() if dimension.breakdown))
 
 
 def sheet(written, separator=","):

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from scipy.optimize import linprog
 
 from registry.reports.suppression import hidden_cells, pooled
-from support.stores import active, audit, many, printed, report, run_night
+from support.stores import active, audit, many, other, printed, report, run_night
 
 COUNTS = st.sampled_from([0, 0, 1, 2, 4, 5, 6, 9, 40])
 TABLES = st.integers(1, 5).flatmap(lambda n: st.lists(st.lists(COUNTS, min_size=n, max_size=n), min_size=1, max_size=5))
@@ -78,6 +78,19 @@ def test_a_breakdown_hides_the_same_cells_whichever_category_is_asked_for(sqlite
     assert {column["id"]: column["count"] for column in made["breakdowns"][0]["columns"]}["oil"] is None
     for file_format in ("text", "json", "csv", "html"):
         assert "Molise" not in printed(made, file_format)
+
+
+def test_small_counts_of_a_status_are_hidden_and_a_group_with_no_site_stays(sqlite):
+    def parked(count, region):
+        return [other(f"p{number}{region.lower()}.it", "blank", region=region) for number in range(count)]
+
+    sites = [*many(6, "l", region="Lazio"), *many(7, "u", region="Umbria")]
+    run_night(sqlite, [*sites, *parked(2, "Lazio"), *parked(6, "Umbria"), *parked(20, "Molise")])
+    [table] = report(sqlite, by=("region",), min_group=5)["breakdowns"]
+    found = {
+        row["group"]: (row["names"], row["statuses"]["parked"]) for row in table["rows"] if row["group"] != "Unknown"
+    }
+    assert found == {"Umbria": (None, None), "Lazio": (None, None), "Molise": (20, 20)}
 
 
 def test_earlier_nights_and_audits_give_no_small_count(sqlite):
