@@ -80,6 +80,17 @@ def make_batch(store: Store, request: BatchRequest, *, by: str, at: str) -> int:
     return batch
 
 
+def add_batch_of(store: Store, queue: str, taxonomy: str, domains: Sequence[str], *, by: str, at: str) -> int:
+    """Make a batch of these names, less those that wait in another batch of the taxonomy."""
+    with reviewing(store) as connection:
+        taken = batches.waiting_domains(connection, taxonomy)
+        if not (free := [domain for domain in domains if domain not in taken]):
+            raise InputError("no site is waiting that is not in a batch already")
+        batch = batches.add_batch(connection, queue, taxonomy, _title(taxonomy, queue.capitalize()), by=by, at=at)
+        batches.add_items(connection, batch, free)
+    return batch
+
+
 def audit_taxonomy(connection: Connection, audit: int) -> str:
     for found in list_audits(connection):
         if found.id == audit:

@@ -32,6 +32,7 @@ class PackedRecord(msgspec.Struct, frozen=True, array_like=True):
     site: bytes | None = None
     answers: tuple[PackedAnswer, ...] = ()
     terms: bytes | None = None  # For the search index. It comes with `site`.
+    profile: bytes | None = None  # For topics.
 
 
 def pack_answer(taxonomy: str, answer: Mapping[str, Any]) -> PackedAnswer:

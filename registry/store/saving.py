@@ -12,6 +12,7 @@ from registry.core.record import ARCHIVE
 from registry.store.answers import delete_answers, save_answers
 from registry.store.database import insert_into, upsert
 from registry.store.packing import PackedRecord
+from registry.store.profiles import save_profiles
 from registry.store.search_index import save_terms
 from registry.store.tables.nights import nights
 from registry.store.tables.records import details, erased, history, records, sites
@@ -50,6 +51,7 @@ def save_details(connection: Connection, findings: Sequence[PackedRecord]) -> No
     upsert(connection, details, [{"domain": f.row["domain"], "packed": f.details} for f in findings if f.details])
     if bare := [f.row["domain"] for f in findings if not f.details]:
         connection.execute(delete(details).where(details.c.domain.in_(bare)))
+    save_profiles(connection, {f.row["domain"]: f.profile for f in findings})
     save_answers(connection, [(f.row["domain"], answer) for f in findings for answer in f.answers])
     delete_answers(connection, [f.row["domain"] for f in findings if f.row["status"] != Status.ACTIVE])
 

@@ -9,12 +9,11 @@ import msgspec
 from sqlalchemy import Connection, delete, select
 
 from classify.taxonomy import NACE, Category, DecisionRule, Taxonomy, load_taxonomies
+from classify.topics import NO, YES
 from crawler.core.errors import InputError
 from registry.store.answers import delete_taxonomy_answers
 from registry.store.database import upsert
 from registry.store.tables.taxonomies import classifier_inputs, own_taxonomies, topics
-
-YES, NO = "yes", "no"
 
 
 @dataclass(frozen=True)

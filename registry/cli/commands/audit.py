@@ -8,7 +8,9 @@ from classify.taxonomy import DEFAULT_TAXONOMY
 from crawler.core.clock import stamp
 from crawler.core.errors import InputError
 from registry.cli.commands.export import separator_option
+from registry.cli.commands.labels import warn_of_names
 from registry.cli.options import (
+    FILE,
     POSITIVE,
     Command,
     db_option,
@@ -149,3 +151,42 @@ def items(number: int, db: str, output: Path | None, separator: str) -> None:
         sheet = SheetWriter(file, separator)
         for row in (AuditItem.__struct_fields__, *map(msgspec.structs.astuple, found)):
             sheet.write(row)
+
+
+@command.command("import")
+@click.argument("number", type=click.IntRange(1, 10**9))
+@click.argument("file", type=FILE)
+@db_option
+@click.option("--labelled-by", default="import", show_default=True, help="For the rows that name nobody.")
+@click.option("--replace", is_flag=True, help="Replace answers that differ.")
+@dictionaries_option
+def import_(number: int, file: Path, db: str, labelled_by: str, replace: bool, dictionaries: Path | None) -> None:
+    """Read an audit's answers from CSV or XLSX: the columns domain and answer, and optionally sector.
+
+    The file of `audit items`, filled in, will do. A file with a bad row changes nothing.
+
+    \b
+    Example:
+      tld-census audit import 1 audit.csv --db census.db
+    """
+    from registry.review.answers import load_choices
+    from registry.review.batches import AUDIT, audit_taxonomy
+    from registry.review.importing import import_audit_answers
+    from registry.review.label_files import read_label_file
+    from registry.store import Store
+    from registry.store.audits import read_audit_items
+
+    with Store.open(db) as store:
+        with store.read() as connection:
+            choices = load_choices(connection, audit_taxonomy(connection, number), dictionaries)
+        given = read_label_file(file, choices, by=labelled_by, at=stamp(time.time()), source=AUDIT)
+        done = import_audit_answers(store, number, given, replace=replace)
+        with store.read() as connection:
+            left = sum(item.answer is None for item in read_audit_items(connection, number))
+    if len(done.unknown) == len(given):
+        raise InputError(f"{file}: none of its names is in audit {number}, such as {done.unknown[0]}")
+    click.echo(
+        f"Answered {len(done.labelled):,} names; {len(done.same):,} had that answer, and {left:,} have none yet."
+    )
+    warn_of_names("left with another answer, which --replace would replace", done.kept)
+    warn_of_names("not in this audit's sample, and left out", done.unknown)

@@ -10,6 +10,7 @@ from registry.cli.options import db_option
 log = logging.getLogger(__name__)
 
 LOG_SECONDS = 10.0
+LOG_SITES = 10_000
 
 
 @click.command("index")
@@ -25,10 +26,17 @@ def command(db: str) -> None:
     """
     from registry.search.indexing import index_sites
     from registry.store import Store
+    from registry.topics.profiles import backfill_profiles
 
     with Store.open(db) as store:
         added, total = _follow(index_sites(store))
+        backfill_profiles(store, _log_profiles)
     click.echo(f"Indexed {added:,} sites. All {total:,} stored sites can be searched.")
+
+
+def _log_profiles(done: int) -> None:
+    if done % LOG_SITES == 0:
+        log.info("%s sites read for topics", f"{done:,}")
 
 
 def _follow(steps: Iterable[tuple[int, int]]) -> tuple[int, int]:

@@ -76,8 +76,12 @@ def import_(file: Path, db: str, taxonomy: str, labelled_by: str, replace: bool,
         "with no site in sight, so their labels do not count yet": done.without_site,
         "found parked, and now counted as active by their labels": done.unparked,
     }.items():
-        if names:
-            warn(f"{words}: {len(names):,} ({', '.join(names[:5])}{', ...' * (len(names) > 5)})")
+        warn_of_names(words, names)
+
+
+def warn_of_names(words: str, names: list[str]) -> None:
+    if names:
+        warn(f"{words}: {len(names):,} ({', '.join(names[:5])}{', ...' * (len(names) > 5)})")
 
 
 @command.command("withdraw")

@@ -20,6 +20,7 @@ from registry.engine.pipeline import live_pipeline, open_file_limit, run, warn_w
 from registry.engine.pool import Workers
 from registry.engine.provenance import note_inputs
 from registry.store import Store
+from registry.store.topics import list_topics
 
 log = logging.getLogger(__name__)
 
@@ -59,12 +60,23 @@ def crawl(
             closing(NightProgress()) as progress,
         ):
             row = run(runner(writer, workers, settings, progress.show))
+        if row.finished_at:
+            _update_topics(store, stamp(clock()))
     if row.finished_at:
         ending = "is complete" if row.ending == "complete" else "met its deadline"
         log.info(
             "night %d %s: %s of %s done; %s", row.id, ending, f"{row.done:,}", f"{row.names:,}", status_counts(row)
         )
     return row
+
+
+def _update_topics(store: Store, at: str) -> None:
+    with store.read() as connection:
+        has_topics = bool(list_topics(connection))
+    if has_topics:
+        from registry.topics.applying import update_topics  # Only a store with topics pays for SciPy.
+
+        update_topics(store, at=at)
 
 
 def within_file_limit(settings: NightSettings) -> NightSettings:

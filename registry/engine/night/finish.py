@@ -16,6 +16,7 @@ from registry.engine.night.work import REPLIES, UNRESOLVED, Job, WorkState
 from registry.review.recheck import recheck_labels
 from registry.store import search_index
 from registry.store.packing import PackedRecord
+from registry.store.profiles import expire_profiles
 from registry.store.tables.nights import nights, work
 from registry.store.tables.records import sites
 
@@ -29,8 +30,9 @@ def finish_night(connection: Connection, writer: BatchWriter, ending: str, count
     _settle_deferred(connection, writer, troubles)
     if "resolver" not in troubles:  # A filter's own page in place of a site must not cost that site its label.
         recheck_labels(connection)
-    expired = sites.c.stored_at < stamp(max(0, writer.clock() - writer.settings.keep_text_days * DAY))
-    if connection.execute(delete(sites).where(expired)).rowcount:
+    oldest = stamp(max(0, writer.clock() - writer.settings.keep_text_days * DAY))
+    expire_profiles(connection, oldest)
+    if connection.execute(delete(sites).where(sites.c.stored_at < oldest)).rowcount:
         search_index.compact(connection)
     connection.execute(
         update(nights)

@@ -1,6 +1,6 @@
 """The taxonomies that a store knows, and the machine's answers in them."""
 
-from sqlalchemy import Boolean, Column, Float, Index, Integer, LargeBinary, Table, Text
+from sqlalchemy import BigInteger, Boolean, Column, Float, Index, Integer, LargeBinary, Table, Text
 
 from registry.store.tables import OF_REGISTRATION, Name, metadata
 
@@ -71,4 +71,24 @@ topics = Table(
     Column("model", LargeBinary),  # The one that was last applied, which later nights use. Null until then.
     Column("applied_at", Text),  # Text that was stored from this time on has yet to be answered.
     Column("applied_labels", Integer),  # How many labels that model learnt from.
+)
+
+# Labels that came with a topic from another store.
+topic_examples = Table(
+    "topic_examples",
+    metadata,
+    Column("domain", Name, primary_key=True),
+    Column("taxonomy", Name, primary_key=True),
+    Column("label", Text, nullable=False),
+    Column("profile", LargeBinary, nullable=False),
+)
+
+# Each active site's heaviest lemmas: see classify.profiles. A row lasts as long as the site's stored text.
+profiles = Table(
+    "profiles",
+    metadata,
+    Column("domain", Name, primary_key=True),
+    Column("shuffle", BigInteger, nullable=False, index=True),  # A hash of the name, for a fixed random sample.
+    Column("packed", LargeBinary, nullable=False),
+    info=OF_REGISTRATION,
 )

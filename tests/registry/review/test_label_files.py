@@ -1,14 +1,17 @@
+import csv
+
 import pytest
 
 from crawler.core.errors import InputError
 from registry.review.answers import Choices
 from registry.review.label_files import read_label_file
 from registry.store import Store
+from registry.store.audits import read_audit_items
 from registry.store.labels import past_labels
 from support.classifying import write
 from support.commands import invoke
 from support.reviewing import Desk, choices, disputed
-from support.stores import other, run_night
+from support.stores import audit, other, run_night
 
 SITES = [disputed("a.it"), disputed("alias.it", redirects_to="a.it"), disputed("b.it"), disputed("xn--caff-8oa.it")]
 
@@ -100,3 +103,28 @@ def test_an_analysts_category_gets_a_free_key_and_moves_no_other(tmp_path):
     keys = {choice.id: choice.key for choice in own.labels.values()}
     assert keys == {choice.id: choice.key for choice in choices().labels.values()} | {"truffles": "e"}
     assert len({*keys.values(), *"sutlj12"}) == len(keys) + 7
+
+
+def test_an_audits_answers_come_from_its_own_sheet_filled_in(desk, tmp_path):
+    run_night(desk.store, [disputed(f"{name}.it") for name in "abcd"])
+    number, db = audit(desk.store, lambda _: None), ("--db", desk.store.name)
+    batch = desk.batch(audit=number)
+    by_hand = desk.label_next(batch, "anna", "dairy")
+    rows = list(csv.DictReader(invoke("audit", "items", number, *db).removeprefix("\ufeff").splitlines()))
+    said = dict(zip((row["domain"] for row in rows), ("wine", "Wine", "cannot tell", ""), strict=True))
+    assert next(iter(said)) == by_hand
+    with (sheet := tmp_path / "audit.csv").open("w") as file:
+        writer = csv.DictWriter(file, rows[0], delimiter=";")
+        writer.writeheader()
+        writer.writerows(
+            [*(row | {"answer": said[row["domain"]]} for row in rows), {"domain": "x.it", "answer": "oil"}]
+        )
+
+    def answers():
+        return [item.answer for item in desk.read(read_audit_items, number)]
+
+    assert "Answered 2 names; 0 had that answer, and 1 have none" in invoke("audit", "import", number, sheet, *db)
+    assert (answers(), desk.progress(batch)) == (["dairy", "wine", "cannot-tell", None], (1, 0, 3))
+    assert [desk.said(name) for name in said] == [("dairy", "anna"), ("wine", "import"), None, None]
+    invoke("audit", "import", number, sheet, "--replace", *db)
+    assert answers()[0] == desk.record(by_hand).category == "wine"
