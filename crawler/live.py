@@ -1,7 +1,7 @@
 """The crawler of the live web. One process has one, and all its visits share it."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Self
@@ -122,10 +122,12 @@ class LiveCrawler:
         previous: Validators | None = None,
         deep: bool = False,
         on_crawl_delay: Callable[[], None] | None = None,
+        robots_overdue: Collection[str] = (),
     ) -> Site:
         """Nothing that a site does makes this raise. `start_url` is tried in place of the domain's home URLs.
 
         `on_crawl_delay` hears that the visit will mostly wait, so that its address has room for another.
+        `robots_overdue` are the origins whose robots.txt has answered 5xx for so long that it counts as absent.
         """
         start = start_url and resolve(start_url, start_url)
         if start_url and not start:
@@ -139,8 +141,10 @@ class LiveCrawler:
         async def attempt(resolution: Resolution) -> Site:
             if not literal:
                 downloader.know(resolution)
-            web = RobotsMiddleware(downloader, self._rules.platforms, self._origin_turns, on_crawl_delay)
-            return await visit(
+            web = RobotsMiddleware(
+                downloader, self._rules.platforms, self._origin_turns, on_crawl_delay, robots_overdue
+            )
+            site = await visit(
                 domain,
                 web,
                 self._read,
@@ -154,6 +158,7 @@ class LiveCrawler:
                 sitemaps=web.sitemaps,
                 render=partial(self._browser.render, web=web, kept={}, deep=deep) if self._browser else None,
             )
+            return replace(site, robots_answers=web.answers)
 
         try:
             site = await attempt(resolution)

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from weakref import WeakValueDictionary
 
 from crawler.core.status import Reason
@@ -23,7 +23,7 @@ class OriginTurn(asyncio.Lock):
 
 
 class RobotsMiddleware:
-    """For one visit."""
+    """Wraps the `Web` of one visit, and refuses the requests that robots.txt forbids."""
 
     def __init__(
         self,
@@ -31,7 +31,11 @@ class RobotsMiddleware:
         platforms: Platforms,
         turns: WeakValueDictionary[str, OriginTurn],
         on_delay: Callable[[], None] | None = None,
+        overdue: Collection[str] = (),
     ) -> None:
+        """For an `overdue` origin, whose robots.txt has long answered 5xx, one more such answer means no rules."""
+        self.answers: dict[str, bool] = {}  # Each origin whose robots.txt answered, and whether with a server error.
+        self._overdue = overdue
         self._on_delay = on_delay
         self._web, self._platforms, self._shared_turns = web, platforms, turns
         self._robots: dict[str, Robots | Reason] = {}
@@ -58,7 +62,7 @@ class RobotsMiddleware:
             turn.last_end = time.monotonic()  # robots.txt was a request too.
             if self._on_delay and len(self._turns) == 1:
                 self._on_delay()
-        # The wait is outside the gate, so that the address's other sites go on.
+        # The wait is outside the throttle, so that the address's other sites go on.
         async with turn:
             await asyncio.sleep(turn.last_end + robots.crawl_delay - time.monotonic())
             try:
@@ -78,10 +82,11 @@ class RobotsMiddleware:
             response = await self._web.fetch(Request(url))
             if isinstance(response, Reason):
                 return _beyond_redirect(response) if hop else response
+            self.answers[origin] = response.status >= 500
             if response.status == 429:
                 return Reason.RATE_LIMITED
             if response.status >= 500:
-                return Reason.ROBOTS_UNAVAILABLE
+                return _NO_RULES if origin in self._overdue else Reason.ROBOTS_UNAVAILABLE
             if response.status < 300:
                 return (
                     Reason.ROBOTS_UNAVAILABLE

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import msgspec
@@ -17,6 +17,7 @@ from registry.engine.analysis import describe
 from registry.engine.night.work import Job, WorkState
 from registry.store import saving
 from registry.store.packing import PackedRecord, hosting_columns, pack, pack_validators
+from registry.store.robots import save_robots_answers
 from registry.store.tables.nights import nights, work
 
 MAX_TRIES = 3
@@ -33,6 +34,7 @@ class Outcome:
     unchanged: bool = False
     reclassified: PackedRecord | None = None  # Tonight's model on the stored text.
     final: bool = False  # No further try, whatever the reason.
+    robots_answers: dict[str, bool] = field(default_factory=dict)  # As in `Site`.
 
     @property
     def reason(self) -> Reason:
@@ -59,6 +61,7 @@ def save_outcomes(
         return
     outcomes = _without_erased_targets(connection, outcomes)
     at = stamp(now)
+    save_robots_answers(connection, {outcome.job.domain: outcome.robots_answers for outcome in outcomes}, at)
     if reclassified := [outcome.reclassified for outcome in outcomes if outcome.reclassified]:
         saving.save_reclassified(connection, reclassified, night=night, at=at)
     settled = [outcome for outcome in outcomes if _is_settled(outcome)]

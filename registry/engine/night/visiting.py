@@ -58,7 +58,11 @@ async def _do_job(pipeline: Pipeline, job: Job, on_crawl_delay: Callable[[], Non
     resolution = _resolutions.decode(job.resolution) if job.resolution else None
     try:
         site = await pipeline.crawler.visit(
-            job.domain, resolution=resolution, previous=previous, on_crawl_delay=on_crawl_delay
+            job.domain,
+            resolution=resolution,
+            previous=previous,
+            on_crawl_delay=on_crawl_delay,
+            robots_overdue=job.robots_overdue,
         )
         finding = unchanged_finding(job, site) if site.unchanged else await pipeline.workers.analyse(site)
     except CensusError:
@@ -67,4 +71,4 @@ async def _do_job(pipeline: Pipeline, job: Job, on_crawl_delay: Callable[[], Non
         # A fault of ours that one site brings out must not end the night. The night's verdict counts these.
         log.exception("%s was set aside after a fault in tld-census", job.domain)
         return unvisited(job, Reason.SET_ASIDE)
-    return Outcome(job, finding, site.unchanged, reclassified)
+    return Outcome(job, finding, site.unchanged, reclassified, robots_answers=site.robots_answers)

@@ -10,6 +10,7 @@ from sqlalchemy import Connection, and_, bindparam, func, or_, select, update
 from crawler.core.clock import DAY, seconds_of
 from crawler.core.status import Reason, Status
 from registry.core.record import NIGHT
+from registry.store.robots import overdue_origins
 from registry.store.tables.nights import nights, work
 from registry.store.tables.records import records, sites
 
@@ -38,6 +39,7 @@ class Job(msgspec.Struct, frozen=True):
     resolution: bytes | None = None
     validators: str | None = None  # Set where an unchanged home page may stand for the site.
     outdated_site: bytes | None = None  # The stored Site, where another model or dictionary made its record.
+    robots_overdue: tuple[str, ...] = ()  # Origins whose robots.txt has failed for so long that it counts as absent.
 
 
 _next_up = (
@@ -90,12 +92,13 @@ def read_jobs(
         .select_from(work.join(records, records.c.domain == work.c.domain).outerjoin(sites, outdated))
         .where(work.c.domain.in_(domains))
     )
-    jobs = []
+    jobs, overdue = [], overdue_origins(connection, domains, now)
     for row in sorted(connection.execute(query), key=lambda row: row.rank):
         if row.state == WorkState.TAKEN:
             usable = row.active and (row.version == version or row.packed) and not _is_due(row, reread_days, now)
+            validators = row.validators if usable else None
             jobs.append(
-                Job(row.domain, row.tries, row.address, row.resolution, row.validators if usable else None, row.packed)
+                Job(row.domain, row.tries, row.address, row.resolution, validators, row.packed, overdue[row.domain])
             )
     return jobs
 
