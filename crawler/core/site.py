@@ -118,6 +118,7 @@ class Site(Struct, frozen=True, omit_defaults=True, gc=False):
     redirects: dict[str, str] = {}  # A URL asked for, to the URL of the page that it turned out to be.
     validators: Validators | None = None
     robots_answers: dict[str, bool] = {}  # Each origin whose robots.txt answered, and whether with a server error.
+    partial: bool = False  # The visit read less than it wanted to.
     unchanged: bool = False  # The home page matched last night's validators, so nothing more was read.
 
     @property

@@ -67,6 +67,7 @@ async def visit(
         if moved and result.page
         else site_crawl.redirects,
         validators=result.validators if reason is Reason.READ else None,
+        partial=reason is Reason.READ and not unchanged and site_crawl.is_cut_short,
         unchanged=unchanged,
     )
 

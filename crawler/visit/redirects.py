@@ -17,6 +17,7 @@ MAX_REDIRECTS = 20  # From one URL, as in browsers, counting refreshes and scrip
 REQUESTS_A_PAGE = 3
 SPARE_REQUESTS = 30
 THIN_WORDS = 50
+_OUTAGES = (429, 502, 503, 504)
 _LONG_BODY_BYTES = 1 << 20
 _RELOAD = re.compile(rb"http-equiv ?= ?[\"']?refresh|location\.reload", re.IGNORECASE)
 
@@ -50,6 +51,7 @@ class RedirectFollower:
         self.previous = previous
         self.requests_left = SPARE_REQUESTS + REQUESTS_A_PAGE * max_pages
         self.pages_read = 0
+        self.outages = 0  # Requests that failed in a way that passes.
         self.certificates: dict[str, str | None] = {}  # By URL.
         self._results: dict[str, FetchResult] = {}
 
@@ -57,7 +59,9 @@ class RedirectFollower:
         if self.requests_left <= 0:
             return Reason.BAD_REDIRECT
         self.requests_left -= 1
-        return await self._web.fetch(Request(url, headers))
+        response = await self._web.fetch(Request(url, headers))
+        self.outages += response.is_transient if isinstance(response, Reason) else response.status in _OUTAGES
+        return response
 
     async def follow(self, url: str, url_filter: UrlFilter, read_errors: bool = False) -> FetchResult:
         """Follow HTTP redirects, refreshes and script redirects from `url`, as far as `url_filter` allows.

@@ -1,5 +1,6 @@
 """Read a site's other pages, once its home page is found."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -19,9 +20,11 @@ LITTLE_TEXT = 60  # Words. A whole site with fewer has its outside links read.
 MAX_OUTSIDE_PAGES = 2
 REFUSALS_A_PAGE = 20  # Links that may turn out to be closed to us, for each page of the visit.
 MAX_FAILURES = 2  # In a row, of a server in trouble. A deep visit bears five times as many.
+FEW_REFUSALS = 3  # One closed page is a private area. This many, or as many as were read, are a block.
 _NO_PAGE = (Reason.ERROR_PAGE, Reason.BOT_WALL, Reason.DEFAULT_PAGE, Reason.SUSPENDED, Reason.DIRECTORY_LISTING)
 _FREE = (Reason.ROBOTS, Reason.OPTED_OUT, Reason.OUTSIDE_NETWORKS, Reason.NOT_ARCHIVED)  # These cost no request.
 _FAILURES = (Reason.TIMEOUT, Reason.RATE_LIMITED, Reason.BLOCKED, Reason.BOT_WALL, Reason.UNREADABLE)
+_REFUSALS = (Reason.ERROR_PAGE, Reason.BOT_WALL, Reason.SUSPENDED, Reason.UNREADABLE)
 
 
 class SiteCrawl:
@@ -45,19 +48,33 @@ class SiteCrawl:
         self._misses_left = 2 * max_pages + 20 if deep else max_pages
         self._refusals_left = REFUSALS_A_PAGE * max_pages
         self._failures = 0
+        self._interrupted = False
+        self._refused = 0
+        self._copies: Counter[str] = Counter()  # How often each inner page's text came again under another URL.
         self.pages: list[Page] = []
         self.redirects: dict[str, str] = {}
         self.sitemap_urls: list[str] = []
+
+    @property
+    def is_cut_short(self) -> bool:
+        """Whether pages are missing that a visit at another time might read."""
+        if len(self.pages) >= self._max_pages:
+            return False
+        notices = max(self._copies.values(), default=0)
+        blocked = self._refused >= min(FEW_REFUSALS, max(2, len(self.pages)))
+        return self._interrupted or blocked or (notices >= FEW_REFUSALS and notices > len(self.pages))
 
     async def run(self, first: Sequence[Page], declared_sitemaps: Sequence[str]) -> None:
         for page in first[: self._max_pages]:
             self._keep(page)
         if self._pages_left() and (self._deep or self._has_few_links()):
+            outages = self._follower.outages
             await self._read_menu_scripts(first[0])
             limits = (50, 50_000) if self._deep else (4, 500)
             self.sitemap_urls = await read_sitemaps(
                 self._follower, self._scope, first[0].url, declared_sitemaps, *limits
             )
+            self._interrupted = self._follower.outages > outages
             if isinstance(self._frontier, SitemapFrontier):
                 self._frontier.offer(self.sitemap_urls)
         while self._pages_left() > self._wants_contact() and (url := self._frontier.next_url()):
@@ -123,6 +140,8 @@ class SiteCrawl:
             result = await self._follower.follow(url, self._stay_inside)
         if result.reason is Reason.RETRY_AFTER:
             self._misses_left = 0
+        self._interrupted |= result.reason.is_transient or result.reason in (Reason.RETRY_AFTER, Reason.BLOCKED)
+        self._refused += result.reason in _REFUSALS
         if result.page is None or (result.reason in _NO_PAGE and not self._deep):
             if result.reason in _FREE:
                 self._follower.requests_left += 1
@@ -135,6 +154,8 @@ class SiteCrawl:
         original = result.url if result.url in self._urls else None
         if not self._deep and not result.page.frames:  # A deep visit learns a site's URL rules from its duplicates.
             original = original or self._by_digest.get(result.page.digest)
+            if original and result.url not in self._urls and result.page.digest != self.pages[0].digest:
+                self._copies[result.page.digest] += 1
         if url != (original or result.url):
             self.redirects[url] = original or result.url
         if original is None:

@@ -30,6 +30,7 @@ class Record:
     language: str | None = None
     redirects_to: str | None = None
     pages: Annotated[tuple[str, ...], Kept.DETAILS] = ()
+    partial: bool | None = None
     category: str | None = None
     secondary: str | None = None
     sector: str | None = None
@@ -47,6 +48,15 @@ class Record:
     addresses: tuple[str, ...] = ()
     name_servers: tuple[str, ...] = ()
     certificate: str | None = None
+    mail: Annotated[bool | None, Kept.WHEN_SAVED] = None
+    spf: Annotated[bool | None, Kept.WHEN_SAVED] = None
+    dmarc: Annotated[str | None, Kept.WHEN_SAVED] = None
+    dnssec: Annotated[bool | None, Kept.WHEN_SAVED] = None
+    ipv6: Annotated[bool | None, Kept.WHEN_SAVED] = None
+    dns_read_at: Annotated[str | None, Kept.WHEN_SAVED] = None
+    asn: Annotated[int | None, Kept.WHEN_SAVED] = None
+    network_name: Annotated[str | None, Kept.WHEN_SAVED] = None
+    network_country: Annotated[str | None, Kept.WHEN_SAVED] = None
     generator: str | None = None
     cms: str | None = None
     shop: bool | None = None

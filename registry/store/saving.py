@@ -90,7 +90,10 @@ def save_changes(
 
 def read_before(connection: Connection, domains: Sequence[str]) -> dict[str, Mapping[Any, Any]]:
     """What saving needs to know of the records that it may replace. It locks them."""
-    names = ("domain", "source", "night", "seen_at", "unseen_nights", "unseen_reason", *TRACKED)
+    names = (
+        *("domain", "source", "night", "seen_at", "unseen_nights", "unseen_reason", "doubt_nights", *TRACKED),
+        *("partial", "pages_read", "words", "digest", "title", "redirects_to", "addresses"),
+    )
     query = select(*(records.c[name] for name in names)).where(records.c.domain.in_(domains))
     rows = connection.execute(query.order_by(records.c.domain).with_for_update()).mappings()
     return {row["domain"]: row for row in rows}

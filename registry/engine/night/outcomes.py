@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import msgspec
@@ -15,8 +15,10 @@ from registry.core.record import NIGHT
 from registry.core.settings import NightSettings
 from registry.engine.analysis import describe
 from registry.engine.night.work import Job, WorkState
+from registry.review.recheck import SAME_SITE, likeness
 from registry.store import saving
-from registry.store.packing import PackedRecord, hosting_columns, pack, pack_validators
+from registry.store.packing import PackedRecord, hosting_columns, pack, pack_validators, unpack_site
+from registry.store.records import read_site
 from registry.store.robots import save_robots_answers
 from registry.store.tables.nights import nights, work
 
@@ -24,6 +26,7 @@ MAX_TRIES = 3
 DENIALS = (Reason.NO_SUCH_NAME, Reason.NO_ADDRESS)
 DNS_FAULTS = (Reason.DNS_FAILURE, Reason.DNS_TIMEOUT)
 _OUR_RESOLVERS = (*DNS_FAULTS, Reason.OUTSIDE_NETWORKS)  # A filter may answer 0.0.0.0.
+_HOSTING = ("address", "addresses", "name_servers", "certificate")
 ANSWERED = (Status.ACTIVE, Status.PARKED)
 
 
@@ -39,6 +42,10 @@ class Outcome:
     @property
     def reason(self) -> Reason:
         return Reason.READ if self.unchanged else Reason(self.finding.row["reason"])
+
+    @property
+    def is_partial(self) -> bool:
+        return bool(self.finding.row.get("partial"))
 
 
 def unchanged_finding(job: Job, site: Site) -> PackedRecord:
@@ -72,6 +79,11 @@ def save_outcomes(
         if outcome.reason is Reason.REFUSED or (outcome.reason in DENIALS and outcome.job.domain in had_site)
     }
     due = [outcome for outcome in settled if outcome.job.domain not in deferred]
+    deferred |= {
+        outcome.job.domain: msgspec.msgpack.encode(outcome.finding)
+        for outcome in outcomes
+        if outcome.is_partial and not _is_settled(outcome)
+    }
     excused = _OUR_RESOLVERS if settings.unseen_nights > 1 and _resolver_has_failed(connection, night) else ()
     save_records(connection, due, night, settings.unseen_nights, at, excused)
     rows = [
@@ -106,15 +118,47 @@ def _resolver_has_failed(connection: Connection, night: int) -> bool:
 
 
 def _is_settled(outcome: Outcome) -> bool:
-    return outcome.final or not outcome.reason.is_transient or outcome.job.tries + 1 >= MAX_TRIES
+    may_improve = outcome.reason.is_transient or outcome.is_partial
+    return outcome.final or not may_improve or outcome.job.tries + 1 >= MAX_TRIES
+
+
+def _best_try(outcome: Outcome, earlier: bytes | None) -> Outcome:
+    """A partial read earlier tonight is kept until a later try reads more."""
+    if earlier is None or outcome.unchanged or outcome.reason is Reason.OPTED_OUT:
+        return outcome
+    kept, pages = msgspec.msgpack.decode(earlier, type=PackedRecord), outcome.finding.row["pages_read"]
+    is_better = pages >= kept.row["pages_read"] if outcome.is_partial else pages > 0
+    return outcome if is_better else replace(outcome, finding=kept)
+
+
+def is_same_site(connection: Connection, old: Mapping[str, Any], new: PackedRecord) -> bool:
+    """Compare tonight's text with the stored text, or the titles where that has expired."""
+    if old["digest"] == new.row["digest"]:
+        return True
+    if new.site and (stored := read_site(connection, old["domain"])):
+        return likeness(stored, unpack_site(new.site)) >= SAME_SITE
+    return bool(old["title"] == new.row["title"])
+
+
+def _is_fuller(connection: Connection, old: Mapping[str, Any], new: PackedRecord) -> bool:
+    if old["source"] != NIGHT or old["status"] != Status.ACTIVE:
+        return False
+    pages, new_pages = old["pages_read"] or 0, new.row["pages_read"]
+    has_more = pages > new_pages or (pages == new_pages and not old["partial"] and old["words"] >= new.row["words"])
+    return has_more and is_same_site(connection, old, new)
 
 
 def _not_yet_stored(connection: Connection, outcomes: Sequence[Outcome]) -> tuple[list[Outcome], set[str]]:
     """Those outcomes, and which of their domains had a site before tonight."""
     by_try = {(outcome.job.domain, outcome.job.tries): outcome for outcome in outcomes}
-    query = select(*work.c["domain", "tries", "state", "was"]).where(work.c.domain.in_([key[0] for key in by_try]))
+    columns = work.c["domain", "tries", "state", "was", "deferred"]
+    query = select(*columns).where(work.c.domain.in_([key[0] for key in by_try]))
     rows = connection.execute(query.order_by(work.c.domain).with_for_update()).all()
-    new = [by_try[key] for row in rows if row.state != WorkState.DONE and (key := (row.domain, row.tries)) in by_try]
+    new = [
+        _best_try(by_try[key], row.deferred)
+        for row in rows
+        if row.state != WorkState.DONE and (key := (row.domain, row.tries)) in by_try
+    ]
     return new, {row.domain for row in rows if row.was in ANSWERED}
 
 
@@ -149,12 +193,16 @@ def save_records(
     """
     before = saving.read_before(connection, [outcome.job.domain for outcome in outcomes])
     seen = {"night": night, "seen_at": at, "unseen_nights": 0, "unseen_reason": None}
-    unchanged, standing, replaced = [], [], []
+    unchanged, fuller, standing, replaced = [], [], [], []
     findings: list[PackedRecord] = []
     for outcome in outcomes:
         row, old = outcome.finding.row, before[outcome.job.domain]
         if outcome.unchanged:
             unchanged.append({**row, **seen})
+            continue
+        if outcome.is_partial and _is_fuller(connection, old, outcome.finding):
+            # Without validators the next visit reads the site in full.
+            fuller.append({"domain": row["domain"], **{k: row[k] for k in _HOSTING}, **seen, "validators": None})
             continue
         times: dict[str, Any] = {**seen, "read_at": at}
         if outcome.reason.status is Status.UNSEEN:
@@ -167,7 +215,7 @@ def save_records(
             times.update(seen_at=old["seen_at"] if from_night else None, read_at=None)
         replaced.append({**row, **times, "source": NIGHT})
         findings.append(outcome.finding)
-    for rows in (unchanged, standing, replaced):
+    for rows in (unchanged, fuller, standing, replaced):
         saving.update_records(connection, rows)
     saving.save_details(connection, findings)
     saving.save_sites(connection, findings, at)

@@ -89,6 +89,7 @@ def read_jobs(
     query = (
         select(work, is_active.label("active"), sites.c.packed)
         .add_columns(records.c.validators, records.c.version, records.c.read_at, records.c.shuffle)
+        .add_columns(records.c.partial)
         .select_from(work.join(records, records.c.domain == work.c.domain).outerjoin(sites, outdated))
         .where(work.c.domain.in_(domains))
     )
@@ -96,7 +97,7 @@ def read_jobs(
     for row in sorted(connection.execute(query), key=lambda row: row.rank):
         if row.state == WorkState.TAKEN:
             usable = row.active and (row.version == version or row.packed) and not _is_due(row, reread_days, now)
-            validators = row.validators if usable else None
+            validators = row.validators if usable and not row.partial else None
             jobs.append(
                 Job(row.domain, row.tries, row.address, row.resolution, validators, row.packed, overdue[row.domain])
             )

@@ -31,16 +31,17 @@ work = Table(
     "work",
     metadata,
     Column("domain", Name, primary_key=True),
-    Column("state", Integer, nullable=False),  # A registry.engine.night.work.State.
+    Column("state", Integer, nullable=False),  # A WorkState.
     Column("rank", BigInteger, nullable=False),  # Oldest record first, and otherwise in seeded random order.
     Column("was", Text),  # The record's status before tonight. Null if no night has tried it.
+    Column("last_reason", Text),  # Of the last try before tonight, even if an older record stood.
     Column("address", Name, nullable=False),  # Empty until it is resolved.
     Column("resolution", LargeBinary),
     Column("not_before", Float),
     Column("tries", Integer, nullable=False, server_default="0"),
     Column("deliveries", Integer, nullable=False, server_default="0"),  # To other machines, without an answer.
     Column("reason", Text),  # Of the last try.
-    Column("deferred", LargeBinary),  # A "nothing there" that waits for the night's verdict: a Finding.
+    Column("deferred", LargeBinary),  # A PackedRecord that waits for a further try, or for the night's verdict.
     Index(None, "state", "address", "rank"),
     sqlite_with_rowid=False,
 )

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import Boolean, Column, Float, Index, Integer, LargeBinary, Table, Text
+from sqlalchemy import BigInteger, Boolean, Column, Float, Index, Integer, LargeBinary, Table, Text
 
 from classify.taxonomy import DEFAULT_TAXONOMY
 from registry.core.record import FIELD_TYPES, Kept, fields_kept
@@ -15,6 +15,7 @@ _WITH_CONSTRAINTS: tuple[Column[Any], ...] = (
     Column("status", Text, nullable=False, server_default="unseen"),
     Column("reason", Text, nullable=False, server_default="not-reached"),
     Column("unseen_nights", Integer, nullable=False, server_default="0"),
+    Column("asn", BigInteger),  # AS numbers have 32 bits and no sign.
 )
 
 
@@ -38,6 +39,8 @@ records = Table(
     Column("registrant", Text),
     Column("list_region", Text),
     Column("registered_on", Text),
+    Column("registrar", Text),
+    Column("list_columns", Text),  # A JSON object of the further columns that the operator keeps.
     Column("shuffle", Integer, nullable=False),  # A hash of the name, for fair orders and samples.
     # For queries and the next visit. They are no fields of the record.
     Column("address", Text),
@@ -46,6 +49,8 @@ records = Table(
     Column("words", Integer),
     Column("digest", Text),  # Of the first page's text.
     Column("validators", Text),
+    # For how many nights the name has been lame, or behind its host's notice. `unseen_reason` says which.
+    Column("doubt_nights", Integer, nullable=False, server_default="0"),
     Column("dictionary_category", Text),
     Column("svm_category", Text),
     Column("further_categories", Text),  # taxonomy=category, separated by spaces.
