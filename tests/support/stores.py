@@ -23,7 +23,6 @@ from registry.engine.night.finish import finish_night
 from registry.engine.night.outcomes import Outcome, save_outcomes
 from registry.engine.night.staging import ListSelection
 from registry.engine.night.start import Guards, start_night
-from registry.engine.night.work import Job
 from registry.reports.build import build_report
 from registry.reports.figures import Report
 from registry.reports.render import render
@@ -34,6 +33,7 @@ from registry.store.packing import pack
 from registry.store.tables.nights import nights, work
 from registry.store.tables.records import labels, records
 from registry.store.tables.reports import audit_items
+from registry.store.work import Job
 
 VERSION = "model1-words1"
 FIRST_NIGHT = seconds_of("2026-03-01T01:00:00Z")

@@ -24,9 +24,9 @@ from registry.engine.distributed.terms import state_terms
 from registry.engine.night.batch_writer import BatchWriter
 from registry.engine.night.outcomes import unvisited
 from registry.engine.night.running import alongside, run_night
-from registry.engine.night.work import Job
 from registry.engine.pipeline import Pipeline, live_pipeline
 from registry.engine.pool import Workers
+from registry.store.work import Job
 
 log = logging.getLogger(__name__)
 

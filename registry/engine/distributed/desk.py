@@ -13,8 +13,8 @@ from registry.engine.distributed.tasks import Batch
 from registry.engine.night.batch_writer import BatchWriter
 from registry.engine.night.outcomes import Outcome, save_outcomes
 from registry.engine.night.visiting import VisitSlots
-from registry.engine.night.work import Job
 from registry.engine.pipeline import Pipeline
+from registry.store.work import Job
 
 TICK_SECONDS = 0.1
 

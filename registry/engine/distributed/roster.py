@@ -9,9 +9,9 @@ from sqlalchemy import Connection, delete, func, insert, select, update
 
 from registry.engine.distributed.link import SILENCE_SECONDS
 from registry.engine.night.batch_writer import BATCH
-from registry.engine.night.work import WorkState, take_ready
 from registry.store.tables.cluster import members, shifts
 from registry.store.tables.nights import work
+from registry.store.work import WorkState, take_ready
 
 
 class Shift(NamedTuple):

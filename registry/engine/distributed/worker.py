@@ -27,10 +27,10 @@ from registry.engine.distributed.waiting import POLL_SECONDS, Waiting
 from registry.engine.night.batch_writer import BatchWriter
 from registry.engine.night.crawl import within_file_limit
 from registry.engine.night.running import alongside, stop_signals
-from registry.engine.night.work import answered_addresses
 from registry.engine.pipeline import live_pipeline, start_workers
 from registry.engine.pool import Workers
 from registry.store import Store
+from registry.store.work import answered_addresses
 
 log = logging.getLogger(__name__)
 

@@ -9,10 +9,9 @@ from sqlalchemy import Connection
 
 from crawler.core.clock import Clock
 from registry.core.settings import NightSettings
-from registry.engine.night import work
 from registry.engine.night.outcomes import Outcome, save_outcomes
-from registry.engine.night.work import Job
-from registry.store import Store
+from registry.store import Store, work
+from registry.store.work import Job
 
 T = TypeVar("T")
 

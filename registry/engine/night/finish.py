@@ -12,13 +12,13 @@ from crawler.core.status import Reason, Status
 from registry.engine.night.batch_writer import BATCH, BatchWriter
 from registry.engine.night.health import judge
 from registry.engine.night.outcomes import DENIALS, Outcome, add_counts, save_outcomes, save_records, unvisited
-from registry.engine.night.work import REPLIES, UNRESOLVED, Job, WorkState
 from registry.review.recheck import recheck_labels
 from registry.store import search_index
 from registry.store.packing import PackedRecord
 from registry.store.profiles import expire_profiles
 from registry.store.tables.nights import nights, work
 from registry.store.tables.records import sites
+from registry.store.work import REPLIES, UNRESOLVED, Job, WorkState
 
 _LEFT_BY_CHANCE = 3  # An address with so few left was only being visited when the night ended.
 

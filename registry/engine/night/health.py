@@ -7,8 +7,8 @@ from sqlalchemy import Connection, case, func, or_, select, update
 
 from crawler.core.status import Reason, Status
 from registry.engine.night.outcomes import ANSWERED, DENIALS, DNS_FAULTS
-from registry.engine.night.work import UNRESOLVED, WorkState
 from registry.store.tables.nights import nights, work
+from registry.store.work import UNRESOLVED, WorkState
 
 FEWEST = 10  # Fewer domains than this are the sites' own doing, unless they are the whole list.
 DNS_SHARE = 0.2

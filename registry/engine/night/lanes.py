@@ -11,8 +11,8 @@ from typing import Protocol
 from crawler.core.settings import HostAgreement
 from registry.engine.night.batch_writer import BatchWriter
 from registry.engine.night.visiting import VisitSlots
-from registry.engine.night.work import Job
 from registry.engine.pipeline import Pipeline
+from registry.store.work import Job
 
 TICK_SECONDS = 0.05
 NEW_LANES_A_TICK = 8  # Growing slowly lets the workers' queue say "enough" before thousands of visits are half done.

@@ -14,13 +14,13 @@ from crawler.core.status import Reason, Status
 from registry.core.record import NIGHT
 from registry.core.settings import NightSettings
 from registry.engine.analysis import describe
-from registry.engine.night.work import Job, WorkState
 from registry.review.recheck import SAME_SITE, likeness
 from registry.store import saving
 from registry.store.packing import PackedRecord, hosting_columns, pack, pack_validators, unpack_site
 from registry.store.records import read_site
 from registry.store.robots import save_robots_answers
 from registry.store.tables.nights import nights, work
+from registry.store.work import Job, WorkState
 
 MAX_TRIES = 3
 DENIALS = (Reason.NO_SUCH_NAME, Reason.NO_ADDRESS)

@@ -11,15 +11,15 @@ from crawler.core.site import Site
 from crawler.core.status import Reason, Status
 from crawler.live import LiveCrawler
 from registry.engine.analysis import describe
-from registry.engine.night import work
 from registry.engine.night.batch_writer import BatchWriter
 from registry.engine.night.health import add_trouble
 from registry.engine.night.lanes import Dispatcher
 from registry.engine.night.outcomes import Outcome, unvisited
-from registry.engine.night.work import Job
+from registry.store import work
 from registry.store.packing import pack
 from registry.store.tables.nights import work as work_table
 from registry.store.tables.records import records
+from registry.store.work import Job
 
 NAMES_AT_ONCE = 400
 TICK_SECONDS = 0.1

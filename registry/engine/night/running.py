@@ -10,12 +10,12 @@ from typing import Any
 
 from crawler.core.clock import DAY
 from crawler.politeness import requestlog
-from registry.engine.night import work
 from registry.engine.night.batch_writer import BatchWriter
 from registry.engine.night.finish import finish_night
 from registry.engine.night.lanes import Dispatcher
 from registry.engine.night.resolving import Resolving
 from registry.engine.pipeline import Pipeline
+from registry.store import work
 
 POLL_SECONDS = 0.25
 RELEASE_SECONDS = 10.0

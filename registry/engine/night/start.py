@@ -26,7 +26,6 @@ from crawler.core.errors import InputError
 from crawler.core.status import Status
 from registry.engine.night.outcomes import DNS_FAULTS
 from registry.engine.night.staging import ListSelection, names, shuffled, stage
-from registry.engine.night.work import UNRESOLVED, WorkState
 from registry.store import Store
 from registry.store.database import insert_into
 from registry.store.reach import keep_waiting_addresses
@@ -34,6 +33,7 @@ from registry.store.saving import TRACKED
 from registry.store.tables import OF_REGISTRATION, all_tables
 from registry.store.tables.nights import nights, work
 from registry.store.tables.records import history, records
+from registry.store.work import UNRESOLVED, WorkState
 
 log = logging.getLogger(__name__)
 

@@ -10,9 +10,9 @@ from crawler.core.errors import CensusError
 from crawler.core.status import Reason
 from crawler.dns import Resolution
 from registry.engine.night.outcomes import Outcome, unchanged_finding, unvisited
-from registry.engine.night.work import Job
 from registry.engine.pipeline import Pipeline
 from registry.store.packing import unpack_validators
+from registry.store.work import Job
 
 log = logging.getLogger(__name__)
 

@@ -64,7 +64,7 @@ _Converter = Callable[[Any], Any]
 
 def write_parquet(file: BinaryIO, rows: Rows, fields: Sequence[str], *, typed: bool) -> int:
     """Return the number of rows. Unless `typed`, times are ISO 8601 text and objects are JSON text."""
-    schema = pa.schema([(name, _native_type(name) if typed else _PLAIN[base_type(name)]) for name in fields])
+    schema = pa.schema([(name, _native_type(name) if typed else _plain_type(name)) for name in fields])
     converters = {
         field.name: convert
         for field in schema
@@ -82,10 +82,14 @@ def write_parquet(file: BinaryIO, rows: Rows, fields: Sequence[str], *, typed: b
     return count
 
 
+def _plain_type(name: str) -> Any:
+    return pa.int64() if name == "asn" else _PLAIN[base_type(name)]  # AS numbers have 32 bits and no sign.
+
+
 def _native_type(name: str) -> Any:
     if base_type(name) is str and name.endswith(("_at", "_on")):
         return _TIME if name.endswith("_at") else pa.date32()
-    return _OBJECTS.get(name, _PLAIN[base_type(name)])
+    return _OBJECTS.get(name, _plain_type(name))
 
 
 def _json_text(value: object) -> str:

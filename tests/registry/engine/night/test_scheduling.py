@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from crawler.core.clock import DAY, stamp
 from registry.cli.deadline import parse_deadline
 from registry.engine.night.lanes import Backlog
-from registry.engine.night.work import _is_due
 from registry.store.saving import shuffle_of
+from registry.store.work import _is_due
 
 
 @given(st.lists(st.tuples(st.sampled_from("abcdef"), st.integers(1, 40))), st.integers(1, 9))
