@@ -195,6 +195,7 @@ def test_the_manual_has_every_field_with_its_type(filled, tmp_path):
         (path := tmp_path / "all.parquet"),
     )
     words = {"string": "text", "double": "number", "int32": "integer", "bool": "boolean", "list": "list"}
+    words["int64"] = "integer"
     assert documented == {
         field.name: "object" if field.name in writers.NESTED else words[str(field.type).partition("<")[0]]
         for field in pyarrow.parquet.read_schema(path)
