@@ -67,6 +67,23 @@ class Facts(Struct, frozen=True, omit_defaults=True, gc=False):
     province: str | None = None
     region: str | None = None
     vat_number: str | None = None
+    login_form: bool = False
+
+
+class Flag(StrEnum):
+    """A lead for a person to look into. Stored records hold these values."""
+
+    GAMBLING = "gambling"
+    ADULT = "adult"
+    PHARMA = "pharma"
+    HIDDEN_LINKS = "hidden-links"
+    LOGIN = "login"
+
+
+class FlagEvidence(Struct, frozen=True, gc=False):
+    flag: Flag
+    url: str  # Of the page.
+    found: tuple[str, ...]  # The phrases or links that raised the flag.
 
 
 class Page(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -85,10 +102,12 @@ class Page(Struct, frozen=True, omit_defaults=True, gc=False):
     forward: str | None = None  # Where a refresh or a script sends a browser in place of this page.
     words: int = 0  # In the visible text.
     size: int = 0  # Bytes of HTML.
-    digest: str = ""  # Of the title and visible text.
+    digest: str = ""  # Of the title, visible text and flags.
     not_a_site: Reason | None = None  # What this page would mean as a home page: parked, a wall, an error.
     facts: Facts = Facts()
     types: tuple[str, ...] = ()  # The schema.org types that it declares, such as Winery or Recipe.
+    flags: tuple[FlagEvidence, ...] = ()
+    is_shell: bool = False  # Scripts draw it. What is known of it comes from its data, `noscript` or description.
     # Set by the visit: contact, legal, privacy, login and cart pages stay out of the classifiers' text.
     boilerplate: bool = False
     outside: bool = False  # Set by the visit: a page of another domain, read because the site says too little.
@@ -116,6 +135,7 @@ class Site(Struct, frozen=True, omit_defaults=True, gc=False):
     facts: Facts = Facts()
     sitemap_urls: tuple[str, ...] = ()  # From sitemap.xml, where it was read.
     redirects: dict[str, str] = {}  # A URL asked for, to the URL of the page that it turned out to be.
+    flag_evidence: tuple[FlagEvidence, ...] | None = None  # None where its pages were not searched for flags.
     validators: Validators | None = None
     robots_answers: dict[str, bool] = {}  # Each origin whose robots.txt answered, and whether with a server error.
     partial: bool = False  # The visit read less than it wanted to.

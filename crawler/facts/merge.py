@@ -26,6 +26,7 @@ def merge_facts(pages: Iterable[Page]) -> Facts:
         province=province,
         region=region,
         vat_number=_commonest(fact.vat_number for fact in facts),
+        login_form=any(fact.login_form for fact in facts),
     )
 
 

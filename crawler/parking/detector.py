@@ -8,10 +8,14 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from pathlib import Path
 
+from selectolax.lexbor import LexborNode
+
 from crawler.core.site import Page
 from crawler.core.status import Reason, Status
 from crawler.core.web import Response
-from crawler.parking.hosts import HostSignals
+from crawler.parking.challenges import has_captcha, has_challenge_markup, is_challenge
+from crawler.parking.filler import FillerText
+from crawler.parking.hosts import UNSEEN_REASONS, HostSignals
 from crawler.parking.shape import PageShape, inner_pages, lists_files, measure_shape
 from crawler.parking.signals import (
     HEADLINE,
@@ -23,6 +27,7 @@ from crawler.parking.signals import (
     ParkingSignals,
     SignalScores,
 )
+from crawler.parsing.forms import is_contact_form
 from crawler.parsing.head import PageHead
 
 # A page with this many words and inner pages is a site, unless its title or first headings hold a signal.
@@ -43,18 +48,26 @@ _LEAD_TO_NO_SITE = (Reason.BOT_WALL, Reason.FOR_SALE, Reason.SUSPENDED, Reason.D
 _LISTING_TITLE = re.compile(
     r"(?:index of|directory listing (?:for|of)|listing directory|indice di) /|[\w.-]+ - /$", re.I
 )
-_WALL_HEADERS = ("cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated", "sg-captcha", "x-sucuri-block")
+_CHALLENGE_WORDS = 400  # A challenge may explain itself at length, but it has no menu and no address.
+_CAPTCHA_PAGE_WORDS = 60
 
 
 class ParkingDetector:
     def __init__(self, dictionaries: Path | None) -> None:
+        self._dictionaries = dictionaries
         self._targets = HostSignals(dictionaries)
         self._signals = ParkingSignals(dictionaries, self._targets)
+        self._filler = FillerText(dictionaries)
 
-    def not_a_site(self, page: Page, head: PageHead, html: bytes, response: Response) -> Reason | None:
+    def is_stock_message(self, text: str) -> bool:
+        """Whether it is an error message, or a text that a framework puts into every new application."""
+        return self._signals.has_phrase(text, UNSEEN_REASONS)
+
+    def not_a_site(
+        self, page: Page, head: PageHead, html: bytes, response: Response, forms: list[LexborNode]
+    ) -> Reason | None:
         """Why this page would not be a working site if it were the home page, or None."""
-        header_names = [name for name, _ in response.headers]
-        if any(name in _WALL_HEADERS for name in header_names):
+        if is_challenge(response) or self._is_challenge_page(page, html, forms):
             return Reason.BOT_WALL
         failed = response.status >= 400
         if not failed:
@@ -63,13 +76,16 @@ class ParkingDetector:
             for url in filter(None, (page.forward, *page.frames)):
                 if reason := self._targets.by_target(url):
                     return reason
+            if self._filler.fills(page):
+                return Reason.DEFAULT_PAGE
             if _is_full(page) and not self._signals.in_headlines(page):
                 return None
         inner = inner_pages(page, _INNER_PAGE_STEPS[-1] + 1)
         if not failed and inner >= MENU_PAGES and page.words <= _MENU_WORDS and not self._signals.outweighs_menu(page):
             return None
         shape = measure_shape(page, head, html, inner)
-        scores = self._signals.score(page, shape, html, header_names)
+        header_names = [name for name, _ in response.headers]
+        scores = self._signals.score(page, shape, html, header_names, any(map(is_contact_form, forms)))
         if failed:
             return _error_status_reason(scores, shape, response.status)
         if page.forward:
@@ -77,6 +93,15 @@ class ParkingDetector:
             reason = _best_reason(scores, _LEAD_TO_NO_SITE)
             return reason if scores.points[reason] >= max(STRONG, _threshold(shape)) else None
         return _decide(scores, shape, page)
+
+    def _is_challenge_page(self, page: Page, html: bytes, forms: list[LexborNode]) -> bool:
+        """Whether it has a challenge's markup or a lone captcha, and nothing of a site."""
+        if page.words > _CHALLENGE_WORDS or inner_pages(page, 2) >= 2 or page.facts.vat_number or page.facts.postcode:
+            return False
+        if any(map(is_contact_form, forms)):
+            return False
+        lone_captcha = page.words <= _CAPTCHA_PAGE_WORDS and has_captcha(html)
+        return lone_captcha or has_challenge_markup(html, self._dictionaries)
 
 
 def _is_full(page: Page) -> bool:

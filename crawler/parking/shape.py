@@ -30,7 +30,7 @@ _STATUS = re.compile(r"(?:40[0-5]|50[234])\b")
 _TRACE = re.compile(r"\.(?:php|asp|aspx|inc|py|rb|java|js|cs|pl|cgi)\W{0,3}(?:on |at )?(?:line |:)\d")
 _DRAWS_NOTHING = re.compile(
     r"analytics|googletag|gtag|matomo|piwik|cloudflareinsights|cdn-cgi|iubenda|cookie|statcounter|adsbygoogle"
-    r"|jquery|bootstrap\.|popper|modernizr|fontawesome|html5shiv|respond\.|webfont|emoji"
+    r"|jquery|bootstrap\.|popper|modernizr|fontawesome|html5shiv|respond\.|webfont|emoji|captcha|turnstile"
 )
 _DRAWS = re.compile(r"location|write|inner|import|fetch\(|append|textContent|\.load\(|\.html\(|eval\(|createElement")
 _LEAVES = re.compile(r"location(?:\.href)? ?=(?!=)|location\.(?:reload|replace|assign)\(|\.submit\(")

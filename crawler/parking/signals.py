@@ -17,6 +17,7 @@ STRONG, PLAIN, HEADLINE, HINT = 3.5, 2.0, 1.5, 0.5
 SEARCHED_CHARACTERS = 2_000
 SEARCHED_BYTES = 40_000
 NO_SITE_HERE = (Reason.FOR_SALE, Reason.DEFAULT_PAGE, Reason.SUSPENDED)  # Only a host or a seller says these.
+_MESSAGE_CHARACTERS = 200
 _NOTICE_BYTES = 10_000
 _LETTERS_ONLY = bytes(byte if bytes([byte]).isalpha() else 32 for byte in range(256))
 _QUOTED_SENTENCE = re.compile(r"""['"`]([^'"`\n]{20,300}+)(?=['"`])""")
@@ -64,8 +65,17 @@ class ParkingSignals:
             signal.strength is not Strength.HINT or signal.reason in _SAID_IN_ONE_WORD for signal in signals
         )
 
-    def score(self, page: Page, shape: PageShape, html: bytes, header_names: Iterable[str]) -> SignalScores:
+    def has_phrase(self, text: str, reasons: tuple[Reason, ...]) -> bool:
+        """Whether a short text holds more than a hint of one of these reasons."""
+        matches = self._phrases.find(text, hints=False) if len(text) < _MESSAGE_CHARACTERS else ()
+        return any(match.signal.reason in reasons for match in matches)
+
+    def score(
+        self, page: Page, shape: PageShape, html: bytes, header_names: Iterable[str], has_contact_form: bool
+    ) -> SignalScores:
+        """The points of each reason."""
         found: dict[Reason, dict[object, float]] = defaultdict(dict)
+        announced: set[object] = set()  # The keys of signals in headlines, and of strong ones in the markup.
         words = shape.words
         for clause, is_headline in _clauses(page):
             for match in self._phrases.find(clause):
@@ -73,9 +83,13 @@ class ParkingSignals:
                 points = _match_points(match, is_headline, words)
                 seen, key = found[match.signal.reason], (match.words[-1], is_headline and points > 0)
                 seen[key] = max(points, seen.get(key, 0))
+                if is_headline:
+                    announced.add(key)
         if words <= _MARKUP_WORDS and shape.inner_pages < MENU_PAGES:
             for piece, signal in self._in_markup(html, header_names):
                 found[signal.reason][piece] = _POINTS[signal.strength]
+                if signal.strength is Strength.STRONG:
+                    announced.add(piece)
         if not words:
             for match in self._in_scripts(html):
                 found[match.signal.reason][match.words[-1], False] = STRONG
@@ -83,6 +97,9 @@ class ParkingSignals:
         for url in dict.fromkeys([link.url for link in page.links[:50] if not link.url.startswith(origin)]):
             if not same_site(bare_host(url), host) and (reason := self._targets.by_target(url)):
                 found[reason]["link"] = PLAIN
+        if has_contact_form:
+            # A captcha that guards a form, and the notes around it, are no wall unless the page announces one.
+            found[Reason.BOT_WALL] = {key: points for key, points in found[Reason.BOT_WALL].items() if key in announced}
         scores = SignalScores()
         for match in (match for clause in _CLAUSE_END.split(page.title) for match in self._phrases.find(clause)):
             # "Page not found" means little in a site's text, and everything as its title.
@@ -98,6 +115,8 @@ class ParkingSignals:
             ):
                 scores.in_title, found[match.signal.reason][match.words[-1], True] = True, STRONG + HEADLINE
         for reason, seen in found.items():
+            if not seen:
+                continue
             best, *others = all_points = sorted(seen.values(), reverse=True)
             scores.points[reason] = best + min(sum(others) / 3, HEADLINE)
             scores.hints[reason] = HINT * all_points.count(0)

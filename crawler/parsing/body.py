@@ -1,5 +1,6 @@
-"""The one pass over a page's DOM. It is the product's hottest code, and a wheel has it compiled."""
+"""Walk a page's DOM once, for its text, links and web lists. This is the hottest code, and a wheel compiles it."""
 
+from collections.abc import Callable
 from typing import Final, NamedTuple, final
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -13,7 +14,7 @@ from crawler.parsing.prose import MAX_LABEL, Prose, tidy_label
 from crawler.parsing.submenus import entry_above
 from crawler.parsing.tags import NO_MEANING, Element
 from crawler.parsing.weblists import BOX_ATTRIBUTE, Sibling, WebLists
-from crawler.parsing.zones import Region, drop_hidden, settle, zone_within
+from crawler.parsing.zones import Region, correct_zones, drop_hidden, zone_within
 
 MAX_LINKS: Final = 3000
 MAX_ELEMENTS: Final = 60_000
@@ -34,19 +35,19 @@ class Body(NamedTuple):
     elements: Index  # Those of the head too.
 
 
-def read_body(tree: LexborHTMLParser, base_url: str) -> Body:
-    """Read the visible text and the links. The tree is left as it was."""
-    walk = _Walk(base_url)
+def read_body(tree: LexborHTMLParser, base_url: str, encoding: Callable[[], str]) -> Body:
+    """Read the visible text and the links. The tree is left as it was. `encoding` gives the page's codec."""
+    walk = _Walk(HrefResolver(base_url, encoding))
     for node in tree.head.iter() if tree.head is not None else ():
         walk.index.add(node.tag or "", node)
     if (body := tree.body) is not None:
         walk.index.add_by_attributes(body, body.attributes)
-        walk.children(body, 0, "", "", 0, _Place(Zone.MAIN, False, -1, -1, False))
+        walk.children(body, 0, "", "", 0, _Context(Zone.MAIN, False, -1, -1, False))
     return walk.finish()
 
 
 @final
-class _Place:
+class _Context:
     """What an element inherits from those around it."""
 
     def __init__(self, zone: Zone, in_content: bool, above: int, entry: int, current: bool) -> None:
@@ -58,7 +59,7 @@ class _Place:
 
 
 @final
-class _Found:
+class _PendingLink:
     """A link whose web list is not yet known."""
 
     def __init__(
@@ -84,19 +85,21 @@ class _Found:
 
 @final
 class _Walk:
-    def __init__(self, base_url: str) -> None:
-        self.resolver = HrefResolver(base_url)
+    def __init__(self, resolver: HrefResolver) -> None:
+        self.resolver = resolver
         self.prose = Prose()
         self.index = Index()
         self.lists = WebLists()
-        self.found: list[_Found] = []
+        self.found: list[_PendingLink] = []
         self.images: list[str] = []
         self.marks: list[Mark] = []
         self.regions: list[Region] = []
-        self.hidden_runs: list[slice] = []
+        self.hidden_runs: list[tuple[slice, int]] = []
         self.link_characters = 0
 
-    def children(self, parent: LexborNode, depth: int, path: str, block_path: str, heading: int, place: _Place) -> None:
+    def children(
+        self, parent: LexborNode, depth: int, path: str, block_path: str, heading: int, place: _Context
+    ) -> None:
         prose, lists, found = self.prose, self.lists, self.found
         siblings: list[Sibling] = []
         first_link = links_before = len(found)
@@ -130,7 +133,7 @@ class _Walk:
             elif depth >= MAX_DEPTH:
                 prose.add(_flat_text(node))
             elif element.meaning is not NO_MEANING or kind == tags.LINK:
-                self._telling(node, element, attributes, siblings, depth, path, block_path, heading, place)
+                self._meaningful_element(node, element, attributes, siblings, depth, path, block_path, heading, place)
             elif node.first_child is None:
                 if kind >= tags.BLOCK and prose.pending:
                     prose.space()
@@ -140,11 +143,11 @@ class _Walk:
                 inner_path, level = path + element.step, element.heading or heading
                 prose.end_block(place.zone, heading, block_path)
                 is_panel = 0 <= place.entry < links_before and place.zone is Zone.NAV  # That a menu entry opens.
-                inner = _Place(place.zone, place.in_content, place.entry, -1, False) if is_panel else place
+                inner = _Context(place.zone, place.in_content, place.entry, -1, False) if is_panel else place
                 self.children(node, depth + 1, inner_path, inner_path, level, inner)
                 prose.end_block(place.zone, level, inner_path)
             else:
-                self._telling(node, element, attributes, siblings, depth, path, block_path, heading, place)
+                self._meaningful_element(node, element, attributes, siblings, depth, path, block_path, heading, place)
             if len(found) > links_before:
                 siblings.append(
                     Sibling(first_element, len(lists.tags), links_before, len(found), attributes.get(BOX_ATTRIBUTE))
@@ -157,7 +160,7 @@ class _Walk:
         if len(siblings) > 1 and not (prose.pending and self._is_sentence(first_link)):
             lists.add_siblings(siblings)
 
-    def _telling(
+    def _meaningful_element(
         self,
         node: LexborNode,
         element: Element,
@@ -167,14 +170,14 @@ class _Walk:
         path: str,
         block_path: str,
         heading: int,
-        outer: _Place,
+        outer: _Context,
     ) -> None:
         """A link, a list, or an element whose markup says what it is."""
         prose, found, kind, meaning = self.prose, self.found, element.kind, element.meaning
         path += element.step
         level, first_link = element.heading or heading, len(found)
         zone = outer.zone if meaning.zone is None else zone_within(outer.zone, meaning.zone, outer.in_content)
-        is_block = kind >= tags.BLOCK or zone is not outer.zone or meaning.hidden
+        is_block = kind >= tags.BLOCK or zone is not outer.zone or meaning.hidden > 0
         current = meaning.current or (outer.current and kind < tags.ITEM)
         if is_block:
             prose.end_block(outer.zone, heading, block_path)
@@ -186,7 +189,7 @@ class _Walk:
         first_piece, first_block, first_image = len(prose.pieces), len(prose.blocks), len(self.images)
         first_mark, linked_before = len(self.marks), self.link_characters
         in_content = outer.in_content or meaning.zone is Zone.MAIN or kind == tags.ARTICLE
-        inner = _Place(zone, in_content, above, entry, current and kind != tags.LIST)
+        inner = _Context(zone, in_content, above, entry, current and kind != tags.LIST)
         self.children(node, depth + 1, path, path if is_block else block_path, level, inner)
 
         mark = meaning.mark
@@ -195,12 +198,14 @@ class _Walk:
             self.link_characters += len(anchor)
             href, sign, fragment = (attributes["href"] or "").partition("#")
             if len(found) < MAX_LINKS and (url := self.resolver.resolve(href)):
+                if anchor and not url.startswith(self.resolver.root):
+                    self.index.add("outside-link", node)
                 if not anchor:
                     anchor = self.images[first_image] if len(self.images) > first_image else _own_label(attributes)
                 rel = (attributes["rel"] or "")[:60].lower() if "rel" in attributes else ""
                 fragment = sign + fragment[:60] if sign else ""
                 number = prose.path_number(path)
-                found.append(_Found(url, anchor, zone, number, outer.above, rel, fragment, current, first_block))
+                found.append(_PendingLink(url, anchor, zone, number, outer.above, rel, fragment, current, first_block))
                 self.lists.of_link.append(-1)
                 mark = "author" if rel == "author" else mark
             elif href[:11].lower() == "javascript:":
@@ -212,7 +217,7 @@ class _Walk:
         if is_block:
             prose.end_block(zone, level, path)
         if meaning.hidden:
-            self.hidden_runs.append(slice(first_block, len(prose.blocks)))
+            self.hidden_runs.append((slice(first_block, len(prose.blocks)), meaning.hidden))
         if zone is not outer.zone and zone is not Zone.MAIN:
             blocks, links = slice(first_block, len(prose.blocks)), slice(first_link, len(found))
             marks, linked = slice(first_mark, len(self.marks)), self.link_characters - linked_before
@@ -232,7 +237,7 @@ class _Walk:
         self.prose.end_block(Zone.MAIN, 0, "")
         blocks, marks, numbers = self.prose.blocks, self.marks, self.lists.of_link
         links = [link.link(numbers[index]) for index, link in enumerate(self.found)]
-        settle(self.regions, blocks, links, marks)
+        correct_zones(self.regions, blocks, links, marks)
         drop_hidden(self.hidden_runs, blocks, links, marks)
         images = tuple(dict.fromkeys(self.images))[:MAX_IMAGES]
         words = sum([block.text.count(" ") for block in blocks]) + len(blocks)

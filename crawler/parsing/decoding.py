@@ -65,6 +65,18 @@ def _recode(body: bytes, content_type: str) -> bytes:
     return _C1_CONTROL.sub(lambda control: control[0].encode("latin-1").decode("cp1252", "ignore"), text).encode()
 
 
+def query_encoding(body: bytes, content_type: str = "") -> str:
+    """The codec in which a browser encodes the queries of this page's links."""
+    if body.startswith(codecs.BOM_UTF8) or _wide_encoding(body):
+        return "utf-8"
+    if not body.isascii():
+        return "utf-8" if _mostly_utf8(body) else _legacy_encoding(body, _declared(body, content_type))
+    label = _LABEL.search(content_type.encode("latin-1", "replace")) or _LABEL.search(body, 0, _DECLARATION_BYTES)
+    if label and label[1].lower().startswith(b"utf"):
+        return "utf-8"
+    return next(iter(_declared(body, content_type)), "cp1252")
+
+
 def header_text(value: str) -> str:
     """A header that arrived as Latin-1, read as UTF-8 if that is what it is."""
     return value.encode("latin-1", "replace").decode("utf-8", "stray-windows-1252")

@@ -1,4 +1,4 @@
-"""The ways on from a page that are not plain links: refreshes, script redirects and frames."""
+"""Find a page's refreshes, script redirects and frames."""
 
 import re
 
@@ -18,7 +18,7 @@ _BARE_WORDS = 10
 
 _REFRESH = re.compile(r"\A\s*+([\d.]++)(?=[\s;,]|\Z)\s*+[;,]?\s*+(?:url\s*+=\s*+)?(.*)", re.I | re.S | re.A)
 _IN_ITALIAN = re.compile(r"[/_=-]it(?:a|aliano)?(?:[/._-]|\Z)", re.I)
-_FULL_SIZE = re.compile(r"height\s{0,3}:\s{0,3}(?:9\d|100)(?:%|d?vh)|position\s{0,3}:\s{0,3}(?:fixed|resolve)")
+_FULL_SIZE = re.compile(r"height\s{0,3}:\s{0,3}(?:9\d|100)(?:%|d?vh)|position\s{0,3}:\s{0,3}(?:fixed|absolute)")
 _HIDDEN = re.compile(r"display\s{0,3}:\s{0,3}none|visibility\s{0,3}:\s{0,3}hidden|(?<![-\w])(?:width|height): ?[01]\b")
 _EMBEDS = (
     "youtube",

@@ -150,8 +150,8 @@ def _fold_json_ld(head: PageHead) -> None:
     for thing in sorted(head.things, key=lambda thing: "headline" not in thing):
         if thing.get("@type") in _NOT_THE_PAGE:
             continue
-        for trail in [thing] if thing.get("@type") == "BreadcrumbList" else objects(thing.get("breadcrumb")):
-            if urls := " ".join(_trail_urls(trail, head.base)):
+        for breadcrumb in [thing] if thing.get("@type") == "BreadcrumbList" else objects(thing.get("breadcrumb")):
+            if urls := " ".join(_breadcrumb_urls(breadcrumb, head.base)):
                 head.meta.setdefault("ld:breadcrumb", urls)
         for name in _ITEM_PROPERTIES:
             value = thing.get(name)
@@ -164,8 +164,8 @@ def _fold_json_ld(head: PageHead) -> None:
                 head.meta.setdefault(f"ld:{name.lower()}", text)
 
 
-def _trail_urls(trail: dict[str, Any], base: str) -> Iterator[str]:
-    steps = objects(trail.get("itemListElement"))[:12]
+def _breadcrumb_urls(breadcrumb: dict[str, Any], base: str) -> Iterator[str]:
+    steps = objects(breadcrumb.get("itemListElement"))[:12]
     for step in sorted(steps, key=lambda step: str(step.get("position")).zfill(3)):
         item = step.get("item") or step.get("url")
         reference = (item.get("@id") or item.get("url")) if isinstance(item, dict) else item

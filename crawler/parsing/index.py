@@ -1,4 +1,4 @@
-"""The elements that matter beside the text. The one walk notes them, as each search of a tree costs a walk more."""
+"""An index of a page's elements by kind. The walk over the DOM fills it, which saves a search for each kind."""
 
 from typing import Final, final
 
@@ -26,5 +26,5 @@ class Index:
             self.add("item", node)
 
     def all(self, kind: str) -> list[LexborNode]:
-        """`kind` is a tag's name, "handler" for what runs a script when clicked, or "item" for microdata."""
+        """`kind` is a tag's name, "outside-link", "handler" for click handlers, or "item" for microdata."""
         return self._by_kind.get(kind) or []

@@ -1,14 +1,17 @@
 """What an element's tag and attributes say about it."""
 
 import re
+from functools import lru_cache
 from typing import Final, final
 
 from crawler.core.site import Zone
 from crawler.parsing import tags
+from crawler.parsing.styles import Hiding, hiding_of
 from crawler.parsing.tags import NO_MEANING, Element, Meaning
 
 MAX_CLASSES: Final = 300  # Characters of a class attribute that are read,
 MAX_NAME: Final = 80  # and of an id.
+MAX_STYLE: Final = 400
 _NAMES_KEPT: Final = 30_000
 
 # An element with none of these is known by its tag and class alone.
@@ -113,10 +116,18 @@ def _refined(element: Element, attributes: dict[str, str | None]) -> Element:
     if "aria-current" in attributes:
         current = attributes["aria-current"] != "false"
     style = attributes.get("style")
-    hidden = "hidden" in attributes or bool(style and "none" in style and "display:none" in style.replace(" ", ""))
-    telling = zone is not None or current or submenu or hidden or mark != ""
+    hidden = _hiding(style[:MAX_STYLE]) if style else 0
+    hidden = hidden or int("hidden" in attributes)
+    telling = zone is not None or current or submenu or hidden > 0 or mark != ""
     meaning = Meaning(zone, by_name, current, submenu, mark, hidden) if telling else NO_MEANING
     return Element(kind, step, element.heading, element.code, meaning)
+
+
+@lru_cache(maxsize=4096)
+def _hiding(style: str) -> int:
+    """Text that is only transparent or collapsed is about to be animated, and counts as shown."""
+    hiding = hiding_of(style)
+    return int(hiding) if hiding is Hiding.CONCEALED or "display:none" in style.replace(" ", "") else 0
 
 
 def _name_decides(named: Zone | None, by_tag: Zone | None, kind: int) -> bool:

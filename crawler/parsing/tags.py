@@ -34,7 +34,7 @@ _NAMES = {
     DEFINITION: "dd",
     LIST: "ul ol",
 }
-_INDEXED = ("title", "meta", "link", "script", "noscript", "time", "iframe", "object", "embed", "form", "select")
+_INDEXED = "title meta link style script noscript time iframe object embed form select"
 _ZONES = {"nav": Zone.NAV, "header": Zone.HEADER, "footer": Zone.FOOTER, "aside": Zone.ASIDE, "main": Zone.MAIN}
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 
@@ -50,9 +50,10 @@ class Meaning:
         current: bool = False,
         submenu: bool = False,
         mark: str = "",
-        hidden: bool = False,
+        hidden: int = 0,
     ) -> None:
         self.zone, self.current, self.submenu, self.mark, self.hidden = zone, current, submenu, mark, hidden
+        # `hidden` is a value of styles.Hiding.
         self.by_name = by_name  # The zone comes from a class or an id, which say less than a tag or a role.
 
 
@@ -79,7 +80,7 @@ def _plain_elements(comment_id: int) -> list[Element]:
         for name in names.split():
             meaning = Meaning(mark="date") if kind == TIME else Meaning(_ZONES[name]) if name in _ZONES else NO_MEANING
             number = _number(name)
-            indexed_as = name if name in _INDEXED else ""
+            indexed_as = name if name in _INDEXED.split() else ""
             elements[number] = Element(kind, "/" + name, _HEADINGS.get(name, 0), number, meaning, indexed_as)
     return elements
 

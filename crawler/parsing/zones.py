@@ -1,4 +1,4 @@
-"""Second thoughts about zones and hidden text, once it is known what an element holds."""
+"""Correct zones and drop hidden text after the walk, when it is known what each element holds."""
 
 from bisect import bisect_left
 from typing import NamedTuple
@@ -6,8 +6,10 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from crawler.core.site import Block, Link, Mark, Zone
+from crawler.parsing.styles import Hiding
 
 MAX_BREADCRUMB = 400  # Characters.
+MIN_HIDDEN_PARAGRAPH = 100  # Characters.
 _PAGE_EDGES = (Zone.HEADER, Zone.FOOTER)
 _CLOSED = (Zone.FOOTER, Zone.BREADCRUMB, Zone.NOTICE)  # A menu in the footer is still footer.
 _OVERRIDING = (Zone.MAIN, Zone.NOTICE)
@@ -32,7 +34,7 @@ class Region(NamedTuple):
     link_characters: int
 
 
-def settle(regions: list[Region], blocks: list[Block], links: list[Link], marks: list[Mark]) -> None:
+def correct_zones(regions: list[Region], blocks: list[Block], links: list[Link], marks: list[Mark]) -> None:
     """Give back to the zone around it each region that is not what its name says. Outer regions come last."""
     total = sum([len(block.text) for block in blocks])
     undone: list[Region] = []
@@ -72,12 +74,21 @@ def _is_mistaken(region: Region, blocks: list[Block], total: int) -> bool:
     return prose > 200 or region.by_name
 
 
-def drop_hidden(runs: list[slice], blocks: list[Block], links: list[Link], marks: list[Mark]) -> None:
-    """Drop hidden text, unless it is most of the page: that is hidden only until a script has loaded."""
+def drop_hidden(runs: list[tuple[slice, int]], blocks: list[Block], links: list[Link], marks: list[Mark]) -> None:
+    """Drop concealed text, and undisplayed text that is short, such as a form's messages.
+
+    `runs` are the blocks of each hidden element, with its Hiding. Longer undisplayed text is a tab or a page that a
+    script will show. So is any hidden element that holds nearly all of the page.
+    """
     total = sum([len(block.text) for block in blocks]) if runs else 0
     dropped: set[int] = set()
-    for run in runs:
-        if 2 * sum([len(block.text) for block in blocks[run]]) < total:
+    for run, hiding in runs:
+        lengths = [len(block.text) for block in blocks[run]]
+        if hiding == Hiding.CONCEALED:
+            is_content = total - sum(lengths) < MIN_HIDDEN_PARAGRAPH
+        else:
+            is_content = 2 * sum(lengths) >= total or max(lengths, default=0) >= MIN_HIDDEN_PARAGRAPH
+        if not is_content:
             dropped.update(range(run.start, run.stop))
     if dropped:
         gaps = sorted(dropped)

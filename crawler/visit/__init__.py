@@ -8,6 +8,7 @@ from crawler.core.status import Reason, Status
 from crawler.core.urls import host_of, is_within
 from crawler.core.web import Frontier, Reader, Web
 from crawler.dns import Resolution
+from crawler.facts.flags import site_flags
 from crawler.facts.merge import merge_facts
 from crawler.visit.frontier import Scope
 from crawler.visit.redirects import FetchResult, RedirectFollower, Render
@@ -62,6 +63,7 @@ async def visit(
         redirects_to=_other_domain(result.url, domain) if moved else None,
         certificate=result.certificate or next(filter(None, map(follower.certificates.get, start_urls)), None),
         facts=merge_facts([page for page in site_crawl.pages if not page.outside]),
+        flag_evidence=site_flags(site_crawl.pages),
         sitemap_urls=tuple(site_crawl.sitemap_urls),
         redirects={start_page.asked: result.url, **site_crawl.redirects}
         if moved and result.page

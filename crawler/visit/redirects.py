@@ -11,6 +11,7 @@ from crawler.core.site import Link, Page, Validators
 from crawler.core.status import Reason, Status
 from crawler.core.urls import resolve
 from crawler.core.web import REDIRECTS, Reader, Request, Response, Web, redirect_target
+from crawler.parking.challenges import is_challenge
 from crawler.visit.sniffing import is_html, is_short_text
 
 MAX_REDIRECTS = 20  # From one URL, as in browsers, counting refreshes and scripts.
@@ -124,6 +125,8 @@ class RedirectFollower:
         url, status, certificate = response.url, response.status, response.certificate
         if status == 304 and self._conditions(url):
             return FetchResult(url, Reason.READ, None, certificate, self.previous, unchanged=True)
+        if is_challenge(response):
+            return FetchResult(url, Reason.BOT_WALL, None, certificate)
         if status >= 400:
             readable = read_errors and status not in (404, 410, 429) and is_html(response)
             page = await self._read(response) if readable else None
@@ -139,7 +142,7 @@ class RedirectFollower:
         self.pages_read += 1
         page = await self._read(response)
         needs_layout = self._deep and page and not (page.not_a_site or page.forward or page.frames)
-        if page and self._render and (needs_layout or page.not_a_site is Reason.NEEDS_JAVASCRIPT):
+        if page and self._render and (needs_layout or page.is_shell or page.not_a_site is Reason.NEEDS_JAVASCRIPT):
             rendered = await self._render(response)
             if rendered and (target := redirect_target(rendered)):
                 return FetchResult(url, Reason.READ, replace(page, forward=target), certificate)

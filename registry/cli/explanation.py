@@ -109,5 +109,8 @@ def _fact_rows(record: Record) -> Iterator[tuple[str, str | None]]:
     yield "VAT number", record.vat_number
     yield "Made with", record.cms or record.generator
     yield "Shop", "yes" if record.shop else None
+    yield "Login form", "yes" if record.login_form else None
+    for flag, evidence in (record.flag_evidence or {}).items():
+        yield f"Flag {flag}", f"{', '.join(evidence['found'])} ({evidence['url']})"
     yield "Hosted at", ", ".join(record.addresses)
     yield "Certificate", record.certificate

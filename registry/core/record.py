@@ -64,6 +64,9 @@ class Record:
     province: str | None = None
     region: str | None = None
     vat_number: str | None = None
+    login_form: bool | None = None
+    flags: tuple[str, ...] | None = ()
+    flag_evidence: Annotated[dict[str, Any] | None, Kept.DETAILS] = None
     from_urls: Annotated[dict[str, Any] | None, Kept.ELSEWHERE] = None
     version: str | None = None
     source: Annotated[str, Kept.WHEN_SAVED] = NIGHT

@@ -19,6 +19,8 @@ def describe(site: Site) -> Record:
     An attribute of the Site or of its Facts becomes the record's field of the same name.
     """
     home = site.pages[0] if site.pages else None
+    evidence = {one.flag.value: {"url": one.url, "found": list(one.found)} for one in site.flag_evidence or ()}
+    searched = site.flag_evidence is not None
     derived: dict[str, Any] = {
         "status": site.status.value,
         "reason": site.reason.value,
@@ -26,6 +28,9 @@ def describe(site: Site) -> Record:
         "language": home.language if home else None,
         "pages": tuple(page.url for page in site.pages),
         "shop": site.facts.shop if site.status is Status.ACTIVE else None,
+        "login_form": site.facts.login_form if searched and home else None,
+        "flags": tuple(evidence) if searched or not home else None,
+        "flag_evidence": evidence or None,
     }
     return Record(**same_named(site) | same_named(site.facts) | derived)
 

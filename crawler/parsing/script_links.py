@@ -12,7 +12,7 @@ from crawler.parsing.head import PageHead, tidy
 from crawler.parsing.index import Index
 from crawler.parsing.scripts import MAX_SCRIPT_CHARACTERS
 
-MAX_HIDDEN_LINKS = 200
+MAX_SCRIPT_LINKS = 200
 MAX_MENU_SCRIPTS = 2
 _FEW_LINKS = 5
 
@@ -31,25 +31,25 @@ _MENU_SCRIPT = re.compile(r"(?:menu|nav|header)[\w-]{0,20}\.js(?:\?|\Z)", re.I)
 _OPTION_URL = re.compile(r"\A(?:https?://|\.{0,2}/)\S+|\A[^\s?]+\.(?:s?html?|php|aspx?|jsp|cfm)(?:\?\S*)?")
 
 
-def hidden_links(elements: Index, head: PageHead, known: tuple[Link, ...]) -> list[Link]:
+def script_links(elements: Index, head: PageHead, known: tuple[Link, ...]) -> list[Link]:
     """Links that only a script follows, and that are not among the known ones."""
     seen = {link.url for link in known}
     links: list[Link] = []
     few_links = len(seen) < _FEW_LINKS
-    for reference, node in _hidden_references(elements, head, few_links):
+    for reference, node in _references(elements, head, few_links):
         if (url := resolve(head.base, reference)) and url not in seen and not reference.startswith("#"):
             seen.add(url)
             links.append(Link(url, tidy(node.text() or node.attributes.get("value"), 100) if node else ""))
-            if len(links) == MAX_HIDDEN_LINKS:
+            if len(links) == MAX_SCRIPT_LINKS:
                 break
     # A menu that every page shares may be a script of its own, which only the visit can fetch.
     menus = (resolve(head.base, file) for file in head.script_files if few_links and _MENU_SCRIPT.search(file[-80:]))
     return links + [Link(url, rel="script") for url in menus if url][:MAX_MENU_SCRIPTS]
 
 
-def _hidden_references(elements: Index, head: PageHead, few_links: bool) -> Iterator[tuple[str, LexborNode | None]]:
+def _references(elements: Index, head: PageHead, few_links: bool) -> Iterator[tuple[str, LexborNode | None]]:
     for menu in elements.all("select"):
-        for option in menu.css("option")[:MAX_HIDDEN_LINKS] if "onchange" in menu.attributes else ():
+        for option in menu.css("option")[:MAX_SCRIPT_LINKS] if "onchange" in menu.attributes else ():
             if _OPTION_URL.fullmatch(value := (option.attributes.get("value") or "").strip()[:500]):
                 yield value, option
     for node in elements.all("handler"):
@@ -64,12 +64,12 @@ def _hidden_references(elements: Index, head: PageHead, few_links: bool) -> Iter
             yield from ((reference, node) for reference in references)
     # Where a page has its own menu, what its scripts, frames and buttons name is mostly not a page.
     if few_links:
-        yield from _last_resorts(elements, head)
+        yield from _fallback_references(elements, head)
 
 
-def _last_resorts(elements: Index, head: PageHead) -> Iterator[tuple[str, LexborNode | None]]:
+def _fallback_references(elements: Index, head: PageHead) -> Iterator[tuple[str, LexborNode | None]]:
     unscripted = [node for holder in elements.all("noscript") for node in holder.css("a[href]")]
-    for node in (*unscripted[:MAX_HIDDEN_LINKS], *elements.all("iframe"), *elements.all("form")):
+    for node in (*unscripted[:MAX_SCRIPT_LINKS], *elements.all("iframe"), *elements.all("form")):
         attributes = node.attributes
         reference = attributes.get("href") or attributes.get("src") or attributes.get("action") or ""
         if not reference or "//" in reference:
