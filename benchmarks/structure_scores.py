@@ -5,7 +5,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from benchmarks.structure_sites import Sample, without_index
-from structure.addresses import split_url
+from crawler.core.urls import split_url
 
 Pairs = set[tuple[str, str]]
 Scores = dict[str, float | None]

@@ -2,24 +2,20 @@
 
 import re
 
-from crawler.core.urls import UrlKey as Address
-from crawler.core.urls import is_file, split_url
-from crawler.core.urls import url_key as address_of
+from crawler.core.urls import UrlKey
 from structure.words import words
-
-__all__ = ["Address", "address_of", "is_category", "is_cross_listing", "is_file", "split_url", "stem"]
 
 _NAMES = re.compile(r"[^/.&;=]+")
 
 
-def is_cross_listing(address: Address) -> bool:
+def is_cross_listing(key: UrlKey) -> bool:
     """A tag, a profile, a search or an index: it shows other pages, and is no section of theirs."""
-    names = _NAMES.findall(f"{address.path}&{address.query}".lower())
-    return not words().cross_listings.isdisjoint(names if address.query else names[:2] + names[-2:])
+    names = _NAMES.findall(f"{key.path}&{key.query}".lower())
+    return not words().cross_listings.isdisjoint(names if key.query else names[:2] + names[-2:])
 
 
-def is_category(address: Address) -> bool:
-    return not words().categories.isdisjoint(address.path.split("/", 3)[1:-1])
+def is_category(key: UrlKey) -> bool:
+    return not words().categories.isdisjoint(key.path.split("/", 3)[1:-1])
 
 
 def stem(path: str) -> str:

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from crawler.core.site import Page, Zone
-from structure.addresses import address_of, stem
+from crawler.core.urls import url_key
+from structure.addresses import stem
 from structure.titles import title_parts
 
 MIN_PROSE = 40  # Characters of a block that is content, and not a label.
@@ -31,7 +32,7 @@ def find_duplicates(pages: Sequence[Page]) -> dict[str, str]:
     for page in ranked:
         # A set, so that a listing is the same in any order.
         texts = frozenset([block.text for block in page.blocks if block.zone in (Zone.MAIN, Zone.ASIDE)])
-        content = (page.title, texts, frozenset(page.images)) if texts else address_of(page.url)
+        content = (page.title, texts, frozenset(page.images)) if texts else url_key(page.url)
         if (original := by_content.setdefault(content, page.url)) != page.url:
             same_as[page.url] = original
         else:
@@ -46,7 +47,7 @@ def mere_aliases(pages: Sequence[Page], same_as: dict[str, str]) -> dict[str, st
     canonical = {page.url: page.canonical for page in pages}
     aliases = {}
     for url, original in same_as.items():
-        one, other = address_of(url), address_of(original)
+        one, other = url_key(url), url_key(original)
         paths = sorted((stem(one.path), stem(other.path)), key=len)
         is_view = (
             bool(one.query or other.query) or f"{paths[1]}/".startswith(f"{paths[0]}/") or paths[1].endswith(paths[0])

@@ -7,7 +7,8 @@ from functools import cached_property
 from urllib.parse import unquote
 
 from crawler.core.site import Link, Page, Site, Zone
-from structure.addresses import Address, address_of, is_file, stem
+from crawler.core.urls import UrlKey, is_file, url_key
+from structure.addresses import stem
 from structure.titles import title_parts
 from structure.words import opens
 
@@ -21,7 +22,7 @@ MENU_ZONES = (Zone.NAV, Zone.HEADER)
 @dataclass(slots=True)
 class Node:
     url: str
-    address: Address
+    key: UrlKey
     page: Page | None = None
     links: Sequence[Link] = ()
     targets: list[int] = field(default_factory=list)  # One for each of `links`.
@@ -45,16 +46,16 @@ class SiteGraph:
         self.domain = site.domain
         self.nodes: list[Node] = []
         self.unread_left_out = False
-        self._by_address: dict[Address, int] = {}
+        self._by_key: dict[UrlKey, int] = {}
         self._by_url: dict[str, int] = {}
         self._add_pages(site, same_as or {}, max_links)
         self.read = self.nodes[:]
-        self._hosts = {node.address.host for node in self.read[:1]} | {site.domain}
+        self._hosts = {node.key.host for node in self.read[:1]} | {site.domain}
         self._limit = len(self.read) + max_unread
-        self._failed = {address_of(url) for url in asked}.difference(self._by_address)
-        self.broken: set[Address] = set()  # Linked and asked for, but they gave no page.
-        for address in (*self._failed, *map(address_of, skipped)):
-            self._by_address.setdefault(address, NOWHERE)
+        self._failed = {url_key(url) for url in asked}.difference(self._by_key)
+        self.broken: set[UrlKey] = set()  # Linked and asked for, but they gave no page.
+        for key in (*self._failed, *map(url_key, skipped)):
+            self._by_key.setdefault(key, NOWHERE)
         for node in self.read:
             self._resolve_links(node)
         for url in site.sitemap_urls if self.read else ():
@@ -69,30 +70,28 @@ class SiteGraph:
         for page in pages:
             if page.url in same_as:
                 continue
-            address = address_of(page.url)
-            number = self._by_address.get(address)
+            key = url_key(page.url)
+            number = self._by_key.get(key)
             if number is None:
                 number = len(self.nodes)
                 links = [link for link in page.links[:max_links] if link.rel != "script"]
-                self.nodes.append(Node(page.url, address, page, links))
+                self.nodes.append(Node(page.url, key, page, links))
                 self.unread_left_out |= len(page.links) >= max_links
-            self._by_address[address] = self._by_url[page.url] = number
+            self._by_key[key] = self._by_url[page.url] = number
         for alias, url in (*same_as.items(), *site.redirects.items()):
-            self._by_address.setdefault(address_of(alias), self._by_address.get(address_of(url), NOWHERE))
+            self._by_key.setdefault(url_key(alias), self._by_key.get(url_key(url), NOWHERE))
         for number, node in enumerate(self.nodes):
             # Other spellings, unless those were read too.
-            host, path, query = node.address
+            host, path, query = node.key
             if path and not query:
-                self._by_address.setdefault(
-                    Address(host, f"{path}.html" if stem(path) == path else stem(path), ""), number
-                )
-            if node.page and node.page.canonical and (canonical := address_of(node.page.canonical)).host == host:
-                self._by_address.setdefault(canonical, number)
+                self._by_key.setdefault(UrlKey(host, f"{path}.html" if stem(path) == path else stem(path), ""), number)
+            if node.page and node.page.canonical and (canonical := url_key(node.page.canonical)).host == host:
+                self._by_key.setdefault(canonical, number)
         if self.nodes:
             # A root that was not read is the one that forwarded to the home page, unless the visit began deeper.
-            home = self.nodes[HOME].address
+            home = self.nodes[HOME].key
             if home.path.count("/") <= 1:
-                self._by_address.setdefault(Address(home.host, "", ""), HOME)
+                self._by_key.setdefault(UrlKey(home.host, "", ""), HOME)
 
     def _resolve_links(self, node: Node) -> None:
         known, nodes, is_filler = self._by_url, self.nodes, opens().filler
@@ -105,26 +104,26 @@ class SiteGraph:
                     to.anchor = _card_title(node, link) if len(link.anchor) > MAX_LABEL else link.anchor
 
     def _number(self, url: str) -> int:
-        address = address_of(url)
-        number = self._by_address.get(address)
+        key = url_key(url)
+        number = self._by_key.get(key)
         if number is None:
             number = NOWHERE
-            if address.host in self._hosts and not is_file(address.path):
+            if key.host in self._hosts and not is_file(key.path):
                 if len(self.nodes) < self._limit:
-                    number = self._by_address[address] = len(self.nodes)
-                    self.nodes.append(Node(url, address))
+                    number = self._by_key[key] = len(self.nodes)
+                    self.nodes.append(Node(url, key))
                 else:
                     self.unread_left_out = True
-        elif number == NOWHERE and address in self._failed:
-            self.broken.add(address)
+        elif number == NOWHERE and key in self._failed:
+            self.broken.add(key)
         self._by_url[url] = number
         return number
 
     def find(self, url: str) -> int:
-        return self._by_url[url] if url in self._by_url else self.at(address_of(url))
+        return self._by_url[url] if url in self._by_url else self.at(url_key(url))
 
-    def at(self, address: Address) -> int:
-        return self._by_address.get(address, NOWHERE)
+    def at(self, key: UrlKey) -> int:
+        return self._by_key.get(key, NOWHERE)
 
     def label(self, number: int) -> str:
         node = self.nodes[number]
@@ -134,7 +133,7 @@ class SiteGraph:
         if opens().overview(menu_label) or len(menu_label) > MAX_LABEL:
             menu_label = ""
         name = self._telling(menu_label) or node.title or self._telling(node.anchor or node.menu_label)
-        return name or unquote(stem(node.address.path).rpartition("/")[2]) or node.anchor or node.address.host
+        return name or unquote(stem(node.key.path).rpartition("/")[2]) or node.anchor or node.key.host
 
     def _telling(self, anchor: str) -> str:
         return anchor.strip(" «»‹›←→") if self._anchors[anchor] <= MAX_NAMESAKES else ""

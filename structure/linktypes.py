@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from enum import StrEnum
 
 from crawler.core.site import Link
-from structure.addresses import split_url
+from crawler.core.urls import split_url
 from structure.graph import SiteGraph
 from structure.sitemap.tree import Parents
 from structure.words import opens

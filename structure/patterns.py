@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from math import log
 
-from structure.addresses import split_url, stem
+from crawler.core.urls import split_url
+from structure.addresses import stem
 
 MAX_PARTS = 16  # Folders, and parameters, that are told apart.
 FEW_VALUES = 8  # A part with no more values than this names functions, not things.

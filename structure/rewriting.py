@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from structure.addresses import split_url
+from crawler.core.urls import split_url
 
 MIN_SUPPORT = 2  # Duplicates that a rule must explain.
 MAX_WRONG = 0.1  # Pairs of different pages that it may join, for each duplicate.

@@ -6,7 +6,7 @@ from heapq import heapify, heappop, heappush
 from operator import or_
 
 from crawler.core.site import Page
-from structure.addresses import address_of
+from crawler.core.urls import url_key
 
 ALIKE = 0.67  # Mean similarity from which two groups are one template.
 SAME_FOLDER = 0.1  # Added for pages whose URLs share a folder.
@@ -25,8 +25,8 @@ def find_templates(pages: Sequence[Page]) -> list[list[int]]:
         return [[0]]
     layouts: dict[Layout, list[int]] = {}
     for index, (bits, page) in enumerate(zip(_telling_paths(pages), pages, strict=True)):
-        address = address_of(page.url)
-        folder = address.path if address.query else address.path.rpartition("/")[0].rstrip("0123456789/")
+        key = url_key(page.url)
+        folder = key.path if key.query else key.path.rpartition("/")[0].rstrip("0123456789/")
         layouts.setdefault((bits, folder), []).append(index)
     distinct = sorted(layouts, key=lambda layout: -len(layouts[layout]))
     compared = distinct[:MAX_COMPARED]

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any
 from urllib.parse import unquote
 
-from structure.addresses import Address, address_of, is_file, split_url
+from crawler.core.urls import UrlKey, is_file, split_url, url_key
 from structure.patterns import PatternTree
 from structure.sitemap.tree import MAX_DEPTH
 
@@ -19,19 +19,19 @@ MAX_TITLE = 60
 
 def describe_urls(urls: Iterable[str]) -> dict[str, Any]:
     """The folder tree and the URL patterns. Every entry is marked as not read."""
-    pages: dict[Address, str] = {}
+    pages: dict[UrlKey, str] = {}
     for url in islice(urls, MAX_URLS):
-        if len(url) <= MAX_URL and not is_file((address := address_of(url)).path):
-            pages.setdefault(address, url)
+        if len(url) <= MAX_URL and not is_file((key := url_key(url)).path):
+            pages.setdefault(key, url)
     if not pages:
         return {"sitemap": None, "depth": 0, "breadth": 0, "url_patterns": [], "urls": 0}
-    home_host = Counter(address.host for address in pages).most_common(1)[0][0]
+    home_host = Counter(key.host for key in pages).most_common(1)[0][0]
     # A place is a host and its folders. A place that no URL names is only a folder, and is left out.
     places: dict[tuple[str, ...], str] = {}
     for (host, path, query), url in sorted(pages.items()):
         place = (*([] if host == home_host else [host]), *path.split("/")[1:], *(["?" + query] if query else []))
         places.setdefault(place, url)
-    example = next(url for address, url in pages.items() if address.host == home_host)
+    example = next(url for key, url in pages.items() if key.host == home_host)
     places.setdefault((), f"{'https' if example.startswith('https') else 'http'}://{split_url(example)[0]}/")
 
     parents = {}

@@ -14,6 +14,7 @@ from crawler.parsing.prose import squeezed
 
 MAX_TITLE_CHARACTERS = 300
 MAX_META_CHARACTERS = 1_000
+MAX_BODY_CLASSES = 200  # Characters.
 MAX_JSON_LD_CHARACTERS = 100_000
 _HEAD_BYTES = 100_000
 _LINK_RELATIONS = {"next": "next", "prev": "prev", "previous": "prev", "up": "up"}
@@ -56,6 +57,8 @@ def read_head(tree: LexborHTMLParser, elements: Index, html: bytes, base: str) -
     if tree.root is not None:
         attributes = tree.root.attributes
         head.language = attributes.get("lang") or attributes.get("xml:lang") or ""
+    if tree.body is not None and (classes := tidy(tree.body.attributes.get("class"), MAX_BODY_CLASSES)):
+        head.meta["body:class"] = classes  # A CMS names the kind of page here, first.
     _read_meta(elements, html, head)
     _read_links(elements, head)
     _read_scripts(elements, head)

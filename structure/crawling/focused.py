@@ -3,7 +3,7 @@
 from collections import Counter
 
 from crawler.core.site import Page
-from structure.addresses import Address, address_of
+from crawler.core.urls import UrlKey, url_key
 from structure.crawling.sampler import Sampler, Skipped
 from structure.crawling.worth import judge_patterns
 from structure.duplicates import find_duplicates
@@ -20,7 +20,7 @@ class FocusedSampler(Sampler):
         self._pages: list[Page] = []
         self._next_lesson: float = FIRST_LESSON
         self._rules: dict[RewriteRule, int] = {}
-        self._rewritten: set[Address] = set()
+        self._rewritten: set[UrlKey] = set()
         self._verdicts: dict[str, Skipped] = {}  # By pattern.
         self._put_off: dict[str, None] = {}
         self._passes: Counter[str] = Counter()
@@ -30,7 +30,7 @@ class FocusedSampler(Sampler):
     def add(self, page: Page) -> None:
         super().add(page)
         self._pages.append(page)
-        self._rewritten.add(address_of(rewrite(page.url, self._rules)))
+        self._rewritten.add(url_key(rewrite(page.url, self._rules)))
         if len(self._pages) >= self._next_lesson:
             self._learn()
 
@@ -43,7 +43,7 @@ class FocusedSampler(Sampler):
 
     def _reason_to_skip(self, url: str) -> Skipped | None:
         plain = rewrite(url, self._rules)
-        if address_of(plain) in self._rewritten:
+        if url_key(plain) in self._rewritten:
             return Skipped.DUPLICATE
         pattern = self._learnt_patterns.match(url)
         if verdict := self._verdicts.get(pattern):
@@ -57,7 +57,7 @@ class FocusedSampler(Sampler):
         pages = self._pages
         self._next_lesson = len(pages) * LESSON_GROWTH
         self._rules = learn_rules([page.url for page in pages], find_duplicates(pages))
-        self._rewritten = {address_of(rewrite(page.url, self._rules)) for page in pages}
+        self._rewritten = {url_key(rewrite(page.url, self._rules)) for page in pages}
         self._learnt_patterns = self.frontier.patterns
         self._verdicts = judge_patterns(pages, self._learnt_patterns, self._rules)
         for url in list(self._put_off):

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from enum import Enum, StrEnum
 
 from crawler.core.site import Page
-from structure.addresses import Address, address_of, is_file, stem
+from crawler.core.urls import UrlKey, is_file, url_key
+from structure.addresses import stem
 from structure.crawling.queue import PatternQueue
 from structure.fields.dates import month_numbers
 
@@ -41,10 +42,10 @@ class Sampler:
         self.skipped: dict[str, Skipped] = {}
         self.frontier = PatternQueue()
         self._host: str | None = None
-        self._depths: dict[Address, int] = {}  # Every URL known, by the links followed to it.
-        self._read: set[Address] = set()
+        self._depths: dict[UrlKey, int] = {}  # Every URL known, by the links followed to it.
+        self._read: set[UrlKey] = set()
         self._seen_urls: set[str] = set()
-        self._folders: dict[Address, str] = {}  # Those not yet guessed, with their URLs.
+        self._folders: dict[UrlKey, str] = {}  # Those not yet guessed, with their URLs.
         self._stems: set[str] = set()
         self._guessed: set[str] = set()
         self._texts: set[int] = set()
@@ -53,14 +54,14 @@ class Sampler:
         self._runs: dict[str, tuple[int, int]] = {}
 
     def add(self, page: Page) -> None:
-        address = address_of(page.url)
-        self._host = self._host or address.host
-        if address.host != self._host or (self._read and page.url in self._guessed and page.not_a_site):
+        key = url_key(page.url)
+        self._host = self._host or key.host
+        if key.host != self._host or (self._read and page.url in self._guessed and page.not_a_site):
             return
-        self._read.add(address)
-        depth = self._depths.setdefault(address, self._depths[address_of(self.asked[-1])] if self.asked else 0)
+        self._read.add(key)
+        depth = self._depths.setdefault(key, self._depths[url_key(self.asked[-1])] if self.asked else 0)
         urls = [*page.frames, *(link.url for link in page.links), *page.alternates.values()]
-        self._note_folders(page.url, address)
+        self._note_folders(page.url, key)
         known = len(self._depths)
         self.offer(urls, depth + 1)
         news = self._novelty(page)
@@ -77,9 +78,9 @@ class Sampler:
                 continue
             if len(self._seen_urls) < 2 * MAX_KNOWN:
                 self._seen_urls.add(url)
-            address = address_of(url)
-            if address.host == self._host and address not in self._depths and not is_file(address.path):
-                self._depths[address] = depth
+            key = url_key(url)
+            if key.host == self._host and key not in self._depths and not is_file(key.path):
+                self._depths[key] = depth
                 fresh.append(url)
         if self.frontier.add(fresh, depth):
             self._runs = {}
@@ -88,7 +89,7 @@ class Sampler:
 
     def next_url(self) -> str | None:
         while url := self._take() or self._guess():
-            if address_of(url) in self._read:
+            if url_key(url) in self._read:
                 continue
             if reason := self._reason_to_skip(url):
                 self.skipped[url] = reason
@@ -100,36 +101,36 @@ class Sampler:
     def _take(self) -> str | None:
         return self.frontier.take_deepest() if len(self.asked) % 2 else self.frontier.take_oldest()
 
-    def _note_folders(self, url: str, address: Address) -> None:
-        self._stems.add(stem(address.path))
-        origin, folder = "/".join(url.split("/")[:3]), address.path
+    def _note_folders(self, url: str, key: UrlKey) -> None:
+        self._stems.add(stem(key.path))
+        origin, folder = "/".join(url.split("/")[:3]), key.path
         for _ in range(MAX_FOLDERS):
             if (folder := folder.rpartition("/")[0]) and not folder[-1].isdecimal():
-                self._folders.setdefault(Address(address.host, folder, ""), f"{origin}{folder}/")
+                self._folders.setdefault(UrlKey(key.host, folder, ""), f"{origin}{folder}/")
 
     def _guess(self) -> str | None:
         """When no link is left: a folder often has a page of its own, even if nothing links to it."""
         while self._folders and len(self._guessed) < MAX_GUESSES:
-            url = self._folders.pop(address := next(iter(self._folders)))
-            if address.path not in self._stems and url not in self._seen_urls:
+            url = self._folders.pop(key := next(iter(self._folders)))
+            if key.path not in self._stems and url not in self._seen_urls:
                 self._seen_urls.add(url)
                 self._guessed.add(url)
-                self._depths.setdefault(address, 1)
+                self._depths.setdefault(key, 1)
                 return url
         return None
 
     def _reason_to_skip(self, url: str) -> Skipped | None:
-        address = address_of(url)
-        folders = address.path.split("/")[1:]
-        if len(folders) > MAX_FOLDERS or address.query.count("&") >= MAX_PARAMETERS:
+        key = url_key(url)
+        folders = key.path.split("/")[1:]
+        if len(folders) > MAX_FOLDERS or key.query.count("&") >= MAX_PARAMETERS:
             return Skipped.TRAP
         if any(folders.count(name) > MAX_REPEATS for name in folders if not name.isdecimal()):
             return Skipped.TRAP
         # Filters combine into more patterns than could ever be sampled, but they share a path.
-        if "&" in address.query and self._runs.get(address.path, (0, 0))[1] >= 3 * BARREN_RUN:
+        if "&" in key.query and self._runs.get(key.path, (0, 0))[1] >= 3 * BARREN_RUN:
             return Skipped.TRAP
         without_text, without_words = self._runs.get(self.frontier.patterns.match(url), (0, 0))
-        may_be_endless = self._depths[address] > DEEP or _DATED.search(f"{address.path}?{address.query}")
+        may_be_endless = self._depths[key] > DEEP or _DATED.search(f"{key.path}?{key.query}")
         return Skipped.TRAP if (without_words if may_be_endless else without_text) >= BARREN_RUN else None
 
     def _novelty(self, page: Page) -> _News:
@@ -143,7 +144,7 @@ class Sampler:
         return news
 
     def _count_run(self, url: str, news: _News) -> None:
-        for key in (self.frontier.patterns.match(url), address_of(url).path):
+        for key in (self.frontier.patterns.match(url), url_key(url).path):
             without_text, without_words = self._runs.get(key, (0, 0))
             self._runs[key] = (
                 without_text + 1 if news is _News.NONE else 0,

@@ -3,7 +3,8 @@
 from collections import Counter
 
 from crawler.core.site import Page, Zone
-from structure.addresses import address_of, is_cross_listing
+from crawler.core.urls import url_key
+from structure.addresses import is_cross_listing
 from structure.crawling.sampler import Skipped
 from structure.duplicates import MAX_VIEWS, prose
 from structure.patterns import PatternTree
@@ -31,7 +32,7 @@ def judge_patterns(pages: list[Page], tree: PatternTree, rules: dict[RewriteRule
     for indexes in by_pattern.values():
         own: set[str] = set()
         for index in indexes:
-            least = MIN_PROFILE if is_cross_listing(address_of(pages[index].url)) else MIN_CONTENT
+            least = MIN_PROFILE if is_cross_listing(url_key(pages[index].url)) else MIN_CONTENT
             useful[index] = sum(map(len, texts[index] - seen - own)) >= least
             own |= texts[index]
         if pays(indexes):  # Only a pattern that will be read on can make another redundant.

@@ -4,7 +4,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from structure.addresses import split_url
+from crawler.core.urls import split_url
 from structure.report import drawing
 from structure.report.text import counted, coverage_sentence, place, short_pattern
 

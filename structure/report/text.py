@@ -4,7 +4,7 @@ import re
 from typing import Any
 from urllib.parse import unquote
 
-from structure.addresses import split_url
+from crawler.core.urls import split_url
 from structure.sitemap.text import tree_lines
 
 MAX_TEMPLATES = 15

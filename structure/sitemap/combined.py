@@ -39,7 +39,7 @@ def _vote_siblings(layout: SiteLayout, draft: Parents, votes: Votes) -> None:
     graph = layout.graph
     folders: dict[str, list[int]] = {}
     for number, node in enumerate(graph.nodes):
-        if folder := node.address.path.rpartition("/")[0].rstrip("0123456789/"):
+        if folder := node.key.path.rpartition("/")[0].rstrip("0123456789/"):
             folders.setdefault(folder, []).append(number)
     sure = {child: parent for child, parent in draft.items() if votes.score(parent, child) >= SURE}
     if len(sure) == len(draft):

@@ -158,16 +158,16 @@ def _language_homes(graph: SiteGraph) -> list[int]:
     home = graph.nodes[HOME]
     folders = {}
     for number, node in enumerate(graph.nodes):
-        address = node.address
-        if 2 < len(address.path) < 7 and not address.query and address.path[1:].partition("-")[0] in words().languages:
-            folders[address.host, address.path] = number
+        key = node.key
+        if 2 < len(key.path) < 7 and not key.query and key.path[1:].partition("-")[0] in words().languages:
+            folders[key.host, key.path] = number
     for url in home.page.alternates.values() if home.page else ():
-        if (number := graph.find(url)) > 0 and not (address := graph.nodes[number].address).query:
-            folders[address.host, "/".join(address.path.split("/")[:2])] = number
-    folders.pop((home.address.host, "/".join(home.address.path.split("/")[:2])), None)
+        if (number := graph.find(url)) > 0 and not (key := graph.nodes[number].key).query:
+            folders[key.host, "/".join(key.path.split("/")[:2])] = number
+    folders.pop((home.key.host, "/".join(home.key.path.split("/")[:2])), None)
     if not folders:
         return [HOME] * len(graph.nodes)
     return [
         folders.get((host, "/".join(path.split("/")[:2])), folders.get((host, ""), HOME))
-        for host, path, _ in (node.address for node in graph.nodes)
+        for host, path, _ in (node.key for node in graph.nodes)
     ]

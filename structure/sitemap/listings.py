@@ -2,7 +2,8 @@
 
 import re
 
-from structure.addresses import Address, is_category
+from crawler.core.urls import UrlKey
+from structure.addresses import is_category
 from structure.graph import HOME, NOWHERE
 from structure.sitemap.layout import Group, SiteLayout
 from structure.sitemap.strengths import rate_groups
@@ -74,27 +75,27 @@ def _find_listers(layout: SiteLayout, rated: list[tuple[Group, float]], votes: V
 def _possible_children(layout: SiteLayout, group: Group, votes: Votes) -> list[int]:
     """A group's members, less those that its page stands under or beside."""
     nodes, homes, host = layout.graph.nodes, layout.language_home, group.host
-    own = nodes[host].address
+    own = nodes[host].key
     period = _period(own) if _MONTH.search(f"{own.path}?{own.query}") else ""
     is_entry = len(group.members) <= 3 and host != homes[host] and host not in layout.main_menu and not is_category(own)
     children = []
     for member in group.members:
-        address = nodes[member].address
-        is_above = not address.query and own.path.startswith(address.path + "/")
+        key = nodes[member].key
+        is_above = not key.query and own.path.startswith(key.path + "/")
         if member == host or homes[member] != homes[host] or is_above:
             continue
-        if period and period == _period(address):
+        if period and period == _period(key):
             layout.steps.append((host, member))
-        elif is_entry and is_category(address):
+        elif is_entry and is_category(key):
             votes.add(member, host, ParentEvidence.BACK_LINK, 0.3)
         else:
             children.append(member)
     return children
 
 
-def _period(address: Address) -> str:
+def _period(key: UrlKey) -> str:
     """What the months of one calendar have in common."""
-    return _NUMBERS.sub("0", f"{address.path}?{address.query}")
+    return _NUMBERS.sub("0", f"{key.path}?{key.query}")
 
 
 def _vote_heading(layout: SiteLayout, group: Group, votes: Votes) -> None:

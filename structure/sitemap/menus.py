@@ -94,7 +94,7 @@ def _stand_in(layout: SiteLayout, group: Group, label: str) -> tuple[int, float]
         names = (
             group.first.anchor.casefold(),
             node.title.casefold(),
-            stem(node.address.path).split("/")[-1],
+            stem(node.key.path).split("/")[-1],
         )
         if opens().overview(group.first.anchor) or label in names or label.replace(" ", "-") in names:
             return first, 1.0
@@ -164,7 +164,7 @@ def _vote_section_menu(layout: SiteLayout, group: Group, votes: Votes) -> bool:
         heads = [host for host in heads if host not in inside]
     if len(heads) != 1 and opens().overview(group.first.anchor):
         heads = members[:1]
-    if len(heads) == 1 and not is_cross_listing(layout.graph.nodes[heads[0]].address):
+    if len(heads) == 1 and not is_cross_listing(layout.graph.nodes[heads[0]].key):
         # A member heads the others only from the top of the menu.
         strength = 1.0 if heads[0] not in inside or (group.plain and heads[0] == members[0]) else 0.4
         for member in members:

@@ -30,7 +30,7 @@ def vote_narrower(layout: SiteLayout, templates: list[list[int]], draft: Parents
             continue
         if wider != HOME and votes.strength(HOME, child, ParentEvidence.MAIN_MENU) == 1:
             continue
-        folder = nodes[child].address.path.rpartition("/")[0]
+        folder = nodes[child].key.path.rpartition("/")[0]
         trails = {part: [*ancestors(part, draft)] for part in scores if part not in (wider, HOME)}
         for part in sorted(trails, key=lambda part: len(trails[part])):
             above = trails[part]
@@ -40,7 +40,7 @@ def vote_narrower(layout: SiteLayout, templates: list[list[int]], draft: Parents
                 and votes.strength(part, child, ParentEvidence.LISTING) >= 0.15
                 # Pages of one template, or in one folder, that list each other are peers.
                 and template_of.get(part) != template_of.get(child, template_of.get(part))
-                and not (folder and nodes[part].address.path.rpartition("/")[0] == folder)
+                and not (folder and nodes[part].key.path.rpartition("/")[0] == folder)
             )
             is_only_way = (
                 votes.strength(part, child, ParentEvidence.LISTING) >= 0.65
@@ -73,7 +73,7 @@ def _is_filed_under(layout: SiteLayout, votes: Votes, part: int, child: int) -> 
     is_mutual = votes.strength(part, child, ParentEvidence.BACK_LINK) and votes.strength(
         part, child, ParentEvidence.LISTING
     )
-    return bool(is_mutual) and addresses.is_category(layout.graph.nodes[part].address)
+    return bool(is_mutual) and addresses.is_category(layout.graph.nodes[part].key)
 
 
 def _is_settled(votes: Votes, wider: int, child: int) -> bool:
@@ -87,7 +87,7 @@ def _is_mere_label(layout: SiteLayout, votes: Votes, part: int, wider: int, chil
     nodes = layout.graph.nodes
     return (
         (votes.strength(wider, child, ParentEvidence.CURRENT_ITEM) == 1 or wider in layout.main_menu)
-        and addresses.is_category(nodes[part].address)
+        and addresses.is_category(nodes[part].key)
         and part not in layout.main_menu
         and not votes.strength(wider, part, ParentEvidence.SUBMENU)
         and not votes.strength(part, child, ParentEvidence.FOLDER)

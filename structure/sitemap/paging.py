@@ -2,7 +2,8 @@
 
 import re
 
-from structure.addresses import Address, stem
+from crawler.core.urls import UrlKey
+from structure.addresses import stem
 from structure.graph import NOWHERE, SiteGraph
 from structure.words import words
 
@@ -19,13 +20,13 @@ def first_pages(graph: SiteGraph) -> dict[int, int]:
     firsts = {}
     namesakes: dict[int, list[int]] = {}
     for number, node in enumerate(graph.nodes):
-        if number and (node.address.query or _DIGIT.search(node.address.path[-10:])):
+        if number and (node.key.query or _DIGIT.search(node.key.path[-10:])):
             label = _PAGE_LABEL.fullmatch(node.menu_label or node.anchor)
             shown = label[2] if label and (not label[1] or label[1].lower() in words().paging) else None
-            first = _first_page(graph, node.address, shown)
+            first = _first_page(graph, node.key, shown)
             if first not in (NOWHERE, number):
                 firsts[number] = first
-            elif (first := _without_suffix(graph, node.address)) not in (NOWHERE, number):
+            elif (first := _without_suffix(graph, node.key)) not in (NOWHERE, number):
                 namesakes.setdefault(first, []).append(number)
     for first, others in namesakes.items():
         # "news2.html" may be any page, until "news.html" turns to it.
@@ -35,14 +36,14 @@ def first_pages(graph: SiteGraph) -> dict[int, int]:
     return {later: first for later, first in firsts.items() if first not in firsts}
 
 
-def _without_suffix(graph: SiteGraph, address: Address) -> int:
-    name = stem(address.path)
+def _without_suffix(graph: SiteGraph, key: UrlKey) -> int:
+    name = stem(key.path)
     if not (match := _SUFFIX.search(name, max(0, len(name) - 43))):
         return NOWHERE
     start = stem(name[: match.start()]).removesuffix("/index")
     if start[-1:].isdecimal() or start.endswith("/"):
         return NOWHERE
-    return max(graph.at(Address(address.host, start + end, "")) for end in ("", address.path[len(name) :]))
+    return max(graph.at(UrlKey(key.host, start + end, "")) for end in ("", key.path[len(name) :]))
 
 
 def _turns(anchor: str) -> bool:
@@ -53,16 +54,16 @@ def _turns(anchor: str) -> bool:
     return len(found) <= 3 and any(word in words().onward or word in words().paging for word in found)
 
 
-def _first_page(graph: SiteGraph, address: Address, label: str | None) -> int:
+def _first_page(graph: SiteGraph, key: UrlKey, label: str | None) -> int:
     """A URL either says that it is a page number, or holds the number that its link shows."""
-    host, path, query = address
+    host, path, query = key
     paging = words().paging
     if query:
         pairs = query.split("&")
         for pair in pairs:
             name, _, value = pair.partition("=")
             if value.isdecimal() and (name.lower() in paging or value == label):
-                return graph.at(Address(host, path, "&".join([other for other in pairs if other != pair])))
+                return graph.at(UrlKey(host, path, "&".join([other for other in pairs if other != pair])))
         return NOWHERE
     name = stem(path)
     if not name[-1:].isdecimal() or not (match := _NUMBERED.search(name, max(0, len(name) - 17))):
@@ -73,4 +74,4 @@ def _first_page(graph: SiteGraph, address: Address, label: str | None) -> int:
         start = name[: match.start(2)].rstrip("/_-").removesuffix("/index")
     else:
         return NOWHERE
-    return max(graph.at(Address(host, start, "")), graph.at(Address(host, start + path[len(name) :], "")))
+    return max(graph.at(UrlKey(host, start, "")), graph.at(UrlKey(host, start + path[len(name) :], "")))

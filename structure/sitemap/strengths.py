@@ -36,8 +36,8 @@ def rate_groups(layout: SiteLayout, groups: list[Group], linked: dict[int, set[i
 def _hub_strength(node: Node, entries: int) -> float:
     """How much of a page is the listing of others."""
     assert node.page
-    address = node.address
-    if is_cross_listing(address) or DATE_FOLDER.search(address.path):
+    key = node.key
+    if is_cross_listing(key) or DATE_FOLDER.search(key.path):
         return 0.12
     main = Zone.MAIN
     length = sum([len(block.text) for block in node.page.blocks if block.zone is main])

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
 
-from structure.addresses import split_url
+from crawler.core.urls import split_url
 
 
 def tree_lines(sitemap: dict[str, Any]) -> list[str]:

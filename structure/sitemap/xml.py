@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from html import escape
 from typing import Any
 
-from structure.addresses import split_url
+from crawler.core.urls import split_url
 
 MAX_URLS = 50_000  # The format's limit.
 

@@ -6,7 +6,7 @@ from re import _parser
 from hypothesis import given
 from hypothesis import strategies as st
 
-from structure.addresses import address_of
+from crawler.core.urls import url_key
 from structure.patterns import PatternTree
 from structure.report.text import short_pattern
 from structure.rewriting import learn_rules, rewrite
@@ -57,8 +57,8 @@ def test_spellings_of_a_page_meet():
         "http://a.it/v?utm_source=x",
         f"{SITE}/v?sid={'a' * 32}",
     ]
-    assert len(set(map(address_of, spellings))) == 1
-    assert address_of(f"{SITE}/v?sid=12") != address_of(f"{SITE}/v?sid=13")
+    assert len(set(map(url_key, spellings))) == 1
+    assert url_key(f"{SITE}/v?sid=12") != url_key(f"{SITE}/v?sid=13")
 
 
 def test_rules_drop_what_never_matters_and_keep_what_does():
@@ -78,7 +78,7 @@ def test_rules_drop_what_never_matters_and_keep_what_does():
 def test_any_duplicates_give_rules_that_stay_on_the_site(urls, dice):
     same_as = {url: dice.choice(urls[:2]) for url in urls[2:]}
     rules = learn_rules(urls, same_as)
-    assert all(address_of(rewrite(url, rules)).host == "a.it" for url in urls)
+    assert all(url_key(rewrite(url, rules)).host == "a.it" for url in urls)
 
 
 def test_urls_alone_give_a_folder_tree():
