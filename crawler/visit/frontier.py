@@ -7,6 +7,7 @@ from heapq import heappop, heappush
 from crawler.core.site import Link, Page, Zone
 from crawler.core.urls import UrlKey, bare_host, host_of, is_file, is_within, origin_of, target_of, url_key
 from crawler.visit.pagewords import PageKind, PageWords
+from crawler.visit.traps import is_trap
 
 MAX_LINKS_A_PAGE = 400  # New ones queued, in a ten-page visit.
 _ZONE_PRIORITY = {Zone.NAV: 3.0, Zone.HEADER: 3.0, Zone.MAIN: 2.0, Zone.ASIDE: 1.0}
@@ -99,10 +100,11 @@ class MenuFrontier:
     def _enqueue(self, links: Iterable[Link], menu: tuple[Link, ...], start: float) -> None:
         room = MAX_LINKS_A_PAGE
         for link in links:
-            if (url := link.url) in self._seen:
+            if (url := link.url) in self._seen or "nofollow" in link.rel:
                 continue
             self._seen.add(url)
-            if is_file(url):
+            # A calendar's links must not use up the room. The site crawl checks the other URLs as they are taken.
+            if is_file(url) or ("?" in url and is_trap(url, self._words)):
                 continue
             if (room := room - 1) < 0 and not self._deep:
                 return
@@ -112,6 +114,8 @@ class MenuFrontier:
                 continue
             target, inside = self._scope.relative_target(url)
             kinds = self._words.kinds(target, link.anchor)
+            if PageKind.ACTION in kinds:
+                continue
             if not internal:
                 kinds.add(self._words.kind_of_text(host_of(url).partition(".")[0]))
             if not self._deep and (PageKind.SKIP in kinds or PageKind.CONTACT in kinds):

@@ -19,6 +19,7 @@ _EXTENSION = re.compile(r"\.(?:[sx]?html?|php\d?|aspx?|jsp|cfm)$")
 class PageKind(StrEnum):
     """The sections of the two files. Where a link fits several, the first holds."""
 
+    ACTION = "action"
     SKIP = "skip"
     CONTACT = "contact"
     MINOR = "minor"

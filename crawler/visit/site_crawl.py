@@ -14,6 +14,7 @@ from crawler.visit.pagewords import PageKind
 from crawler.visit.redirects import RedirectFollower
 from crawler.visit.rules import VisitRules
 from crawler.visit.sitemaps import read_sitemaps
+from crawler.visit.traps import is_trap, may_follow
 
 FEW_LINKS = 4  # A home page with fewer internal ones has its sitemap.xml read.
 LITTLE_TEXT = 60  # Words. A whole site with fewer has its outside links read.
@@ -44,6 +45,7 @@ class SiteCrawl:
         self._menu = MenuFrontier(scope, rules.words, max_pages, deep)
         self._frontier = frontier or self._menu
         self._urls: set[str] = set()
+        self._followable: dict[str, bool] = {}  # By URL. It is kept only for a frontier that is not our own.
         self._by_digest: dict[str, str] = {}
         self._misses_left = 2 * max_pages + 20 if deep else max_pages
         self._refusals_left = REFUSALS_A_PAGE * max_pages
@@ -78,7 +80,7 @@ class SiteCrawl:
             if isinstance(self._frontier, SitemapFrontier):
                 self._frontier.offer(self.sitemap_urls)
         while self._pages_left() > self._wants_contact() and (url := self._frontier.next_url()):
-            if url not in self._urls:
+            if url not in self._urls and self._followable.get(url, True) and not is_trap(url, self._rules.words):
                 await self._read(url)
         if self._pages_left() and self._wants_contact() and self._menu.contact:
             await self._read(self._menu.contact, boilerplate=True)
@@ -93,7 +95,7 @@ class SiteCrawl:
     def _has_few_links(self) -> bool:
         keys = {url_key(page.url) for page in self.pages}
         enough = len(keys) + FEW_LINKS
-        for url in dict.fromkeys(link.url for page in self.pages for link in page.links):
+        for url in dict.fromkeys(link.url for page in self.pages for link in page.links if "nofollow" not in link.rel):
             if self._scope.is_internal(url) and not is_file(url):
                 keys.add(url_key(url))
                 if len(keys) == enough:
@@ -124,7 +126,8 @@ class SiteCrawl:
         by_host: dict[str, str] = {}
         for link in self._menu.outside:
             credit = link.zone in (Zone.FOOTER, Zone.NOTICE)
-            if not (credit or self._is_boilerplate(link.url, link.anchor) or self._off_site_reason(link.url)):
+            unwanted = credit or self._is_boilerplate(link.url, link.anchor) or self._off_site_reason(link.url)
+            if not unwanted and may_follow(link, self._rules.words):
                 by_host.setdefault(host_of(link.url), link.url)
         for url in list(by_host.values())[:MAX_OUTSIDE_PAGES]:
             if self._pages_left():
@@ -170,4 +173,7 @@ class SiteCrawl:
         self.pages.append(page)
         self._urls.add(page.url)
         self._by_digest.setdefault(page.digest, page.url)
+        for link in page.links if self._frontier is not self._menu else ():
+            if not self._followable.get(link.url):
+                self._followable[link.url] = may_follow(link, self._rules.words)
         self._frontier.add(page)

@@ -13,6 +13,7 @@ from crawler.visit.frontier import Scope
 from crawler.visit.pagewords import PageKind
 from crawler.visit.redirects import THIN_WORDS, FetchResult, RedirectFollower
 from crawler.visit.rules import VisitRules
+from crawler.visit.traps import may_follow
 
 MAX_FRAMES = 5
 MAX_ENTRANCES = 2  # A splash page, and then a choice of language.
@@ -201,7 +202,7 @@ class StartPageResolver:
         words = self._rules.words
         kinds = words.kinds(target_of(link.url), link.anchor)
         kinds.add(words.kind_of_text(host_of(link.url).partition(".")[0]) if target_of(link.url) == "/" else None)
-        if PageKind.SKIP in kinds or PageKind.CONTACT in kinds:
+        if PageKind.SKIP in kinds or PageKind.CONTACT in kinds or not may_follow(link, words):
             return PageKind.SKIP
         if (named := words.kind_of_text(link.anchor[:80])) in (PageKind.FIRST_LANGUAGE, PageKind.LANGUAGE):
             return named
