@@ -33,6 +33,7 @@ class Reason(StrEnum):
     NO_SUCH_NAME = "no-such-name", Status.NO_SITE
     NO_ADDRESS = "no-address", Status.NO_SITE
     REFUSED = "refused", Status.NO_SITE
+    LAME = "lame-delegation", Status.NO_SITE
     NO_HOME_PAGE = "no-home-page", Status.NO_SITE
 
     DNS_FAILURE = "dns-failure"
@@ -47,6 +48,7 @@ class Reason(StrEnum):
     RETRY_AFTER = "retry-after"
     ERROR_PAGE = "error-page"
     BOT_WALL = "bot-wall"
+    HOST_NOTICE = "host-notice"
     NEEDS_JAVASCRIPT = "needs-javascript"
     NOT_HTML = "not-html"
     UNREADABLE = "unreadable"
@@ -66,6 +68,9 @@ class Reason(StrEnum):
         return self in _PASSING
 
 
+ANSWERED = (Status.ACTIVE, Status.PARKED)
+DENIALS = (Reason.NO_SUCH_NAME, Reason.NO_ADDRESS)
+DNS_FAULTS = (Reason.DNS_FAILURE, Reason.DNS_TIMEOUT)
 _PASSING = frozenset(
     {
         Reason.DNS_FAILURE,

@@ -57,6 +57,7 @@ class Record:
     asn: Annotated[int | None, Kept.WHEN_SAVED] = None
     network_name: Annotated[str | None, Kept.WHEN_SAVED] = None
     network_country: Annotated[str | None, Kept.WHEN_SAVED] = None
+    registrar: Annotated[str | None, Kept.WHEN_SAVED] = None
     generator: str | None = None
     cms: str | None = None
     shop: bool | None = None

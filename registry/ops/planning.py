@@ -8,8 +8,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from sqlalchemy import select
-
 from crawler.core.settings import CrawlSettings
 from crawler.core.status import Status
 from crawler.core.web import Response
@@ -18,7 +16,7 @@ from crawler.live import LiveCrawler
 from crawler.politeness.backoff import paces
 from registry.core.settings import Settings
 from registry.engine.night import staging
-from registry.store import Store
+from registry.store import Store, listing
 
 # Ten pages and robots.txt: what a whole site costs at most, without redirects.
 REQUESTS_A_SITE = 11
@@ -62,7 +60,7 @@ def sample_of(selection: staging.ListSelection) -> tuple[int, list[str]]:
         Store.open(Path(folder, "plan.db"), create=True) as store,
         store.write() as connection,
     ):
-        return staging.stage(connection, selection).listed, list(connection.scalars(select(staging.names.c.domain)))
+        return staging.stage(connection, selection).listed, listing.staged_domains(connection)
 
 
 async def resolve_all(settings: CrawlSettings, domains: Sequence[str]) -> list[Resolution]:

@@ -7,9 +7,9 @@ from sqlalchemy import select
 
 from crawler.core.clock import seconds_of
 from registry.core.terminal import plain
-from registry.engine.night.finish import unfinished_addresses
 from registry.store import Store
 from registry.store.tables.nights import nights
+from registry.store.tries import unfinished_addresses
 
 BUSIEST_SHOWN = 10
 _STATUSES = {"active": "active", "parked": "parked", "no_site": "no-site", "unseen": "unseen"}
@@ -29,8 +29,8 @@ def read_status(store: Store) -> dict[str, Any] | None:
         status = {str(key): value for key, value in row.items() if key not in ("id", "ending")}
         if not row["finished_at"]:
             status["busiest_addresses"] = [
-                {key: address[key] for key in ("address", "domains", "reached")}
-                for address in unfinished_addresses(connection)[:BUSIEST_SHOWN]
+                {key: getattr(address, key) for key in ("address", "domains", "reached")}
+                for address in unfinished_addresses(connection, 4)[:BUSIEST_SHOWN]
             ]
     state = row["ending"] or ("running" if store.night_is_running() else "stopped")
     return {"night": row["id"], "state": state, "trusted": bool(row["finished_at"]) and not row["troubles"], **status}

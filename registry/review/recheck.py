@@ -52,20 +52,20 @@ def _has_changed(connection: Connection, row: SiteRow) -> bool:
     if kept and (site := read_site(connection, row.domain)):
         return likeness(kept, site) < SAME_SITE
     # With no text to compare, the title decides. A label given before the site was ever read is of this site.
-    return bool(row.was_digest and row.was_title != row.title)
+    return bool(row.was_title != row.title if row.was_digest else row.suspended)
 
 
 def likeness(before: Site, after: Site) -> float:
     """Of the home pages or of all pages, whichever is more: news change the one, and our choice of pages the other."""
     pairs = ((before.pages[:1], after.pages[:1]), (before.pages, after.pages))
-    return max(_shared(_vocabulary(old), _vocabulary(new)) for old, new in pairs)
+    return max(shared_words(vocabulary(old), vocabulary(new)) for old, new in pairs)
 
 
-def _shared(old: set[str], new: set[str]) -> float:
+def shared_words(old: set[str], new: set[str]) -> float:
     return len(old & new) / len(old | new) if old or new else 1.0
 
 
-def _vocabulary(pages: Iterable[Page]) -> set[str]:
+def vocabulary(pages: Iterable[Page]) -> set[str]:
     texts: list[str] = []
     for page in pages:
         if not (page.boilerplate and texts):  # Privacy pages are alike everywhere.

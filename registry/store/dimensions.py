@@ -12,15 +12,31 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Subquery, and_, case, false, func, or_, select
+from sqlalchemy import (
+    JSON,
+    ColumnElement,
+    Connection,
+    Subquery,
+    Text,
+    and_,
+    case,
+    cast,
+    false,
+    func,
+    or_,
+    select,
+    type_coerce,
+)
 
 from classify.taxonomy import ACTIVITY
 from crawler.core.errors import InputError
 from crawler.core.names import registered_domain
 from crawler.core.status import Reason, Status
+from crawler.core.text import fold
 from crawler.facts.places import region_named
 from registry.core.record import NIGHT
 from registry.store.records import current
+from registry.store.tables.records import kept_columns
 from registry.store.taxonomies import shipped_taxonomies
 
 UNKNOWN = "Unknown"  # The group of the records that have no value.
@@ -110,7 +126,7 @@ def _region(name: str) -> str:
     return region_named(name) or name.strip()
 
 
-def _subnet(address: str) -> str:
+def subnet(address: str) -> str:
     if ":" in address:
         return str(ipaddress.ip_network((address, 48), strict=False))
     return f"{address.rpartition('.')[0]}.0/24"
@@ -135,10 +151,21 @@ DIMENSIONS = {
     "network": Dimension(
         "host network",
         lambda view: view.c.address,
-        _subnet,
+        subnet,
         of_sites=True,
         note="A host network is the /24 or /48 of a name's first address.",
     ),
+    "asn": Dimension(
+        "network (AS)",
+        lambda view: "AS" + cast(view.c.asn, Text) + func.coalesce(" " + view.c.network_name, ""),
+        note="A network is the autonomous system that holds a name's first address, by the night's --asn-table.",
+    ),
+    "network-country": Dimension(
+        "network's country",
+        lambda view: view.c.network_country,
+        note="A network's country is as the --asn-table gives it, which need not be where its servers stand.",
+    ),
+    "registrar": Dimension("registrar", lambda view: view.c.registrar),
     "cms": Dimension("CMS", lambda view: view.c.cms, of_sites=True),
     "size": Dimension(
         "site size",
@@ -158,9 +185,23 @@ DIMENSIONS = {
 }
 
 
+def name_of_column(heading: str) -> str:
+    """The dimension's name for a list's further column: `legal-form` for `Legal form`, `list-size` for `Size`."""
+    if not (name := "-".join(re.findall(r"[^\W_]+", fold(heading[:80])))):
+        raise InputError(f"{heading[:80]!r} is no column's heading")
+    return f"list-{name}" if name in DIMENSIONS else name
+
+
+def _kept_column(connection: Connection, name: str, heading: str) -> Dimension:
+    """It is private, since nothing tells whether it describes the registrant."""
+    as_json = cast if connection.dialect.name == "postgresql" else type_coerce
+    return Dimension(heading, lambda view: as_json(view.c.list_columns, JSON)[name].as_string(), private=True)
+
+
 def known_dimensions(connection: Connection) -> dict[str, Dimension]:
-    """Those of this store, by name."""
-    return dict(DIMENSIONS)
+    """Those of this store, by name, with the further columns that its lists gave."""
+    kept = connection.execute(select(kept_columns).order_by(kept_columns.c.name)).all()
+    return DIMENSIONS | {name: _kept_column(connection, name, heading) for name, heading in kept}
 
 
 def find_dimension(connection: Connection, name: str) -> Dimension:

@@ -163,6 +163,7 @@ def delete_settlement(connection: Connection, settlement: int) -> None:
 def labels_to_recheck(connection: Connection) -> Sequence[SiteRow]:
     """A row for each standing label whose record has another status or text than when they were last compared.
 
+    It also has one for each label that is `suspended`, because its name was registered anew.
     Besides the site's columns it has the record's `title`, `seen_at` and `listed`, the label's `taxonomy`,
     `settlement` and `label`, and the earlier `was_status`, `was_digest` and `was_title`.
     """
@@ -170,9 +171,11 @@ def labels_to_recheck(connection: Connection) -> Sequence[SiteRow]:
     was = (_log[name].label(f"was_{name}") for name in ("status", "digest", "title"))
     query = (
         select(*SITE_COLUMNS, *record["title", "seen_at", "listed"], *_log["taxonomy", "settlement", "label"], *was)
+        .add_columns(labels.c.outdated.label("suspended"))
         .join_from(label_log, records, record.domain == _log.domain)
+        .join(labels, and_(labels.c.domain == _log.domain, labels.c.taxonomy == _log.taxonomy))
         .where(_IS_LATEST, ~_log.outdated, record.status.in_([Status.ACTIVE.value, Status.PARKED.value]))
-        .where(or_(record.digest.is_distinct_from(_log.digest), record.status != _log.status))
+        .where(or_(record.digest.is_distinct_from(_log.digest), record.status != _log.status, labels.c.outdated))
         .order_by(record.redirects_to.is_not(None), record.domain)
     )
     return connection.execute(query).all()
@@ -190,6 +193,9 @@ def mark_rechecked(connection: Connection, row: SiteRow) -> None:
     """For a row of `labels_to_recheck` whose site is the same. A label that kept no text takes today's."""
     logged = update(label_log).where(_log.domain == row.domain, _log.settlement == row.settlement)
     connection.execute(logged.values(status=row.status, digest=row.digest, title=row.title))
+    if row.suspended:
+        suspended = update(labels).where(labels.c.domain == row.domain, labels.c.taxonomy == row.taxonomy)
+        connection.execute(suspended.values(outdated=False))
     bare = and_(settlements.c.id == row.settlement, settlements.c.domain == row.domain, settlements.c.packed.is_(None))
     text = select(sites.c.packed).where(sites.c.domain == row.domain).scalar_subquery()
     connection.execute(update(settlements).where(bare).values(packed=text))

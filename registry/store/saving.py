@@ -64,6 +64,11 @@ def save_sites(connection: Connection, findings: Sequence[PackedRecord], at: str
         connection.execute(delete(sites).where(sites.c.domain.in_(bare)))
 
 
+def expire_sites(connection: Connection, before: str) -> int:
+    """Delete the text that was stored before this time, and count the sites."""
+    return connection.execute(delete(sites).where(sites.c.stored_at < before)).rowcount
+
+
 def night_of_a_change(connection: Connection) -> int:
     """For a change that no night makes: the unfinished night, or else the next."""
     last = connection.execute(select(nights.c.id, nights.c.finished_at).order_by(nights.c.id.desc())).first()

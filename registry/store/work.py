@@ -20,6 +20,7 @@ REPLIES = (
     *(reason for reason in Reason if reason.status in (Status.ACTIVE, Status.PARKED)),
     *(Reason.NO_HOME_PAGE, Reason.BAD_REDIRECT, Reason.SERVER_ERROR, Reason.RATE_LIMITED, Reason.ERROR_PAGE),
     *(Reason.BOT_WALL, Reason.NEEDS_JAVASCRIPT, Reason.NOT_HTML, Reason.ROBOTS, Reason.CRAWL_DELAY),
+    Reason.HOST_NOTICE,
 )
 
 

@@ -30,9 +30,10 @@ from registry.store import saving
 from registry.store.audits import record_answer
 from registry.store.database import upsert
 from registry.store.packing import pack
-from registry.store.tables.nights import nights, work
+from registry.store.tables.nights import nights
 from registry.store.tables.records import labels, records
 from registry.store.tables.reports import audit_items
+from registry.store.tries import update_tries
 from registry.store.work import Job
 
 VERSION = "model1-words1"
@@ -86,28 +87,32 @@ def _last_night(store):
         return connection.scalar(select(func.max(nights.c.id))) or 0
 
 
-def run_night(store, answers, *, listed=None, queued=None, version=VERSION, ending="complete", sample=None):
+def run_night(store, answers, *, listed=None, queued=None, version=VERSION, ending="complete", sample=None, dates=None):
     """List these names and store their answers as the next night, a day after the last. Returns its number.
 
     An answer is a Record, a (Record, Site) pair, or a bare name that the night does not reach. `listed` gives the
     list's other columns: {domain: {"registrant": ..., "list_region": ...}}. `queued` gives the address at which
-    a bare name waits. `ending=None` leaves the night unfinished.
+    a bare name waits, and `dates` some names' dates of registration. `ending=None` leaves the night unfinished.
     """
     findings = [_finding(answer) for answer in answers if not isinstance(answer, str)]
     names = [answer for answer in answers if isinstance(answer, str)] + [f.row["domain"] for f in findings]
     now, settings = FIRST_NIGHT + _last_night(store) * DAY, NightSettings()
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "names.txt"
-        path.write_text("\n".join(names) + "\n")
+        lines = ["domain,created", *(f"{name},{dates.get(name) or ''}" for name in names)] if dates else names
+        path.write_text("\n".join(lines) + "\n")
         selection = ListSelection(path, sample=sample)
         night = start_night(store, selection, Guards(max_shrink=1), version=lambda: version, at=stamp(now)).id
     with store.write() as connection:
         for domain, columns in (listed or {}).items():
             connection.execute(update(records).where(records.c.domain == domain).values(columns))
-        for domain, address in (queued or {}).items():
-            connection.execute(update(work).where(work.c.domain == domain).values(address=address))
+        addresses = {f.row["domain"]: f.row["address"] or "" for f in findings} | (queued or {})
+        update_tries(connection, [{"key": domain, "address": address} for domain, address in addresses.items()])
         for start in range(0, len(findings), BATCH):
-            outcomes = [Outcome(Job(f.row["domain"], 0, ""), f, final=True) for f in findings[start : start + BATCH]]
+            outcomes = [
+                Outcome(Job(f.row["domain"], 0, f.row["address"] or ""), f, final=True)
+                for f in findings[start : start + BATCH]
+            ]
             save_outcomes(connection, outcomes, night, settings, now + 60)
         if ending:
             with BatchWriter(store, night, version, settings, lambda: now + 3600) as writer:

@@ -38,6 +38,7 @@ def _night_option(name: str, kind: Any, text: str) -> Callable[[Command], Comman
 )
 @click.option("--sample", type=click.IntRange(1), help="Crawl only this many names, chosen at random.")
 @click.option("--only", type=FILE, help="Crawl only those names of the list that this file has too.")
+@click.option("--keep-column", multiple=True, metavar="HEADING", help="Store this column of the list too; repeatable.")
 @click.option("--seed", type=click.IntRange(0), default=0, help="For the sample, and the order of work.")
 @click.option(
     "--confirm-shrink",
@@ -63,6 +64,7 @@ def command(
     settings: Settings,
     sample: int | None,
     only: Path | None,
+    keep_column: tuple[str, ...],
     seed: int,
     confirm_shrink: bool,
     warc: Path | None,
@@ -103,7 +105,7 @@ def command(
         with Store.open(db, create=True) as store:
             request_log = settings.crawl.request_log or store.request_log
             settings = replace(settings, warc=warc, crawl=replace(settings.crawl, request_log=request_log))
-            selection = ListSelection(names, sample, only, seed)
+            selection = ListSelection(names, sample, only, seed, keep_column)
             night = crawl(store, selection, workers, settings, night_settings, guards, runner=runner)
     if not night.finished_at:
         raise CensusError(

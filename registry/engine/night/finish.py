@@ -1,104 +1,142 @@
 """End a night: settle what still waits, judge it, expire old text, and note what it could not finish."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import msgspec
-from sqlalchemy import ColumnElement, Connection, Row, case, delete, func, select, update
+from sqlalchemy import Connection
 
-from crawler.core.clock import DAY, stamp
-from crawler.core.status import Reason, Status
-from registry.engine.night.batch_writer import BATCH, BatchWriter
+from crawler.core.clock import DAY, seconds_of, stamp
+from crawler.core.status import DENIALS, Reason
+from registry.engine.night.batch_writer import BatchWriter
 from registry.engine.night.health import judge
-from registry.engine.night.outcomes import DENIALS, Outcome, add_counts, save_outcomes, save_records, unvisited
+from registry.engine.night.notices import Notice, find_notices
+from registry.engine.night.outcomes import Outcome, save_outcomes, unvisited, without_erased_targets
+from registry.engine.night.replacing import RecordUpdate, save_records
 from registry.review.recheck import recheck_labels
-from registry.store import search_index
+from registry.store import nights, saving, search_index, tries
 from registry.store.packing import PackedRecord
-from registry.store.profiles import expire_profiles
-from registry.store.tables.nights import nights, work
-from registry.store.tables.records import sites
-from registry.store.work import REPLIES, UNRESOLVED, Job, WorkState
+from registry.store.work import Job
 
-_LEFT_BY_CHANCE = 3  # An address with so few left was only being visited when the night ended.
+FEWEST_LEFT = 4  # An address with fewer names left was only being visited when the night ended.
 
 
-def finish_night(connection: Connection, writer: BatchWriter, ending: str, counters: Mapping[str, int]) -> None:
+def finish_night(
+    connection: Connection,
+    writer: BatchWriter,
+    ending: str,
+    counters: Mapping[str, int],
+    stalled: Mapping[str, float] | None = None,
+) -> None:
+    """Close the night's row. `stalled` gives the seconds that each address spent paused or dead."""
+    now = writer.clock()
+    seconds = now - seconds_of(nights.find_night(connection, writer.night).started_at)
+    full, held_up = _unfinished(connection, seconds, stalled or {}) if ending == "deadline" else ([], [])
     _settle_retries(connection, writer)
-    _doubt_refusals(connection)
-    troubles = judge(connection, writer.night)
-    _settle_deferred(connection, writer, troubles)
-    if "resolver" not in troubles:  # A filter's own page in place of a site must not cost that site its label.
-        recheck_labels(connection)
-    oldest = stamp(max(0, writer.clock() - writer.settings.keep_text_days * DAY))
-    expire_profiles(connection, oldest)
-    if connection.execute(delete(sites).where(sites.c.stored_at < oldest)).rowcount:
+    tries.doubt_refusals(connection)
+    notices = find_notices(connection, writer.settings.unseen_nights)
+    troubles = judge(connection, writer.night, notices)
+    _drop_notice_pages(connection, writer, notices)
+    _settle_deferred(connection, writer, troubles, {domain for notice in notices for domain in notice.held})
+    if "resolver" not in troubles:
+        tries.add_lame_night(connection)
+        recheck_labels(connection)  # A filter's own page in place of a site must not cost that site its label.
+    if saving.expire_sites(connection, stamp(max(0, now - writer.settings.keep_text_days * DAY))):
         search_index.compact(connection)
-    connection.execute(
-        update(nights)
-        .where(nights.c.id == writer.night)
-        .values(
-            finished_at=stamp(writer.clock()),
-            ending=ending,
-            full_addresses=unfinished_addresses(connection) if ending == "deadline" else [],
-            counters=dict(sorted(counters.items())),
-        )
+    nights.update_night(
+        connection,
+        writer.night,
+        finished_at=stamp(writer.clock()),
+        ending=ending,
+        full_addresses=full,
+        stalled_addresses=held_up,
+        counters=dict(sorted(counters.items())),
     )
 
 
-def _batches(connection: Connection, *conditions: ColumnElement[bool]) -> Iterator[Sequence[Row[Any]]]:
-    """One pass over the work, whatever is done to its rows meanwhile."""
-    query, last = select(work).where(*conditions).order_by(work.c.domain).limit(BATCH), ""
-    while rows := connection.execute(query.where(work.c.domain > last)).all():
-        yield rows
-        last = rows[-1].domain
-
-
 def _settle_retries(connection: Connection, writer: BatchWriter) -> None:
-    for rows in _batches(connection, work.c.state != WorkState.DONE, work.c.tries > 0):
+    for rows in tries.waiting_retries(connection):
         outcomes = [unvisited(Job(row.domain, row.tries, row.address), Reason(row.reason), final=True) for row in rows]
         save_outcomes(connection, outcomes, writer.night, writer.settings, writer.clock())
 
 
-def _doubt_refusals(connection: Connection) -> None:
-    """A refusal proves nothing if the address answered later in the night, which its visit could not know."""
-    served = [reason.value for reason in REPLIES]
-    answered = select(work.c.address).where(work.c.reason.in_(served), work.c.address != UNRESOLVED).correlate(None)
-    doubtful = update(work).where(work.c.reason == Reason.REFUSED.value, work.c.address.in_(answered))
-    connection.execute(doubtful.values(reason=Reason.BLOCKED.value))
-
-
-def _settle_deferred(connection: Connection, writer: BatchWriter, troubles: set[str]) -> None:
-    """Store each "nothing there" that waited: as it is, or as `unseen` if the trouble was ours."""
+def _settle_deferred(connection: Connection, writer: BatchWriter, troubles: set[str], held: set[str]) -> None:
+    """Store each record that waited for the verdict: as it is, or as `unseen` if the trouble was ours."""
     doubts: dict[str, Reason] = {}
     if "resolver" in troubles:
         doubts |= dict.fromkeys(DENIALS, Reason.DNS_FAILURE)
     if "network" in troubles:
         doubts[Reason.REFUSED] = Reason.CONNECTION_FAILED
-    for rows in _batches(connection, work.c.deferred.is_not(None)):
-        outcomes = []
-        for row in rows:
-            reason = doubts.get(row.reason) or Reason(row.reason)
-            found = msgspec.msgpack.decode(row.deferred, type=PackedRecord)
-            found.row.update(status=reason.status.value, reason=reason.value)
-            outcomes.append(Outcome(Job(row.domain, row.tries, row.address), found))
-        save_records(connection, outcomes, writer.night, writer.settings.unseen_nights, stamp(writer.clock()))
-        connection.execute(update(work).where(work.c.domain.in_([row.domain for row in rows])).values(deferred=None))
-        doubted = sum(outcome.reason.status is Status.UNSEEN for outcome in outcomes)
-        add_counts(connection, writer.night, {"no_site": -doubted, "unseen": doubted})
+    patience = writer.settings.unseen_nights
+    for rows in tries.deferred_work(connection):
+        first = [
+            Outcome(Job(r.domain, 0, r.address), msgspec.msgpack.decode(r.deferred, type=PackedRecord)) for r in rows
+        ]
+        updates = []
+        for row, outcome in zip(rows, without_erased_targets(connection, first), strict=True):
+            if row.domain in held or outcome.finding.row["redirects_to"] in held:
+                update = RecordUpdate(unvisited(outcome.job, Reason.HOST_NOTICE).finding, excused=True)
+            elif outcome.failed_lookup and "resolver" in troubles:
+                update = RecordUpdate(outcome.finding, excused=patience > 1)
+            elif outcome.failed_lookup:
+                update = RecordUpdate(_with_reason(outcome.finding, Reason.LAME))
+            elif row.reason in doubts or row.reason == Reason.BLOCKED:
+                update = RecordUpdate(_with_reason(outcome.finding, doubts.get(row.reason, Reason.BLOCKED)))
+            else:
+                update = RecordUpdate(outcome.finding)
+            updates.append(update)
+        _save_verdicts(connection, writer, [outcome.reason for outcome in first], updates, patience)
 
 
-def unfinished_addresses(connection: Connection) -> list[dict[str, Any]]:
-    """The fullest first, each with the nights that a round takes at what tonight has reached."""
-    reached = func.sum(case((work.c.state == WorkState.DONE, 1), else_=0))
-    query = (
-        select(work.c.address, func.count(), reached)
-        .where(work.c.address != UNRESOLVED)
-        .group_by(work.c.address)
-        .having(reached > 0, func.count() - reached > _LEFT_BY_CHANCE)
-        .order_by(func.count().desc(), work.c.address)
-    )
-    return [
-        {"address": address, "domains": domains, "reached": int(done), "nights": math.ceil(domains / done)}
-        for address, domains, done in connection.execute(query)
-    ]
+def _with_reason(finding: PackedRecord, reason: Reason) -> PackedRecord:
+    return PackedRecord({**finding.row, "status": reason.status.value, "reason": reason.value})
+
+
+def _drop_notice_pages(connection: Connection, writer: BatchWriter, notices: Sequence[Notice]) -> None:
+    """Make `unseen` the names that had no site to keep, and were stored with a host's notice as their page."""
+    for notice in notices:
+        for address in notice.addresses:
+            rows = tries.newcomers_with_page(connection, address, sorted(notice.digests)[: tries.BATCH])
+            for start in range(0, len(rows), tries.BATCH):
+                some = rows[start : start + tries.BATCH]
+                updates = [RecordUpdate(unvisited(Job(r.domain, 0, address), Reason.HOST_NOTICE).finding) for r in some]
+                _save_verdicts(connection, writer, [Reason(row.reason) for row in some], updates, patience=1)
+
+
+def _save_verdicts(
+    connection: Connection,
+    writer: BatchWriter,
+    counted: Sequence[Reason],
+    updates: Sequence[RecordUpdate],
+    patience: int,
+) -> None:
+    """Store these records, and correct the night's counts, which took them with the reasons in `counted`."""
+    rows = [update.finding.row for update in updates]
+    before = saving.read_before(connection, [row["domain"] for row in rows])
+    save_records(connection, updates, before, night=writer.night, patience=patience, at=stamp(writer.clock()))
+    tries.update_tries(connection, [{"key": row["domain"], "reason": row["reason"], "deferred": None} for row in rows])
+    counts = Counter(Reason(row["reason"]).status.name.lower() for row in rows)
+    counts.subtract(reason.status.name.lower() for reason in counted)
+    nights.add_counts(connection, writer.night, counts)
+
+
+def _unfinished(
+    connection: Connection, seconds: float, stalled: Mapping[str, float]
+) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
+    """The addresses too full for a night of this length, and those that were left only because they were stalled."""
+    full, held_up = [], []
+    for progress in tries.unfinished_addresses(connection, FEWEST_LEFT):
+        address, domains, reached = progress[:3]
+        entry = {"address": address, "domains": domains, "reached": reached}
+        paused = min(seconds, stalled.get(address, 0.0))
+        working = seconds - paused
+        if reached > 1 and (span := (progress.last_done or 0) - (progress.first_done or 0)) > 0:
+            working = min(working, span * reached / (reached - 1))  # It may have waited its turn, or stopped answering.
+        if reached and domains * working / reached > seconds:
+            in_a_night = reached * seconds / (seconds - paused)
+            full.append(entry | {"nights": math.ceil(domains / in_a_night)})
+        elif paused:
+            held_up.append(entry | {"seconds": round(paused)})
+    return full, held_up

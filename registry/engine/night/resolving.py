@@ -5,20 +5,18 @@ from collections import Counter
 from collections.abc import Sequence
 
 import msgspec
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection
 
 from crawler.core.site import Site
 from crawler.core.status import Reason, Status
 from crawler.live import LiveCrawler
 from registry.engine.analysis import describe
 from registry.engine.night.batch_writer import BatchWriter
-from registry.engine.night.health import add_trouble
 from registry.engine.night.lanes import Dispatcher
 from registry.engine.night.outcomes import Outcome, unvisited
-from registry.store import work
+from registry.store import tries, work
+from registry.store.nights import add_trouble
 from registry.store.packing import pack
-from registry.store.tables.nights import work as work_table
-from registry.store.tables.records import records
 from registry.store.work import Job
 
 NAMES_AT_ONCE = 400
@@ -120,15 +118,10 @@ def known_names(connection: Connection, given: Sequence[str]) -> dict[str, str |
     """Names that must resolve, with their last addresses: the operator's, or else sites on different addresses."""
     if given:
         return dict.fromkeys(given)
-    some = (
-        select(records.c.domain, records.c.address)
-        .join(work_table, work_table.c.domain == records.c.domain)
-        .where(work_table.c.was == Status.ACTIVE.value, records.c.address.is_not(None))
-        .limit(50 * WATCHED_NAMES)
-        .subquery()
-    )
-    query = select(func.min(some.c.domain), some.c.address).group_by(some.c.address).limit(WATCHED_NAMES)
-    known = dict(connection.execute(query).all())
-    if len(known) < FEWEST_WATCHED:
-        known = dict(connection.execute(select(some).limit(WATCHED_NAMES)).all())
-    return known if len(known) >= FEWEST_WATCHED else {}
+    sites = tries.known_sites(connection, 50 * WATCHED_NAMES)
+    by_address: dict[str, str] = {}
+    for domain, address in sites:
+        by_address.setdefault(address, domain)
+    apart = [(domain, address) for address, domain in by_address.items()]
+    chosen = apart if len(apart) >= FEWEST_WATCHED else [(domain, address) for domain, address in sites]
+    return dict(chosen[:WATCHED_NAMES]) if len(chosen) >= FEWEST_WATCHED else {}

@@ -27,12 +27,12 @@ def with_dates(entries: Iterator[tuple[int, ListEntry]], path: Path) -> Iterator
     head = list(islice(entries, ROWS_TO_TELL_ORDER))
     day_first = _is_day_first({entry.registered_on: line for line, entry in reversed(head)}, path)
     unread, first = 0, ""
-    for line, (domain, registrant, region, written) in chain(head, entries):
+    for line, (domain, registrant, region, written, registrar, kept) in chain(head, entries):
         day = written and parse_date(written, day_first)
         if written and not day:
             unread += 1
             first = first or f"line {line}: {written[:40]!r}"
-        yield ListEntry(domain, registrant, region, day)
+        yield ListEntry(domain, registrant, region, day, registrar, kept)
     if unread:
         log.warning("%s, %s is not a date; %s name(s) are kept without one", path, first, f"{unread:,}")
 

@@ -18,6 +18,8 @@ class ListEntry(NamedTuple):
     registrant: str | None = None
     region: str | None = None
     registered_on: str | None = None  # YYYY-MM-DD.
+    registrar: str | None = None
+    kept: str | None = None  # A JSON object of the further columns that were asked for.
 
 
 def domain_of(text: str) -> str:

@@ -24,6 +24,10 @@ _COLUMNS = {
         *("creation date", "create date", "created date", "created on", "created at", "crdate", "data registrazione"),
         *("data di registrazione", "data creazione", "data di creazione", "registrato il", "creato il"),
     ),
+    "registrar": (
+        *("registrar name", "sponsoring registrar", "current registrar", "nome registrar", "registrar tag"),
+        *("registrar id", "registrar handle", "id registrar", "clid", "registratore", "maintainer", "mantainer"),
+    ),
 }
 _DOMAIN_HEADINGS = frozenset(map(heading, _COLUMNS["domain"]))
 # A column headed "url" or "host" may be about something else. These cannot be.

@@ -24,6 +24,7 @@ nights = Table(
     *(Column(name, Integer, nullable=False, server_default="0") for name in COUNTS),
     Column("troubles", JSON, nullable=False),  # [{"kind", "message"}]. Any of them means: do not trust this night.
     Column("full_addresses", JSON),  # [{"address", "domains", "reached", "nights"}]
+    Column("stalled_addresses", JSON),  # [{"address", "domains", "reached", "seconds"}]
     Column("counters", JSON),  # The crawler's, by name.
 )
 
@@ -37,7 +38,7 @@ work = Table(
     Column("last_reason", Text),  # Of the last try before tonight, even if an older record stood.
     Column("address", Name, nullable=False),  # Empty until it is resolved.
     Column("resolution", LargeBinary),
-    Column("not_before", Float),
+    Column("not_before", Float),  # For work that is done, when it was done.
     Column("tries", Integer, nullable=False, server_default="0"),
     Column("deliveries", Integer, nullable=False, server_default="0"),  # To other machines, without an answer.
     Column("reason", Text),  # Of the last try.

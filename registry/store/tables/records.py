@@ -39,7 +39,6 @@ records = Table(
     Column("registrant", Text),
     Column("list_region", Text),
     Column("registered_on", Text),
-    Column("registrar", Text),
     Column("list_columns", Text),  # A JSON object of the further columns that the operator keeps.
     Column("shuffle", Integer, nullable=False),  # A hash of the name, for fair orders and samples.
     # For queries and the next visit. They are no fields of the record.
@@ -54,6 +53,14 @@ records = Table(
     Column("dictionary_category", Text),
     Column("svm_category", Text),
     Column("further_categories", Text),  # taxonomy=category, separated by spaces.
+)
+
+# The further columns that a list has given, whose values are in `records.list_columns`.
+kept_columns = Table(
+    "kept_columns",
+    metadata,
+    Column("name", Name, primary_key=True),
+    Column("heading", Text, nullable=False),
 )
 
 # Compressed JSON: the record's pages, verdicts and structure.

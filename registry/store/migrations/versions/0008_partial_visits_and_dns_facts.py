@@ -14,3 +14,9 @@ def upgrade() -> None:
     op.add_column("records", sa.Column("asn", sa.BigInteger))
     op.add_column("records", sa.Column("doubt_nights", sa.Integer, nullable=False, server_default="0"))
     op.add_column("work", sa.Column("last_reason", sa.Text))
+    op.add_column("nights", sa.Column("stalled_addresses", sa.JSON))
+    op.create_table(
+        "kept_columns",
+        sa.Column("name", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), primary_key=True),
+        sa.Column("heading", sa.Text, nullable=False),
+    )

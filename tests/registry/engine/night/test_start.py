@@ -83,14 +83,14 @@ def test_a_sample_or_a_chosen_part_drops_no_name(db, store, tmp_path):
     assert len(export(db)) == 50
 
 
-def test_a_name_that_left_and_is_back_inherits_nothing(db, store, tmp_path):
+def test_a_name_that_left_and_is_back_starts_with_no_record_and_a_suspended_label(db, store, tmp_path):
     start(store, write_list(tmp_path, NAMES[:5]))
     label_all(store)
     start(store, write_list(tmp_path, NAMES[1:5]))
     start(store, write_list(tmp_path, NAMES[:5]))
     found = export(db)
     assert (found["sito0.it"]["reason"], found["sito1.it"]["category"]) == ("not-reached", "wine")
-    assert "sito0.it" not in column(store, select(labels.c.domain))
+    assert column(store, select(labels.c.domain).where(labels.c.outdated)) == ["sito0.it"]
 
 
 def test_a_later_registration_date_is_a_new_registration(db, store, tmp_path):
