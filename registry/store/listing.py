@@ -209,7 +209,7 @@ def save_kept_columns(connection: Connection, headings: Mapping[str, str]) -> No
 
 
 def fill_work(connection: Connection, seed: int) -> None:
-    """Replace the work with the staged names: those never tried first, then the oldest records, each in random order."""
+    """Replace the work with the staged names: the untried first, then the oldest records, each in random order."""
     keep_waiting_addresses(connection)
     connection.execute(delete(work))
     record = records.c

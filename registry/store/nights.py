@@ -28,7 +28,7 @@ def add_counts(connection: Connection, night: int, counts: Mapping[str, int]) ->
 
 
 def add_trouble(connection: Connection, night: int, kind: str, message: str) -> None:
-    """Note a trouble. The first of each kind is kept, except that `blocking` ones are joined, since each names hosts."""
+    """Note a trouble. The first of each kind is kept, but `blocking` ones are joined, since each names hosts."""
     troubles = connection.execute(select(nights.c.troubles).where(nights.c.id == night).with_for_update()).scalar_one()
     messages = {trouble["kind"]: trouble["message"] for trouble in troubles}
     if kind == "blocking" and message not in messages.get(kind, message):

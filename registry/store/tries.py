@@ -73,8 +73,8 @@ def count_known_sites(connection: Connection) -> Iterator[tuple[str, int]]:
     yield from connection.execute(query.group_by(_work.address))
 
 
-def newcomers_with_page(connection: Connection, address: str, digests: Collection[str]) -> Sequence[Row[Any]]:
-    """The `domain` and `reason` of this address's names that had no working site, and tonight gave one of these pages."""
+def newcomers_with_page(connection: Connection, address: str, digests: Collection[str]) -> Sequence[Row[str, str]]:
+    """The `domain` and `reason` of this address's names that had no site, and tonight gave one of these pages."""
     query = select(_work.domain, _work.reason).join(records, records.c.domain == _work.domain)
     here = (_is_done, _work.address == address, _among(REPLIES))
     is_new = or_(~_had_site, and_(_work.was == Status.PARKED.value, _work.reason == Reason.READ.value))
@@ -106,7 +106,7 @@ class ResultCount(NamedTuple):
 def count_results(connection: Connection) -> list[ResultCount]:
     keys = (_had_site, _among(DNS_FAULTS, func.coalesce(_work.last_reason, "")), _work.reason)
     done = select(*(key.label(f"key{n}") for n, key in enumerate(keys))).where(_is_done).subquery()
-    return [ResultCount(*row) for row in connection.execute(select(*done.c, func.count()).group_by(*done.c))]
+    return [ResultCount._make(row) for row in connection.execute(select(*done.c, func.count()).group_by(*done.c))]
 
 
 class WaitingCount(NamedTuple):
@@ -125,7 +125,7 @@ def count_resolved_waiting(connection: Connection) -> list[WaitingCount]:
         .where(~_is_done, _has_address)
         .subquery()
     )
-    return [WaitingCount(*row) for row in connection.execute(select(*waiting.c, func.count()).group_by(*waiting.c))]
+    return list(map(WaitingCount._make, connection.execute(select(*waiting.c, func.count()).group_by(*waiting.c))))
 
 
 def addresses_that_fail(

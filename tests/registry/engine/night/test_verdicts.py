@@ -16,6 +16,14 @@ OTHERS = [stores.active(f"altro{n}.it", addresses=(f"198.51.{n}.1",)) for n in r
 
 
 @pytest.fixture
+def db(sqlite_db, request):
+    return request.getfixturevalue("postgres").new_database() if getattr(request, "param", None) else sqlite_db
+
+
+in_both_databases = pytest.mark.parametrize("db", [None, "postgresql"], indirect=True)
+
+
+@pytest.fixture
 def store(db):
     with Store.open(db, create=True) as opened:
         yield opened
@@ -80,6 +88,7 @@ def test_a_notice_holds_on_a_host_with_an_address_for_each_site(store):
     assert night(store, [parked(n, f"192.0.2.{n}") for n in range(12)]) == ["blocking"]
 
 
+@in_both_databases
 def test_a_notice_is_not_the_page_of_a_new_name_or_of_one_that_forwards_there(store):
     forwards = {"addresses": ("203.0.113.1",), "redirects_to": "vino1.it"}
     night(store, [*map(winery, range(12)), stores.with_text(stores.active("alias.it", "wine", **forwards), WINE)])
@@ -121,6 +130,7 @@ def lame(count, reason="dns-failure"):
     return [stores.other(f"vino{n}.it", reason) for n in range(count)]
 
 
+@in_both_databases
 def test_a_name_that_stays_lame_is_gone(store):
     night(store, [*map(winery, range(8)), *OTHERS])
     statuses = []
@@ -167,6 +177,7 @@ def test_names_that_wait_at_the_deadline_count_in_the_resolvers_favour(store, re
     assert night(store, answers, queued=dict.fromkeys(crowd[10:], HOST), ending="deadline") == []
 
 
+@in_both_databases
 def test_names_on_addresses_never_tried_do_not_hide_a_dead_network(store):
     night(store, [*OTHERS, *map(winery, range(200))])
     waiting = {f"vino{n}.it": HOST for n in range(200)} | {r.domain: r.addresses[0] for r in OTHERS[12:]}
@@ -180,6 +191,7 @@ def test_a_night_that_visited_nothing_is_a_trouble(store):
 
 
 @pytest.mark.parametrize("dates", [(None, None), ("2001-01-01", "2026-01-01")])
+@in_both_databases
 def test_a_label_returns_after_a_gap_only_to_the_same_site(db, store, tmp_path, dates):
     def listed(date):
         return {"dates": dict.fromkeys(("vino0.it", "vino1.it"), date)}
