@@ -3,10 +3,12 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from registry.audit.interval import Sample, Survey
 from registry.store.reach import SamplingCell, WaitingNames
+
+K = TypeVar("K", bound=Hashable)
 
 SMALL_HOST = 50  # Names. Addresses up to this size stand for those on which no name was reached.
 OWN_SAMPLES, FEWEST_IN_OWN_SAMPLE = 8, 30  # The fullest addresses are strata of their own. The rest pool by weight.
@@ -73,6 +75,13 @@ class Weights:
 
     def of(self, cell: SamplingCell) -> Weight:
         return Weight(self._sampled[cell], self._guessed.get(cell, 0.0))
+
+    def whole_list(self, counts: Iterable[tuple[SamplingCell, K, int]], tried: K) -> dict[K, float]:
+        """The listed names with each answer, as `survey` would estimate them, with no interval."""
+        totals = defaultdict[K, float](float)
+        for cell, answer, names in (*counts, *((cell, tried, names) for cell, names in self.waiting.tried.items())):
+            totals[answer] += names * self.of(cell).total
+        return totals
 
     def survey(self, counts: Iterable[tuple[SamplingCell, Hashable, int]], tried: Hashable) -> Survey:
         """The whole list, from how many reached names of each cell gave each answer.

@@ -1,6 +1,6 @@
 """Build a report from the store."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from importlib.metadata import version as release_of
 from typing import Any
 
@@ -15,7 +15,7 @@ from registry.core.report_request import NONE, ReportRequest
 from registry.reports import correction, shares
 from registry.reports.breakdowns import Breakdowns
 from registry.reports.census import Census, take_census
-from registry.reports.changes import changes
+from registry.reports.changes.counting import count_changes
 from registry.reports.estimates import ReachedNames, estimate_list
 from registry.reports.figures import (
     ArchivePart,
@@ -31,6 +31,8 @@ from registry.reports.method import method
 from registry.reports.notices import notices
 from registry.reports.register.comparing import compare
 from registry.reports.register.reading import Register, read_register
+from registry.reports.trends import read_trends
+from registry.reports.uses import use_figures
 from registry.store import Store
 from registry.store.aliases import merged_names
 from registry.store.batches import count_disagreements
@@ -45,7 +47,7 @@ def build_report(store: Store, request: ReportRequest, *, now: float) -> Report:
     index = _archive_index(msgspec.to_builtins(archive_figures(store)), request)
     with store.read() as connection:
         nights = read_night_summaries(connection)
-        report = _figures(connection, request, nights[-1] if nights else None, register, index)
+        report = _figures(connection, request, nights, register, index)
     report.notices, report.method = notices(report, nights, now), method(report)
     return report
 
@@ -53,11 +55,11 @@ def build_report(store: Store, request: ReportRequest, *, now: float) -> Report:
 def _figures(
     connection: Connection,
     request: ReportRequest,
-    night: NightSummary | None,
+    nights: Sequence[NightSummary],
     register: Register | None,
     index: dict[str, Any] | None,
 ) -> Report:
-    taxonomies = known_taxonomies(connection, request.dictionaries)
+    night, taxonomies = nights[-1] if nights else None, known_taxonomies(connection, request.dictionaries)
     taxonomy = find_taxonomy(connection, request.taxonomy or DEFAULT_TAXONOMY, request.dictionaries)
     view, least, is_default = current_in(taxonomy.id), request.min_group, taxonomy.id == DEFAULT_TAXONOMY
     answers, pending_audit = correction.choose_audit(connection, taxonomy.id, request)
@@ -82,11 +84,13 @@ def _figures(
         versions=versions,
         estimate=estimate_list(reached, categories, sectors, industries),
         funnel=funnel(census, count_disagreements(connection, taxonomy.id)),
+        use=use_figures(connection, reached.weights),
         categories=categories.table,
         industries=industries.table if industries else None,
         sectors=sectors.table,
         taxonomies=list(_own_taxonomies(connection, taxonomies, aliases, least)) if is_default else [],
-        changes=changes(connection, request, night.id, categories.classes if is_default else None) if night else None,
+        changes=count_changes(connection, request, nights, categories.classes if is_default else None),
+        trends=read_trends(connection, nights, taxonomies, request),
         breakdowns=[breakdowns.by(name) for name in dict.fromkeys(request.by)],
         register=compare(connection, register, taxonomies[NACE].categories, request) if register else None,
         archive=_archive(census, taxonomy, index, request) if is_default else None,

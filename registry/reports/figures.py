@@ -8,6 +8,7 @@ from typing import Any
 from msgspec import Struct, field
 
 from registry.audit.interval import Estimate
+from registry.store.totals import Totals
 
 FORMAT = 1
 
@@ -124,6 +125,42 @@ class ListEstimate(Struct):
     total: EstimatedShare | None
     sectors: dict[str, EstimatedShare]
     industries: dict[str, EstimatedShare]
+
+
+class ShareRow(Struct):
+    """A count of reached names with its own denominator."""
+
+    id: str
+    name: str
+    count: int
+    of: int
+    share: float | None
+    among: str  # The denominator, in words.
+    estimate: EstimatedShare | None  # For the whole list, where names are unreached.
+
+
+class UseFigures(Struct):
+    uses: list[ShareRow]  # Each reached name is in one.
+    in_use: ShareRow
+    parked_with_mail: int
+    adoption: list[ShareRow]
+    flags: list[ShareRow]
+
+
+class TrendNight(Totals, kw_only=True):
+    night: int
+    started_at: str
+    ending: str | None
+    part: str | None
+    troubles: list[str]  # Their kinds.
+    version: str
+    new_model: bool  # Its model or dictionaries differ from the night's before.
+
+
+class Trends(Struct):
+    nights: list[TrendNight]
+    categories: dict[str, str]  # The name of each id, as for the industries.
+    industries: dict[str, str]
 
 
 class Corrected(Estimate):
@@ -311,11 +348,13 @@ class Report(Struct, kw_only=True):
     versions: Versions
     estimate: ListEstimate | None
     funnel: Funnel
+    use: UseFigures
     categories: ClassTable
     industries: ClassTable | None  # None where they are the categories, or no site has one.
     sectors: ClassTable
     taxonomies: list[TaxonomyTable]
     changes: Changes | None
+    trends: Trends
     breakdowns: list[Breakdown]
     register: RegisterFigures | None
     archive: ArchivePart | None

@@ -48,14 +48,26 @@ _REGISTER = (
 _ARCHIVE = "Archive records are in no figure of a night. A domain's category is its latest, applied to every year."
 
 
+_USES = (
+    "A name is in use if it has a site, forwards to one or to a platform, or has no site but an MX record. Mail, SPF, "
+    "DMARC, DNSSEC and IPv6 are what DNS says: no mail server is contacted and no signature is checked."
+)
+_TRENDS = (
+    "A night's totals are kept when it ends, so later labels and models do not alter them. Nights from before totals "
+    "were kept are filled in from the history, which has no labels."
+)
+
+
 def method(report: Report) -> list[str]:
     parts: list[tuple[object, str]] = [
         (report.night, _VISITS),
         (True, _CLASSES.format(report.nace)),
         (report.night, _UNITS[report.count]),
+        (report.night, _USES),
         (report.headline_estimate, _ESTIMATE),
         (report.audit, _CORRECTION),
         (report.changes, _CHANGES),
+        (len(report.trends.nights) > 1, _TRENDS),
         *((True, DIMENSIONS[table.by].note) for table in report.breakdowns if table.by in DIMENSIONS),
         (report.register, _REGISTER),
         (report.archive, _ARCHIVE),

@@ -44,6 +44,17 @@ SIZES = {1: "1 page", 10: "2 to 10 pages", 30: "11 to 30 pages"}
 LARGEST = "Over 30 pages"
 NOT_REACHED, PLATFORM = "not-reached", "platform"
 STEPS = (NOT_REACHED, Status.UNSEEN.value, Status.NO_SITE.value, Status.PARKED.value, PLATFORM, Status.ACTIVE.value)
+SITE, FORWARD, MAIL_ONLY = IN_USE = ("site", "forward", "mail-only")
+MAIL_UNKNOWN = "mail-unknown"
+USES = {
+    SITE: "Site",
+    FORWARD: "Forward",
+    MAIL_ONLY: "Mail only",
+    Status.PARKED.value: "Parked",
+    "nothing": "Nothing",
+    MAIL_UNKNOWN: "No site, and mail unknown",
+    Status.UNSEEN.value: "Unseen",
+}
 # The sections of NACE Rev. 2 that pass nearly whole into one of Rev. 2.1. J is split in two.
 _SECTIONS_2_1 = dict(zip("ABCDEFGHIKLMNOPQRSTU", "ABCDEFGHILMNOPQRSTUV", strict=True))
 _NUMBERED = re.compile(r"(?<=dns)-\d+\..*")  # One operator's series of domains, such as awsdns-12.org.
@@ -80,6 +91,22 @@ class Dimension:
 def _step(view: Subquery) -> ColumnElement[str]:
     forwards = view.c.reason == Reason.PLATFORM.value
     return case((~view.c.listed, None), (~is_reached(view), NOT_REACHED), (forwards, PLATFORM), else_=view.c.status)
+
+
+def _use(view: Subquery) -> ColumnElement[str]:
+    """A parked name stays parked even if it has mail, since many registrars give every name an MX record."""
+    name = view.c
+    without_site = case(
+        (name.mail, MAIL_ONLY),
+        (or_(~name.mail, name.reason == Reason.NO_SUCH_NAME.value), "nothing"),
+        else_=MAIL_UNKNOWN,
+    )
+    by_status = {
+        Status.ACTIVE.value: case((name.redirects_to.is_(None), SITE), else_=FORWARD),
+        Status.PARKED.value: case((name.reason == Reason.PLATFORM.value, FORWARD), else_=Status.PARKED.value),
+        Status.NO_SITE.value: without_site,
+    }
+    return case((is_reached(view), case(by_status, value=name.status, else_=Status.UNSEEN.value)))
 
 
 def _share_of(field: str) -> Callable[[Subquery], ColumnElement[str]]:
@@ -134,6 +161,7 @@ def subnet(address: str) -> str:
 
 DIMENSIONS = {
     "step": Dimension("step of the funnel", _step, order=STEPS, breakdown=False),
+    "use": Dimension("use", _use, order=tuple(USES), breakdown=False),
     "category": Dimension("category", _share_of("category"), breakdown=False),
     "sector": Dimension("sector", _share_of("sector"), breakdown=False),
     "sector-2.1": Dimension("sector in NACE Rev. 2.1", _sector_and_activity, _sector_2_1, breakdown=False),

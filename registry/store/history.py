@@ -1,13 +1,15 @@
 """Read the history of changes between two nights."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import groupby
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, case, exists, func, select
+from sqlalchemy import CompoundSelect, Connection, case, exists, func, select, union_all
 
-from registry.store.tables.records import history, records
+from registry.store.database import in_chunks
+from registry.store.packing import unpack_details
+from registry.store.tables.records import details, history, records
 
 _row = history.c
 
@@ -18,7 +20,20 @@ class HistoryRow(NamedTuple):
     cause: str
     status: str | None
     category: str | None
-    listed_since: int | None  # Of the domain's record.
+    industry: str | None
+    flags: str | None
+    shop: bool | None
+    login_form: bool | None
+    listed_since: int | None  # Of the domain's record, as is the date.
+    registered_on: str | None
+
+
+class SiteNow(NamedTuple):
+    """What a list of changes shows of a name's current record."""
+
+    title: str | None = None
+    url: str | None = None
+    flag_evidence: dict[str, Any] | None = None
 
 
 def has_history_after(connection: Connection, night: int) -> bool:
@@ -29,7 +44,7 @@ def read_changed(connection: Connection, start: int, end: int) -> Iterator[list[
     """The history up to night `end` of each domain that changed after night `start`."""
     changed = select(_row.domain).where(_row.night.between(start + 1, end)).correlate(None)
     query = (
-        select(*_row[HistoryRow._fields[:-1]], records.c.listed_since)
+        select(*_row[HistoryRow._fields[:-2]], *records.c[HistoryRow._fields[-2:]])
         .outerjoin(records, records.c.domain == _row.domain)
         .where(_row.domain.in_(changed), _row.night <= end)
         .order_by(_row.domain, _row.id)
@@ -38,23 +53,36 @@ def read_changed(connection: Connection, start: int, end: int) -> Iterator[list[
         yield from (list(steps) for _, steps in groupby(map(HistoryRow._make, rows), attrgetter("domain")))
 
 
+def read_sites_now(connection: Connection, domains: Collection[str]) -> dict[str, SiteNow]:
+    is_flagged = (details.c.domain == records.c.domain) & (records.c.flags != "")
+    columns = (records.c.domain, records.c.title, records.c.final_url, details.c.packed)
+    query = select(*columns).outerjoin(details, is_flagged)
+    return {
+        domain: SiteNow(title, url, unpack_details(packed).get("flag_evidence"))
+        for some in in_chunks(domains)
+        for domain, title, url, packed in connection.execute(query.where(records.c.domain.in_(some)))
+    }
+
+
 def count_new_names(connection: Connection, start: int, end: int) -> int:
-    """The names first listed after night `start` and up to night `end`. Those not yet reached have no history."""
-    joined = connection.scalar(select(func.count()).where(records.c.listed_since.between(start + 1, end))) or 0
-    return joined + _new_then_anew(connection, start, end) - _anew_since(connection, start, end)
+    return connection.scalar(select(func.count()).select_from(_new_names(start, end).subquery())) or 0
 
 
-def _anew_since(connection: Connection, start: int, end: int) -> int:
-    """Count the names registered anew, which resets `listed_since` though they are not new to the list."""
-    renewed = exists().where(records.c.domain == _row.domain, records.c.listed_since == _row.night)
-    query = select(func.count()).where(_row.night.between(start + 1, end), _row.cause == "anew", renewed)
-    return connection.scalar(query) or 0
+def read_new_names(connection: Connection, start: int, end: int) -> dict[str, int]:
+    """Each name first listed after night `start` and up to night `end`, with that night."""
+    return dict(connection.execute(_new_names(start, end)).all())
 
 
-def _new_then_anew(connection: Connection, start: int, end: int) -> int:
-    """Count the new names that were later registered anew. The start of their history stands for `listed_since`."""
+def _new_names(start: int, end: int) -> CompoundSelect[Any, Any]:
+    """Names not yet reached have no history, so this goes by `listed_since`, which a new registration resets.
+
+    For a name that was registered anew, the start of its history stands for the night that first listed it.
+    """
     renewed = select(_row.domain).where(_row.night > start, _row.cause == "anew").correlate(None)
+    joined = select(*records.c["domain", "listed_since"]).where(records.c.listed_since.between(start + 1, end))
     first, first_anew = func.min(_row.night), func.min(case((_row.cause == "anew", _row.night)))
-    names = select(_row.domain).where(_row.domain.in_(renewed)).group_by(_row.domain)
-    names = names.having(first.between(start + 1, end), first < first_anew)
-    return connection.scalar(select(func.count()).select_from(names.subquery())) or 0
+    new_then_anew = select(_row.domain, first).where(_row.domain.in_(renewed)).group_by(_row.domain)
+    return union_all(
+        joined.where(records.c.domain.not_in(renewed)),
+        new_then_anew.having(first.between(start + 1, end), first < first_anew),
+    )

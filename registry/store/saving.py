@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
+from crawler.core.site import Flag
 from crawler.core.status import Reason, Status
 from registry.core.record import ARCHIVE
 from registry.store.answers import delete_answers, save_answers
@@ -18,7 +19,7 @@ from registry.store.tables.nights import nights
 from registry.store.tables.records import details, erased, history, records, sites
 
 SHUFFLE_PRIME = 2**31 - 1
-TRACKED = ("status", "reason", "category", "sector")
+TRACKED = ("status", "reason", "category", "sector", "industry", "flags", "shop", "login_form")
 
 
 def shuffle_of(domain: str) -> int:
@@ -85,12 +86,21 @@ def save_changes(
 ) -> None:
     """A history row for each (before, after) that differ."""
     rows = [
-        {"night": night, "at": at, "cause": cause, **{name: after[name] for name in ("domain", *TRACKED, "version")}}
+        {"night": night, "at": at, "cause": "model" if _only_lists_differ(before, after) else cause}
+        | {name: after[name] for name in ("domain", *TRACKED, "version")}
         for before, after in pairs
         if before["source"] == ARCHIVE or any(before[name] != after[name] for name in TRACKED)
     ]
     if rows:
         connection.execute(insert(history), rows)
+
+
+def _only_lists_differ(before: Mapping[Any, Any], after: Mapping[str, Any]) -> bool:
+    """Whether the same text has other flags, which only new word lists can do. Hidden links are not in the text."""
+    same = ("digest", "words", "title", *(name for name in TRACKED if name != "flags"))
+    flags = f"{before['flags']} {after['flags']}".split()
+    is_same = before["source"] != ARCHIVE and all(before[name] == after[name] for name in same)
+    return is_same and Flag.HIDDEN_LINKS not in flags
 
 
 def read_before(connection: Connection, domains: Sequence[str]) -> dict[str, Mapping[Any, Any]]:

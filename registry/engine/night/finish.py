@@ -15,6 +15,7 @@ from registry.engine.night.health import judge
 from registry.engine.night.notices import Notice, find_notices
 from registry.engine.night.outcomes import Outcome, save_outcomes, unvisited, without_erased_targets
 from registry.engine.night.replacing import RecordUpdate, save_records
+from registry.engine.night.totals import keep_totals
 from registry.review.recheck import recheck_labels
 from registry.store import nights, saving, search_index, tries
 from registry.store.packing import PackedRecord
@@ -45,6 +46,7 @@ def finish_night(
         recheck_labels(connection)  # A filter's own page in place of a site must not cost that site its label.
     if saving.expire_sites(connection, stamp(max(0, now - writer.settings.keep_text_days * DAY))):
         search_index.compact(connection)
+    keep_totals(connection, writer.night)
     nights.update_night(
         connection,
         writer.night,

@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 
 from crawler.core.errors import InputError
 from registry.engine.night.staging import ListSelection, stage
+from registry.engine.night.totals import keep_totals
 from registry.store import Store, listing, nights
 
 log = logging.getLogger(__name__)
@@ -50,6 +51,7 @@ def start_night(
                 return Night(last.id, last.names, resumed=True, started_at=last.started_at)
             log.warning("night %d was left unfinished on another list; its records are kept", last.id)
             nights.update_night(connection, last.id, finished_at=at, ending="abandoned")
+            keep_totals(connection, last.id)
         night = last.id + 1 if last else 1
         if last:
             if not selection.part:

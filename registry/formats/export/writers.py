@@ -8,7 +8,7 @@ from registry.core.record import FIELD_TYPES
 from registry.formats.export.spreadsheet import SheetWriter, safe_json
 
 Rows = Iterable[dict[str, Any]]
-_TYPES = {name: field.base for name, field in FIELD_TYPES.items()} | {"page_texts": list}
+_TYPES = {name: field.base for name, field in FIELD_TYPES.items()} | {"page_texts": list, "evidence": dict}
 NESTED = tuple(name for name, base in _TYPES.items() if base in (dict, list))  # JSON text in flat formats.
 
 

@@ -12,9 +12,10 @@ from registry.reports.figures import Breakdown, ClassRow, ClassTable, EstimatedS
 from registry.reports.render.classes import STATUS_NAMES, is_empty
 from registry.reports.render.svg import Bar, bar_chart
 from registry.reports.render.tables import HIDDEN, number, percent
+from registry.reports.render.uses import shown_uses
 from registry.reports.shares import APART, is_positive
 from registry.reports.suppression import POOL
-from registry.store.dimensions import NOT_REACHED, PLATFORM, UNKNOWN
+from registry.store.dimensions import IN_USE, MAIL_UNKNOWN, NOT_REACHED, PLATFORM, UNKNOWN
 
 BLUE, PALE, AMBER, GREY = "#2b6a9b", "#8fbbdc", "#e0a33c", "#a9b1b8"
 SERIES = (BLUE, AMBER, "#3f9b7a", "#b5567d", PALE, "#7b6bb0")
@@ -43,6 +44,28 @@ def funnel_chart(report: Report, link: LinkTo = no_link) -> Markup:
         bars.append(Bar(label, [(count, colour)], number(count), start=left, href=link("step", str(step))))
     legend = [("We could not tell", AMBER), ("No site of its own", GREY), ("A working site", BLUE)]
     return bar_chart("From the names listed to the active sites", bars, legend)
+
+
+def use_chart(report: Report, link: LinkTo = no_link) -> Markup:
+    def colour(use: str) -> str:
+        return BLUE if use in IN_USE else AMBER if use in (MAIL_UNKNOWN, Status.UNSEEN) else GREY
+
+    rows = shown_uses(report.use)
+    bars = [Bar(row.name, [(row.count, colour(row.id))], number(row.count), href=link("use", row.id)) for row in rows]
+    return bar_chart("Names in use", bars, [("In use", BLUE), ("Not in use", GREY), ("We could not tell", AMBER)])
+
+
+def adoption_chart(report: Report) -> Markup:
+    """Each share is of its own denominator, and for the whole list where names are unreached."""
+    bars = [
+        Bar(row.name, [(100 * one.share, PALE)], percent(one.share), _in_points(one))
+        if (one := row.estimate)
+        else Bar(row.name, [(100 * (row.share or 0), BLUE)], percent(row.share))
+        for row in report.use.adoption
+        if row.of
+    ]
+    legend = [("Estimated for the whole list, with its 95% interval", "")] if report.headline_estimate else []
+    return bar_chart("The adoption of standards", bars, legend, percent_tick)
 
 
 def estimate_chart(report: Report) -> Markup:

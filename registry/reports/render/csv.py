@@ -7,9 +7,9 @@ from collections.abc import Iterator
 import msgspec
 
 from registry.audit.interval import Estimate
+from registry.core.change_kinds import CAUSES, KINDS
 from registry.core.report_request import NAMES
 from registry.formats.export.spreadsheet import SheetWriter
-from registry.reports.changes import CAUSES, EVENTS
 from registry.reports.figures import (
     ArchivePart,
     Breakdown,
@@ -20,9 +20,11 @@ from registry.reports.figures import (
     NightFigures,
     RegisterFigures,
     Report,
+    UseFigures,
     share,
 )
 from registry.reports.render.sections import FUNNEL
+from registry.reports.render.trends import night_notes, trend_groups
 
 _CORRECTED = ("count", "low", "high", "share", "share_low", "share_high")
 COLUMNS = (
@@ -84,6 +86,7 @@ def _lines(report: Report) -> Iterator[Line]:
             yield _figure("funnel", None, key, name, getattr(funnel, key), getattr(funnel, of) if of else None)
         if report.count != NAMES:
             yield _figure("funnel", None, "counted", f"Active {report.count}", funnel.counted, funnel.active)
+        yield from _uses(report.use)
         yield from _classes("categories", None, report.categories)
         if report.industries:
             yield from _classes("industries", None, report.industries)
@@ -95,6 +98,7 @@ def _lines(report: Report) -> Iterator[Line]:
         yield from _health(report, report.night)
     if report.changes:
         yield from _changes(report.changes)
+    yield from _trends(report)
     if report.register:
         yield from _register(report.register)
     if report.archive:
@@ -112,6 +116,29 @@ def _estimate(estimate: ListEstimate, listed: int, taxonomy: str) -> Iterator[Li
         ("sectors", estimate.sectors, active),
     ):
         yield from (_estimated("estimate", group, key, found, of) for key, found in shares.items())
+
+
+def _uses(figures: UseFigures) -> Iterator[Line]:
+    tables = {"uses": figures.uses, "in-use": [figures.in_use], "adoption": figures.adoption, "flags": figures.flags}
+    for table, rows in tables.items():
+        yield from (_figure(table, row.among, row.id, row.name, row.count, row.of) for row in rows)
+        yield from (_estimated("estimate", table, row.id, row.estimate) for row in rows if row.estimate)
+    yield _figure("records", None, "parked_with_mail", None, figures.parked_with_mail)
+
+
+def _trends(report: Report) -> Iterator[Line]:
+    nights = report.trends.nights
+    for night in nights:
+        reached = night.listed - night.not_reached
+        yield _figure(
+            "trend-nights", night.night, night.started_at, "; ".join(night_notes(night)), reached, night.listed
+        )
+    for group in trend_groups(report.trends, report.taxonomy.id):
+        for series in group.series:
+            table = "trend-total" if series.id == report.taxonomy.id else f"trend-{group.id}"
+            for night, part in zip(nights, series.parts, strict=True):
+                if part:
+                    yield _figure(table, night.night, series.id, series.name, *part)
 
 
 def _breakdown(table: Breakdown) -> Iterator[Line]:
@@ -172,7 +199,7 @@ def _classes(name: str, group: str | None, table: ClassTable) -> Iterator[Line]:
 
 
 def _changes(changes: Changes) -> Iterator[Line]:
-    yield from (_figure("changes", cause, key, text, changes.events[key]) for key, (cause, text) in EVENTS.items())
+    yield from (_figure("changes", it.cause, it.key, it.text, changes.events[it.key]) for it in KINDS.values())
     for row in changes.categories:
         yield from (_figure("net-change", cause, row.id, row.name, getattr(row, cause)) for cause in CAUSES)
     for move in changes.moves:

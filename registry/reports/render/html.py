@@ -13,6 +13,7 @@ from registry.reports.render import charts, svg
 from registry.reports.render.archive_charts import archive_charts
 from registry.reports.render.headlines import headlines
 from registry.reports.render.sections import sections, title
+from registry.reports.render.trends import trend_charts
 
 _FOLDER = Path(__file__).parent
 _STYLE = (_FOLDER / "report.css").read_text("utf-8") + svg.STYLE
@@ -47,7 +48,9 @@ def _charts(report: Report) -> dict[str, dict[str, Markup]]:
     caption = f"Without {default}" if default else ""
     return {
         "estimate": {"": charts.estimate_chart(report)},
-        "funnel": {"": charts.funnel_chart(report)},
+        "funnel": {"": charts.funnel_chart(report), "Names in use": charts.use_chart(report)},
+        "adoption": {"": charts.adoption_chart(report)},
+        "trends": trend_charts(report),
         "categories": {"": charts.category_chart(report)},
         "industries": {"": charts.industry_chart(report)},
         "sectors": {"": charts.sector_chart(report)},

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence, Sized
 
 from classify.taxonomy import DEFAULT_TAXONOMY
+from registry.core.change_kinds import CAUSES, KINDS
 from registry.core.report_request import NAMES
-from registry.reports.changes import CAUSES, EVENTS
 from registry.reports.figures import (
     Changes,
     ClassTable,
@@ -21,6 +21,8 @@ from registry.reports.render.breakdowns import breakdown_section
 from registry.reports.render.businesses import register_section
 from registry.reports.render.classes import NOT_REPRESENTATIVE, class_table, estimate_section
 from registry.reports.render.tables import Section, Table, number, percent, signed
+from registry.reports.render.trends import trend_section
+from registry.reports.render.uses import use_sections, use_table
 
 # Each step, its words, and the step that it is a share of.
 FUNNEL = (
@@ -55,17 +57,21 @@ def sections(report: Report) -> Iterator[Section]:
         if report.headline_estimate:
             yield estimate_section(report, report.headline_estimate)
         yield _funnel(report)
+        industries = [_classes(report, report.industries, "industries", "Industries")] if report.industries else []
+        is_default = report.taxonomy.id == DEFAULT_TAXONOMY  # Otherwise the taxonomy that was asked for comes first.
+        yield from industries * is_default
         yield _classes(report, report.categories, "categories", categories_title(report))
         yield from (breakdown_section(table, report) for table in report.breakdowns)
-        if report.industries:
-            yield _classes(report, report.industries, "industries", "Industries")
+        yield from industries * (not is_default)
         yield _classes(report, report.sectors, "sectors", "Sectors" + ", in NACE Rev. 2.1" * (report.nace != "2"))
         for taxonomy in report.taxonomies:
             lead = f"As counted. Shares are of the {taxonomy.of:,} active {unit}."
             lead += f" {NOT_REPRESENTATIVE}" * bool(report.funnel.not_reached)
             yield Section(f"taxonomy-{taxonomy.id}", taxonomy.name, lead, [class_table(taxonomy, "Category")])
+        yield from use_sections(report.use, report.funnel.not_reached)
     if report.changes:
         yield _changes(report.changes, bool(report.min_group))
+    yield from trend_section(report)
     if report.register:
         yield register_section(report.register, report.sectors.rows if report.nace == "2" else [])
     if report.archive:
@@ -88,7 +94,8 @@ def _funnel(report: Report) -> Section:
         merged = [number(funnel.counted), percent(share(funnel.counted, funnel.active)), "active names"]
         rows.append([f"Active {report.count}, once merged", *merged])
     table = Table(["Step", "Count", "Share", "Of"], rows, words=frozenset({0, 3}), totals=frozenset({0, 3}))
-    return Section("funnel", "From names to sites", NOT_REPRESENTATIVE * bool(funnel.not_reached), [table])
+    tables = [table, use_table(report.use)]
+    return Section("funnel", "From names to sites", NOT_REPRESENTATIVE * bool(funnel.not_reached), tables)
 
 
 def _classes(report: Report, table: ClassTable, key: str, name: str) -> Section:
@@ -109,8 +116,9 @@ def _classes(report: Report, table: ClassTable, key: str, name: str) -> Section:
 
 
 def _changes(changes: Changes, suppressed: bool) -> Section:
-    events = [[CAUSE_NAMES[cause], text, number(changes.events[key])] for key, (cause, text) in EVENTS.items()]
-    tables = [Table(["Cause", "Change", "Names"], events, words=frozenset({0, 1}))]
+    events = [[CAUSE_NAMES[it.cause], it.text, name, number(changes.events[it.key])] for name, it in KINDS.items()]
+    note = "`tld-census changes --kind KIND` lists the names. One name may be in several rows."
+    tables = [Table(["Cause", "Change", "Kind", "Names"], events, note=note, words=frozenset({0, 1, 2}))]
     if categories := changes.categories:
         rows = [
             [row.name, *(signed(getattr(row, c)) for c in CAUSES), signed(sum(getattr(row, c) for c in CAUSES))]

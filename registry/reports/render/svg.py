@@ -1,10 +1,11 @@
-"""Horizontal bar charts: bars in inline SVG, and labels in HTML, so that text wraps and keeps its size at any width.
+"""Bar and line charts: shapes in inline SVG, and labels in HTML, so that text wraps and keeps its size at any width.
 
 No style attribute is used, so they pass a strict content security policy. Their style sheet is chart.css.
 """
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +15,8 @@ from registry.core.terminal import plain
 
 STYLE = Path(__file__).with_name("chart.css").read_text("utf-8")
 MAX_LABEL_CHARACTERS = 140
+LEAST_RANGE = 0.1  # A line's scale spans at least this share of its top, so that noise does not look like a trend.
+MOST_DOTS = 31
 
 
 class Bar(NamedTuple):
@@ -23,6 +26,21 @@ class Bar(NamedTuple):
     interval: tuple[float, float, float] | None = None  # Low, estimate and high.
     start: float = 0
     href: str | None = None  # Where its label leads.
+
+
+class Line(NamedTuple):
+    label: str
+    values: Sequence[float | None]  # None leaves a gap.
+    figure: Callable[[float], str]
+
+
+class Mark(NamedTuple):
+    """A band behind some places of every line."""
+
+    name: str
+    colour: str
+    places: Sequence[int]
+    is_start: bool = False  # A rule before each place, and no band.
 
 
 def bar_chart(
@@ -52,6 +70,49 @@ def bar_chart(
     return Markup(
         '<div class="chart" role="group" aria-label="{}">{}{}<div class="row axis">{}</div></div>',
     ).format(title, chart_legend(legend), Markup().join(rows), axis)
+
+
+def line_chart(title: str, lines: Sequence[Line], marks: Sequence[Mark], ends: Sequence[str], colour: str) -> Markup:
+    """A row for each line, on a scale of its own, with its first and last figure. `ends` label the axis."""
+    places = len(lines[0].values)
+    behind = [shape for mark in marks for shape in _mark(mark, places)]
+    rows = []
+    for line in lines:
+        known = [value for value in line.values if value is not None]
+        figure = " → ".join(map(line.figure, (known[0], known[-1]) if len(known) > 1 else known))
+        row = Markup('<div class="row"><span>{}</span>{}<b>{}</b></div>')
+        rows.append(row.format(plain(line.label), _svg([*behind, *_line(line.values, colour)]), figure))
+    legend = chart_legend([(mark.name, mark.colour) for mark in marks if mark.places])
+    return Markup(
+        '<div class="chart lines" role="group" aria-label="{}">{}{}<p class="ends"><i>{}</i> <i>{}</i></p></div>'
+    ).format(title, legend, Markup().join(rows), *ends)
+
+
+def _mark(mark: Mark, places: int) -> Iterator[Markup]:
+    runs = groupby(enumerate(mark.places), lambda item: item[0] if mark.is_start else item[1] - item[0])
+    for _, run in runs:
+        first, *rest = (place for _, place in run)
+        left, width = f"{100 * first / places:.2f}%", f"{100 * (1 + len(rest)) / places:.2f}%"
+        if mark.is_start:
+            yield _shape("line", x1=left, x2=left, y2="100%", stroke=mark.colour, stroke_width=2)
+        else:
+            yield _shape("rect", x=left, width=width, height="100%", fill=mark.colour, fill_opacity=0.3)
+
+
+def _line(values: Sequence[float | None], colour: str) -> Iterator[Markup]:
+    known = [value for value in values if value is not None]
+    middle, height = (max(known) + min(known)) / 2, max(max(known) - min(known), LEAST_RANGE * max(known)) or 1
+    points = [
+        None
+        if value is None
+        else (f"{100 * (at + 0.5) / len(values):.2f}", f"{50 - 64 * (value - middle) / height:.0f}")
+        for at, value in enumerate(values)
+    ]
+    steps = (f"{'L' if before else 'M'}{point[0]} {point[1]}" for before, point in pairwise([None, *points]) if point)
+    path = _shape("path", d="".join(steps), stroke=colour, stroke_width=2, vector_effect="non-scaling-stroke")
+    yield Markup('<svg viewBox="0 0 100 100" preserveAspectRatio="none" fill="none">{}</svg>').format(path)
+    for x, y in filter(None, points if len(points) <= MOST_DOTS else points[-1:]):
+        yield _shape("circle", cx=f"{x}%", cy=f"{y}%", r=2.5, fill=colour)
 
 
 def chart_legend(legend: Sequence[tuple[str, str]]) -> Markup:

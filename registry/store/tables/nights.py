@@ -28,6 +28,13 @@ nights = Table(
     Column("counters", JSON),  # The crawler's, by name.
 )
 
+night_totals = Table(
+    "night_totals",
+    metadata,
+    Column("night", Integer, primary_key=True, autoincrement=False),
+    Column("totals", JSON, nullable=False),  # A registry.store.totals.Totals.
+)
+
 work = Table(
     "work",
     metadata,

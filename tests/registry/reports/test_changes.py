@@ -1,4 +1,10 @@
-from support.stores import active, label, other, reclassify, report, run_night
+import csv
+import json
+from collections import Counter
+
+from registry.core.change_kinds import KINDS
+from support.commands import invoke
+from support.stores import active, label, other, reclassify, report, run_night, with_text
 
 
 def events(changes):
@@ -77,3 +83,96 @@ def test_one_time_out_is_no_change_and_a_name_registered_anew_is_not_new(sqlite)
     changes = report(sqlite, from_night=1)["changes"]
     assert events(changes) == {"left": 1, "anew": 1}
     assert net(changes) == {("wine", "list"): -1, ("oil", "list"): 1}
+
+
+def listed(store, *options):
+    lines = invoke(
+        "changes", "--db", store.path or store.engine.url.render_as_string(False), "--format", "jsonl", *options
+    )
+    return [(change["kind"], change["domain"]) for change in map(json.loads, lines.splitlines())]
+
+
+def flagged(domain, *flags, category="wine", text="Slot e roulette", **fields):
+    evidence = {flag: {"url": f"https://{domain}/", "found": ["=slot\x1b[31m"]} for flag in flags}
+    return with_text(active(domain, category, flags=flags, flag_evidence=evidence, **fields), text)
+
+
+def test_takeovers_come_first_and_every_count_of_the_report_has_its_names(store):
+    names = ("same", "gone", "parked", "moved", "left", "trade", "z-casino")
+    before = [active(f"{name}.it", "wine", industry="agriculture") for name in names]
+    run_night(store, [*before, other("built.it", "for-sale"), flagged("bets.it", "gambling"), "late.it"])
+    after = [
+        before[0],
+        *(other("gone.it", "no-such-name"), other("parked.it", "for-sale"), active("moved.it", "oil")),
+        *(active("trade.it", "wine", industry="tourism"), flagged("z-casino.it", "gambling"), active("built.it")),
+        *(flagged("bets.it", "gambling", "adult", text="Altro"), flagged("late.it", "gambling", shop=True)),
+        *(active("shop.it", shop=True), flagged("bank.it", "login", login_form=True), "waiting.it"),
+    ]
+    run_night(store, after, ending="deadline")
+    assert listed(store) == [
+        ("takeover", "z-casino.it"),
+        *(("flagged", "bank.it"), ("flagged", "bets.it"), ("new-login", "bank.it"), ("new-shop", "shop.it")),
+        *(("gone", "gone.it"), ("parked", "parked.it"), ("moved-category", "moved.it"), ("moved-industry", "trade.it")),
+        *(("new-site", "built.it"), ("new-name", "bank.it"), ("new-name", "shop.it"), ("new-name", "waiting.it")),
+        ("left", "left.it"),
+    ]
+    everything = Counter(KINDS[kind].key for kind, _ in listed(store, "--kind", "all"))
+    assert everything == events(report(store)["changes"])
+    assert (everything["first_reached"], everything["found_flagged"]) == (1, 1)
+    assert [name for _, name in listed(store, "--kind", "flagged")] == ["z-casino.it", "bank.it", "bets.it"]
+    assert [name for _, name in listed(store, "--kind", "moved", "--kind", "gone")] == [
+        "gone.it",
+        "moved.it",
+        "trade.it",
+    ]
+
+
+def test_a_takeover_shows_its_evidence_as_text_in_every_format(sqlite):
+    run_night(sqlite, [active("a.it", "wine")])
+    assert invoke("changes", "--db", sqlite.path) == ""
+    run_night(sqlite, [flagged("a.it", "gambling")])
+    assert invoke("changes", "--db", sqlite.path).split() == [
+        "takeover",
+        "a.it",
+        "wine",
+        "→",
+        "gambling",
+        "(=slot",
+        "[31m)",
+    ]
+    [row] = csv.DictReader(invoke("changes", "--db", sqlite.path, "--format", "csv")[1:].splitlines())
+    assert (row["domain"], row["flags"], row["category_before"]) == ("a.it", "gambling", "wine")
+    assert json.loads(row["evidence"])["gambling"]["url"] == "https://a.it/"
+
+
+def test_a_flag_that_new_lists_or_a_first_check_find_is_no_takeover(sqlite):
+    unchecked = [active(name, "wine", flags=None) for name in ("old.it", "turned.it")]
+    run_night(sqlite, [flagged("lists.it"), flagged("hacked.it"), *unchecked])
+    after = [flagged("lists.it", "gambling"), flagged("hacked.it", "hidden-links"), flagged("old.it", "gambling")]
+    run_night(sqlite, [*after, flagged("turned.it", "gambling", category="non-agrifood")])
+    assert listed(sqlite, "--kind", "flagged") == [("takeover", "hacked.it"), ("takeover", "turned.it")]
+    assert listed(sqlite, "--kind", "found-flagged") == [("found-flagged", "lists.it"), ("found-flagged", "old.it")]
+
+
+def test_nights_out_of_sight_hide_no_takeover(sqlite):
+    run_night(sqlite, [active("a.it", "wine")])
+    for _ in range(3):
+        run_night(sqlite, [other("a.it", "timeout")])
+    run_night(sqlite, [flagged("a.it", "adult")])
+    assert listed(sqlite, "--kind", "all") == [("takeover", "a.it"), ("seen-again", "a.it")]
+    assert listed(sqlite, "--night", 4, "--kind", "all") == [("unseen", "a.it")]
+
+
+def test_a_registration_is_new_by_its_date_or_by_joining_a_whole_list(sqlite):
+    dates = {"fresh.it": {"registered_on": "2026-02-20"}, "aged.it": {"registered_on": "2026-01-20"}}
+    run_night(sqlite, [other(name, "placeholder") for name in dates], listed=dates)
+    run_night(sqlite, [*(active(name, shop=True) for name in dates), active("joined.it", shop=False)])
+    assert listed(sqlite, "--kind", "new-shop") == [("new-shop", "fresh.it")]
+    run_night(sqlite, [active(name, shop=True) for name in (*dates, "joined.it")])
+    assert listed(sqlite) == [("new-shop", "joined.it")]
+
+
+def test_growing_from_a_sample_makes_no_new_registrations(sqlite):
+    run_night(sqlite, ["a.it", "b.it", "c.it"], sample=1)
+    run_night(sqlite, [active(f"{name}.it", shop=True) for name in "abc"])
+    assert listed(sqlite, "--kind", "new-shop") == []

@@ -1,0 +1,1 @@
+"""What changed between two nights: counted for the report, or listed name by name."""
