@@ -45,16 +45,18 @@ def fleiss(pairs: Pairs) -> Agreement:
     return Agreement(both.sites // 2, both.alike // 2, both.kappa)
 
 
-def agreements(connection: Connection, taxonomy: str = DEFAULT_TAXONOMY) -> Agreements:
-    """Kappa overall, for each batch and for each pair of reviewers, with the answers that they confuse most."""
+def agreements(connection: Connection, taxonomy: str = DEFAULT_TAXONOMY, viewer: str | None = None) -> Agreements:
+    """Kappa overall, for each batch and for each pair of reviewers, with the answers that they confuse most.
+
+    The confusions leave out each pair in which the `viewer` can still undo an answer, since it shows the other's.
+    """
     overall, confusions = Pairs(), Pairs()
     by_batch, by_reviewers = defaultdict[int, Pairs](Pairs), defaultdict[tuple[str, str], Pairs](Pairs)
-    for (batch, first, second, said, also), count in count_answer_pairs(connection, taxonomy).items():
-        if first > second:
-            first, second, said, also = second, first, also, said
-        for pairs in (overall, by_batch[batch], by_reviewers[first, second]):
+    for pair, count in count_answer_pairs(connection, taxonomy).items():
+        (first, said), (second, also) = sorted([(pair.first, pair.first_answer), (pair.second, pair.second_answer)])
+        for pairs in (overall, by_batch[pair.batch], by_reviewers[first, second]):
             pairs[said, also] += count
-        if said != also:
+        if said != also and (pair.is_final or viewer not in (first, second)):
             confusions[min(said, also), max(said, also)] += count
     return Agreements(
         fleiss(overall) if overall else None,

@@ -13,7 +13,7 @@ from registry.review.batches import read_batch, read_item
 from registry.review.labels import ConflictError, Label, give_label, stored_under, withdraw_label
 from registry.store import batches, decisions
 from registry.store.audits import AuditItem, record_answer, reopen
-from registry.store.batches import CONFLICT, OPEN, OVERTAKEN, SETTLED, Batch, BatchItem
+from registry.store.batches import CONFLICT, OPEN, OVERTAKEN, SETTLED, WAITING, Batch, BatchItem
 from registry.store.decisions import Decision, HeldItem, decisions_on
 from registry.store.labels import read_label
 from registry.store.records import CANNOT_TELL
@@ -49,9 +49,13 @@ def decide(
             raise ConflictError(f"you have already labelled {item.domain} {earlier.answer}; undo that to change it")
     if not blind and item.state == OPEN:
         raise ConflictError(f"{item.domain} is no longer a conflict: one of its answers was undone")
+    if blind and item.state == CONFLICT:
+        raise ConflictError(f"two others have answered {item.domain} and differ, so see both answers first")
     decisions.add_decision(
         connection, item, by, answer.label, sector=answer.sector, note=answer.note, blind=blind, at=now
     )
+    if batch.readers == 2 and len(given := decisions_on(connection, item.id)) == 2 and blind:
+        decisions.save_first_pair(connection, *given)
     if item.state in (SETTLED, OVERTAKEN):
         return False
     if any(drawn.answer for drawn in _audited(connection, batch, item) if drawn.domain == item.domain):
@@ -63,11 +67,13 @@ def decide(
 
 
 def _deciding(given: Sequence[Decision], readers: int) -> Sequence[Decision]:
-    """The answers that make the label: the readers' if they agree, or else the next person's. Empty until then."""
+    """The answers that make the label: the readers' if they agree, or else that of the next who saw theirs."""
     first = given[:readers]
     if len(first) < readers:
         return []
-    return first if len({(one.answer, one.sector) for one in first}) == 1 else given[readers : readers + 1]
+    if len({(one.answer, one.sector) for one in first}) == 1:
+        return first
+    return [one for one in given[readers:] if not one.blind][:1]
 
 
 def _update_item(connection: Connection, item: BatchItem) -> None:
@@ -80,7 +86,7 @@ def _update_item(connection: Connection, item: BatchItem) -> None:
     batches.set_item_state(connection, item.id, SETTLED)
     if batch.audit:
         _answer_audit(connection, batch.audit, _audited(connection, batch, item), label)
-    if not (batch.audit and label.answer.label == CANNOT_TELL):  # Which is no reason to displace a label.
+    if not (batch.audit and label.answer.label == CANNOT_TELL):  # Not being able to tell displaces no label.
         batches.set_item_state(connection, item.id, SETTLED, give_label(connection, item.domain, label))
 
 
@@ -117,13 +123,17 @@ def take_back(connection: Connection, settlement: int) -> None:
 
 
 def undo(connection: Connection, batch: Batch, reviewer: str, now: float) -> BatchItem:
-    """Take back the reviewer's last answer or skip in this batch. Returns its item, which they hold again."""
+    """Take back the reviewer's last answer or skip in this batch, and return its item.
+
+    They hold it again, unless it is a skipped one that someone else has settled or is looking at.
+    """
+    if batch.closed:
+        raise ConflictError(f"batch {batch.id} is closed, so its answers stay; you can relabel a site on its own page")
     last = decisions.last_decision(connection, batch.id, reviewer)
-    skipped = decisions.last_skip(connection, batch.id, reviewer)
-    if skipped and (last is None or (skipped.until or 0) >= last.at):
-        if not decisions.is_free(connection, batch, skipped, reviewer, now):
-            raise ConflictError(f"someone else is looking at {skipped.domain}, which you skipped")
-        hold(connection, skipped, reviewer, now, skipped.note)
+    if skipped := decisions.last_skip(connection, batch.id, reviewer, since=last.at if last else 0):
+        decisions.forget_skip(connection, skipped, reviewer)
+        if skipped.state in WAITING and decisions.is_free(connection, batch, skipped, reviewer, now):
+            hold(connection, skipped, reviewer, now, skipped.note)
         return skipped
     if last is None:
         raise ConflictError("you have nothing to undo in this batch")

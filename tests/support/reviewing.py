@@ -60,8 +60,8 @@ class Desk:
             blind = item.state == "open"
             return decisions.decide(connection, fresh, answer, by=who, now=self.now(), blind=blind)
 
-    def label_next(self, batch, who, label, sector=None, state="open"):
-        self.answer(item := self.take(batch, who, state), who, label, sector)
+    def label_next(self, batch, who, label, sector=None, state="open", note=None):
+        self.answer(item := self.take(batch, who, state), who, label, sector, note)
         return item.domain
 
     def skip(self, item, who, note=None):
@@ -71,6 +71,10 @@ class Desk:
     def undo(self, batch, who):
         with reviewing(self.store) as connection:
             return decisions.undo(connection, batches.read_batch(connection, batch), who, self.now())
+
+    def close(self, batch):
+        with reviewing(self.store) as connection:
+            batches.close_batch(connection, batch)
 
     def give(self, domain, label, who="dora", sector=None, note=None, taxonomy="agrifood"):
         with reviewing(self.store) as connection:

@@ -40,7 +40,7 @@ async def _queues(request: web.Request, sent: forms.Values, problem: str | None 
             "mine": {batch.id: {s: left_for(connection, batch, reviewer, s) for s in states} for batch in running},
             "waiting": count_disagreements(connection),
             "audits": list_audits(connection),
-            "agreed": agreements(connection),
+            "agreed": agreements(connection, viewer=reviewer),
         }
 
     return await page(

@@ -47,7 +47,9 @@ async def show(request: web.Request) -> web.Response:
     )
     # A note that was sent after the sign-in had expired comes back in the address.
     unsaved = item and forms.number(query, "item") == item.id and forms.text(query, "note")
-    return await _screen(request, turn, item, note=unsaved or (item and item.note), was_skipped=item and item.skipped)
+    return await _screen(
+        request, turn, item, note=unsaved or (item and item.note), was_skipped=item and item.skipped_at
+    )
 
 
 async def _screen(request: web.Request, turn: Turn, item: BatchItem | None, **values: Any) -> web.Response:

@@ -81,6 +81,19 @@ decisions = Table(
     info=OF_REGISTRATION,
 )
 
+# An item's first two blind answers, which kappa counts. Undo leaves them: by then each may have learnt the other's.
+pairs = Table(
+    "review_pairs",
+    metadata,
+    Column("item", Integer, primary_key=True, autoincrement=False),
+    Column("domain", Name, nullable=False),
+    Column("first", Name, nullable=False),
+    Column("second", Name, nullable=False),
+    Column("first_answer", Text, nullable=False),
+    Column("second_answer", Text, nullable=False),
+    info=OF_REGISTRATION,
+)
+
 # An item that a reviewer has on screen, or has skipped.
 holds = Table(
     "review_holds",
@@ -89,8 +102,9 @@ holds = Table(
     Column("reviewer", Name, primary_key=True),
     Column("domain", Name, nullable=False),
     Column("until", Float, nullable=False),
-    Column("skipped", Boolean, nullable=False),
+    Column("skipped", Boolean, nullable=False),  # False again while a skipped item is back on screen.
     Column("note", Text),  # Written before a skip or an undo.
+    Column("skipped_at", Float),  # Null unless there is a skip to undo.
     info=OF_REGISTRATION,
 )
 

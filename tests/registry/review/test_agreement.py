@@ -37,3 +37,20 @@ def test_only_the_two_blind_answers_count(desk):
         ("anna", "bruno"): (4, 3, 0.5)
     }
     assert (found.by_batch, found.confusions) == ({batch: found.overall}, [(("oil", "wine"), 1)])
+
+
+def test_an_answer_changed_after_both_were_given_neither_counts_nor_was_shown_the_others(desk):
+    run_night(desk.store, [disputed("a.it"), disputed("b.it")])
+    batch = desk.batch(readers=2)
+    desk.label_next(batch, "anna", "meat")
+    desk.undo(batch, "anna")  # A slip, mended before anyone else has answered.
+    for who, answers in (("anna", "wine wine"), ("bruno", "wine oil")):
+        for answer in answers.split():
+            desk.label_next(batch, who, answer)
+    seen = {who: desk.read(agreements, "agrifood", who).confusions for who in ("anna", "bruno", "carla")}
+    assert seen == {"anna": [], "bruno": [], "carla": [(("oil", "wine"), 1)]}
+    desk.undo(batch, "bruno")
+    desk.label_next(batch, "bruno", "wine")
+    desk.close(batch)
+    found = desk.read(agreements, "agrifood", "bruno")
+    assert (found.overall.sites, found.overall.alike, found.confusions) == (2, 1, seen["carla"])

@@ -5,10 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from sqlalchemy import select
 
-from registry.review.batches import close_batch
 from registry.review.decisions import HOLD_SECONDS, take_back
 from registry.review.labels import ConflictError
-from registry.store.decisions import settled_decisions
+from registry.store.decisions import batch_decisions, settled_decisions
 from registry.store.labels import past_labels
 from registry.store.tables.reports import audit_items
 from registry.store.tables.review import decisions
@@ -63,7 +62,7 @@ def test_a_skipped_site_comes_last_and_is_free_for_others_at_once(desk):
     desk.skip(desk.take(batch, "anna"), "anna")
     assert desk.label_next(batch, "anna", "wine") == "s2.it"
     back = desk.take(batch, "anna")
-    assert (back.domain, back.note, back.skipped) == ("s0.it", "later", True)
+    assert (back.domain, back.note, bool(back.skipped_at)) == ("s0.it", "later", True)
     assert desk.take(batch, "bruno").domain == "s1.it"
 
 
@@ -208,12 +207,66 @@ def test_a_screen_left_open_on_a_closed_batch_changes_no_answer_of_the_audit(des
     closed = desk.batch(audit=number, readers=2)
     desk.label_next(closed, "anna", "oil")
     left_open = [desk.take(closed, "bruno"), "bruno", "oil"]
-    with desk.store.write() as connection:
-        close_batch(connection, closed)
+    desk.close(closed)
     desk.label_next(desk.batch(audit=number), "carla", "wine")
 
-    desk.undo(closed, "anna")
-    assert audit_answers(desk) == {"a.it": "wine"}
-    assert [desk.answer(*left_open), desk.answer(left_open[0], "anna", "oil")] == [False, False]
+    assert desk.answer(*left_open) is False
     assert (audit_answers(desk), desk.said("a.it")) == ({"a.it": "wine"}, ("wine", "carla"))
     assert len(desk.read(settled_decisions, "a.it")) == 3
+
+
+def test_each_undone_site_comes_back_with_its_note(desk):
+    batch = batch_of(desk, 4)
+    for note in ("uno", "due", "tre"):
+        desk.label_next(batch, "anna", "wine", note=note)
+    for _ in range(3):
+        desk.undo(batch, "anna")
+        desk.take(batch, "anna")
+    assert desk.take(batch, "bruno").domain == "s1.it"  # Only the site on screen is held.
+    desk.waited += HOLD_SECONDS
+    for note in ("uno", "due", "tre", None):
+        assert (item := desk.take(batch, "anna")).note == note
+        desk.answer(item, "anna", "oil")
+
+
+@pytest.mark.parametrize("meanwhile", ["comes back", "is held", "is settled"])
+def test_undo_after_a_skip_never_takes_the_label_before_it(desk, meanwhile):
+    batch = batch_of(desk, 2)
+    desk.label_next(batch, "anna", "wine")
+    desk.skip(desk.take(batch, "anna"), "anna")
+    item = desk.take(batch, "anna" if meanwhile == "comes back" else "bruno")
+    if meanwhile == "is settled":
+        desk.answer(item, "bruno", "oil")
+    assert (desk.undo(batch, "anna").domain, desk.said("s0.it")) == ("s1.it", ("wine", "anna"))
+    assert (desk.take(batch, "anna") is not None) == (meanwhile == "comes back")
+    assert (desk.undo(batch, "anna").domain, desk.said("s0.it")) == ("s0.it", None)
+
+
+def test_a_closed_batch_refuses_undo_and_shows_its_unsettled_answers(desk):
+    batch = batch_of(desk, 2, readers=2)
+    for who, answers in (("anna", ("wine", "wine")), ("bruno", ("wine", "oil"))):
+        for answer in answers:
+            desk.label_next(batch, who, answer, note=who)
+    assert {one.domain for one in desk.read(batch_decisions, batch)} == {"s0.it"}
+    desk.close(batch)
+    with pytest.raises(ConflictError, match="is closed"):
+        desk.undo(batch, "bruno")
+    assert [(one.answer, one.note) for one in desk.read(batch_decisions, batch)][2:] == [
+        ("wine", "anna"),
+        ("oil", "bruno"),
+    ]
+    assert len(desk.read(settled_decisions, "s1.it")) == 2
+
+
+def test_a_late_blind_answer_never_settles_a_conflict(desk):
+    batch = batch_of(desk, 1, readers=2)
+    left_open = desk.take(batch, "dora")
+    desk.waited += HOLD_SECONDS
+    desk.label_next(batch, "anna", "wine")
+    desk.label_next(batch, "bruno", "oil")
+    with pytest.raises(ConflictError, match="see both answers first"):
+        desk.answer(left_open, "dora", "meat")
+    desk.label_next(batch, "carla", "wine", state="conflict")
+    assert desk.answer(left_open, "dora", "meat") is False
+    desk.undo(batch, "carla")
+    assert (desk.said("s0.it"), desk.progress(batch)) == (None, (0, 1, 0))
