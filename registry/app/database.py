@@ -1,4 +1,4 @@
-"""The store, as handlers use it: in threads, so that no query holds up the event loop."""
+"""Run the store's queries in threads, so that none blocks the event loop."""
 
 import asyncio
 from collections.abc import Callable
@@ -15,11 +15,11 @@ T = TypeVar("T")
 
 
 class Database:
-    """Each kind of work has threads of its own. A review never waits behind a search, nor a page behind a lock."""
+    """A thread pool for each kind of work, so that reviewing never waits behind a search, a report or a download."""
 
     def __init__(self, store: Store) -> None:
-        self.store = store
-        sizes = {"read": 3, "write": 1, "scan": 2, "report": 1, "password": 1}
+        self.store, self.is_closing = store, False
+        sizes = {"read": 3, "write": 1, "scan": 2, "report": 1, "groups": 1, "download": 1, "job": 1, "password": 1}
         self._threads = {kind: ThreadPoolExecutor(size, kind) for kind, size in sizes.items()}
         self._running: set[Future[Any]] = set()
         self._in_use: set[Any] = set()
@@ -55,11 +55,12 @@ class Database:
         return await self.run("write", writing)
 
     def close(self) -> None:
-        """Lets a write finish, and cuts a long read short."""
+        """Let a reviewer's write finish, and interrupt every other query."""
+        self.is_closing = True
         self._threads["write"].shutdown(cancel_futures=True)
         for threads in self._threads.values():
             threads.shutdown(wait=False, cancel_futures=True)
-        while self._running:  # Again and again, since a thread may be between two queries.
+        while self._running:  # Repeated, since a thread may be between two queries.
             for connection in list(self._in_use):
                 with suppress(Exception):  # It may have closed meanwhile.
                     connection.interrupt() if self.store.path else connection.cancel()

@@ -1,11 +1,11 @@
 """All that a page shows of one domain."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection
 
+from classify.taxonomy import DEFAULT_TAXONOMY
 from crawler.core.site import Site
 from crawler.core.status import Reason, Status
 from registry.app.excerpts import Excerpt, excerpts
@@ -13,17 +13,17 @@ from registry.core.record import Record
 from registry.formats.lists import domain_of
 from registry.review.labels import MissingError
 from registry.store.labels import StoredLabel, read_label
-from registry.store.records import read_record, read_site
+from registry.store.records import read_record, read_site, read_stored
 from registry.store.same_site import same_site
-from registry.store.tables.records import history, records
 
-MAX_ALIASES, MAX_HISTORY = 8, 200
+MAX_ALIASES = 8
 
 
 @dataclass(frozen=True)
 class DomainDetail:
     record: Record
     digest: str  # Of the text, so that an answer can say which one it was given on.
+    verdicts: dict[str, Any]  # By classifier, in the taxonomy asked for.
     text: list[Excerpt]
     aliases: list[str]
     label: StoredLabel | None
@@ -34,21 +34,30 @@ class DomainDetail:
         return url if url.startswith(("http://", "https://")) else f"http://{self.record.domain}/"
 
 
-def read_domain_detail(connection: Connection, domain: str, *, blind: bool = False) -> DomainDetail:
-    """A `blind` one has no word of what the machine, or anyone else, made of the site."""
+def read_domain_detail(connection: Connection, domain: str, taxonomy: str, *, blind: bool = False) -> DomainDetail:
+    """With `blind`, every verdict and label is left out."""
     # A name in a batch may have left the list since.
     record = read_record(connection, domain) or Record(domain, Status.UNSEEN.value, Reason.NOT_REACHED.value)
     site = read_site(connection, domain)
     if blind:
         seen = {name: getattr(record, name) for name in ("final_url", "title", "language", "redirects_to", "read_at")}
         record = Record(domain, "", "", structure=record.structure or _pages_as_sitemap(site), **seen)
+    verdicts = verdicts_of(record, taxonomy)
     return DomainDetail(
         record,
         text_digest(connection, domain),
-        excerpts(site, record.verdicts) if site else [],
+        verdicts,
+        excerpts(site, verdicts) if site else [],
         [row.domain for row in same_site(connection, domain, MAX_ALIASES)[1 : MAX_ALIASES + 1]],
-        None if blind else read_label(connection, domain),
+        None if blind else read_label(connection, domain, taxonomy),
     )
+
+
+def verdicts_of(record: Record, taxonomy: str) -> dict[str, Any]:
+    if taxonomy == DEFAULT_TAXONOMY:
+        return record.verdicts or {}
+    verdicts: dict[str, Any] = (record.taxonomies or {}).get(taxonomy, {}).get("verdicts", {})
+    return verdicts
 
 
 def _pages_as_sitemap(site: Site | None) -> dict[str, Any] | None:
@@ -58,19 +67,12 @@ def _pages_as_sitemap(site: Site | None) -> dict[str, Any] | None:
 
 
 def text_digest(connection: Connection, domain: str) -> str:
-    return connection.scalar(select(records.c.digest).where(records.c.domain == domain)) or ""
+    return read_stored(connection, domain, ["digest"]).get("digest") or ""
 
 
 def find_record(connection: Connection, typed: str) -> Record:
-    """By a name or URL in any spelling."""
+    """The record of a name or URL in any spelling. Raises MissingError if there is none."""
     domain = domain_of(typed)
     if (record := read_record(connection, domain)) is None:
         raise MissingError(f"{domain} is not in the store")
     return record
-
-
-def read_history(connection: Connection, domain: str) -> Sequence[Row[Any]]:
-    """The machine's changes, the latest first."""
-    columns = history.c["night", "at", "cause", "status", "reason", "category", "sector", "version"]
-    query = select(*columns).where(history.c.domain == domain).order_by(history.c.id.desc())
-    return connection.execute(query.limit(MAX_HISTORY)).all()

@@ -1,5 +1,6 @@
 """Read the values of a query or a form, and refuse a wrong one by name."""
 
+import re
 from collections.abc import Collection, Mapping
 from difflib import get_close_matches
 from typing import Any
@@ -11,6 +12,7 @@ from registry.core.terminal import plain
 
 Values = Mapping[str, Any]
 MAX_TEXT, MAX_NUMBER = 2000, 10**9
+_DECIMAL = re.compile(r"[0-9]{0,9}[.,]?[0-9]{1,9}")
 
 
 def _checked(name: str, value: object) -> str:
@@ -44,6 +46,15 @@ def number(values: Values, name: str, least: int = 0, most: int = MAX_NUMBER) ->
     if not (given.isascii() and given.isdecimal() and least <= int(given) <= most):
         raise InputError(f"{name} is a whole number from {least:,} to {most:,}")
     return int(given)
+
+
+def decimal(values: Values, name: str, most: float) -> float | None:
+    """A number above 0, with a decimal point or comma."""
+    if (given := text(values, name)) is None:
+        return None
+    if not (_DECIMAL.fullmatch(given) and 0 < (found := float(given.replace(",", "."))) <= most):
+        raise InputError(f"{name} is a number above 0, up to {most:g}")
+    return found
 
 
 def one_of(values: Values, name: str, allowed: Collection[str]) -> str | None:

@@ -1,4 +1,4 @@
-"""What every request passes: a sign-in or a token, the check against forgery, and the headers of its answer."""
+"""Authenticate each request by sign-in or token, check forms against forgery, and set the security headers."""
 
 import hmac
 import re
@@ -9,7 +9,7 @@ from urllib.parse import quote, urlencode, urlsplit
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from registry.app.services import SERVICES, SESSION, TOKEN, Session
+from registry.app.services import CATALOGUE, SERVICES, SESSION, TOKEN, Session
 from registry.review import accounts
 from registry.review.answers import MAX_NOTE
 
@@ -44,17 +44,20 @@ async def add_headers(_: web.Request, response: web.StreamResponse) -> None:
 async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
     if request.match_info.route.name not in _OPEN_TO_ALL:
         await (_admit_client(request) if is_api(request) else _admit_browser(request))
+        if TOKEN in request or request[SESSION].reviewer:
+            services = request.app[SERVICES]
+            request[CATALOGUE] = await services.database.read(services.catalogue.read)
     return await handler(request)
 
 
 async def _admit_client(request: web.Request) -> None:
-    """A cookie counts for nothing here, so no other site can make a browser call the API."""
+    """Require a token. Cookies are ignored, so no other site can make a browser call the API."""
     scheme, _, token = request.headers.get("Authorization", "").partition(" ")
     database = request.app[SERVICES].database
     found = await database.read(lambda c: accounts.find_token(c, token.strip()))
     if found is None or scheme.lower() != "bearer":
         raise web.HTTPUnauthorized(
-            text="send a valid token as 'Authorization: Bearer TOKEN'; `tld-census reviewers add-token` makes one",
+            text="send a valid token as 'Authorization: Bearer TOKEN'; the operator makes one",
             headers={"WWW-Authenticate": "Bearer"},
         )
     request[TOKEN] = found

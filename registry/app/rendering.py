@@ -13,9 +13,11 @@ import jinja2
 from aiohttp import web
 
 from crawler.core.clock import stamp
-from registry.app.guards import came_from, form_token, set_cookie
-from registry.app.services import SERVICES, SESSION
+from registry.app.filters import address
+from registry.app.guards import SIGN_IN, came_from, form_token, is_own_page, set_cookie
+from registry.app.services import CATALOGUE, SERVICES, SESSION
 from registry.core.json_text import json_line
+from registry.core.report_request import UNITS
 from registry.core.terminal import plain
 from registry.reports.render import svg
 from registry.review.answers import MAX_NOTE, Choices
@@ -29,7 +31,7 @@ _UNSAFE_IN_NAME = re.compile(r"[^A-Za-z0-9._-]")
 _MESSAGE = "tld_census_message"
 
 
-def make_templates(choices: Choices) -> jinja2.Environment:
+def make_templates() -> jinja2.Environment:
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_FOLDER / "templates"),
         autoescape=True,
@@ -39,21 +41,24 @@ def make_templates(choices: Choices) -> jinja2.Environment:
         auto_reload=False,
         finalize=lambda value: "" if value is None else plain(value) if type(value) is str else value,
     )
-    templates.globals.update(choices=choices, max_note=MAX_NOTE, static=lambda name: f"/static/{name}?v={_VERSION}")
+    templates.globals.update(
+        address=address, max_note=MAX_NOTE, units=UNITS, static=lambda name: f"/static/{name}?v={_VERSION}"
+    )
     templates.filters.update(
-        named=choices.name,
+        named=jinja2.pass_context(lambda context, *label: context["name_of"](*label)),
         number="{:,}".format,
         percent=lambda share: f"{min(share, 0.99) if share < 1 else 1:.0%}",
         when=lambda time: (time if isinstance(time, str) else stamp(time))[:16].replace("T", " ") + " UTC",
         spelt=_spelt,
         sentence=lambda text: text[:1].upper() + text[1:] if "." not in text.partition(" ")[0] else text,
     )
+    templates.tests["is_given"] = lambda name, query: any(query.getall(name))
     templates.tests["web_url"] = lambda url: isinstance(url, str) and url.startswith(("http://", "https://"))
     return templates
 
 
 def _spelt(domain: str) -> str:
-    """As its owner writes it."""
+    """The name in Unicode, where it is stored in Punycode."""
     if "xn--" in domain:
         with suppress(UnicodeError):
             return idna.decode(domain)
@@ -61,13 +66,27 @@ def _spelt(domain: str) -> str:
 
 
 async def page(request: web.Request, template: str, *, status: int = 200, **values: Any) -> web.Response:
+    """Render a template. `choices`, if given, sets the page's taxonomy."""
     services, session = request.app[SERVICES], request.get(SESSION)
     reviewer = session.reviewer if session else None
+    catalogue = request.get(CATALOGUE)
+    choices: Choices = values.get("choices", services.catalogue.default)
+
+    def name_of(label: str | None, taxonomy: str | None = None) -> str:
+        """The name of a label, in the page's taxonomy or in another."""
+        return (catalogue.taxonomies.get(taxonomy or "", choices) if catalogue else choices).name(label)
+
     values |= {
         "path": request.path,
+        "query": request.query,
+        "here": lambda **changes: address(request.path, _parameters(request) | changes),
+        "catalogue": catalogue,
+        "choices": choices,
+        "taxonomy": choices.taxonomy.id,
+        "name_of": name_of,
         "reviewer": reviewer and reviewer.name,
         "may": lambda role: reviewer and reviewer.role.covers(role),
-        "back": came_from(request),
+        "back": _way_back(request),
         "csrf": session and form_token(session.secret),
         "told": _message(request),
     }
@@ -76,6 +95,16 @@ async def page(request: web.Request, template: str, *, status: int = 200, **valu
     if _MESSAGE in request.cookies:
         response.del_cookie(_MESSAGE)
     return response
+
+
+def _parameters(request: web.Request) -> dict[str, object]:
+    return {name: list(filter(None, request.query.getall(name))) for name in request.query}
+
+
+def _way_back(request: web.Request) -> str | None:
+    """The page that led here. A page that leads to itself hands that on in the parameter `back`."""
+    place = request.query.get("back") or came_from(request) or ""
+    return place if is_own_page(place) and place.partition("?")[0] not in (request.path, SIGN_IN) else None
 
 
 def go(request: web.Request, location: str, message: str | None = None) -> NoReturn:

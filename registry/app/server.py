@@ -12,21 +12,29 @@ from aiohttp import web
 
 from crawler.core.clock import Clock
 from crawler.core.errors import CensusError, InputError
-from registry.app import api
+from registry.app.api import labels as api_labels
+from registry.app.api import records as api_records
+from registry.app.api import reports as api_reports
+from registry.app.api import topics as api_topics
+from registry.app.cache import StoreCache
+from registry.app.catalogue import CatalogueReader, stored_groups
 from registry.app.database import Database
 from registry.app.failures import explain_failures
 from registry.app.guards import add_headers, guard
-from registry.app.pages import dashboard, domains, queues, review, signing_in, visit
+from registry.app.pages import audits, dashboard, directory, domain, queues, reports, review, signing_in, topics, visit
 from registry.app.rendering import make_templates, static_file
-from registry.app.reporting import Reports
 from registry.app.services import SERVICES, Services
+from registry.app.topic_jobs import TopicJobs
 from registry.app.visits import Visits
 from registry.core.settings import Settings
 from registry.core.terminal import warn
-from registry.review.answers import Choices
+from registry.reports.build import build_report
 from registry.store import Store
+from registry.topics.learning import next_sites
 
 MAX_BODY_BYTES = 64 * 1024
+_PAGES = (signing_in, dashboard, directory, domain, reports, topics, queues, review, audits, visit)
+_API = (api_records, api_reports, api_labels, api_topics)
 
 
 def make_app(
@@ -34,13 +42,21 @@ def make_app(
 ) -> web.Application:
     """The app on an open store. `settings` names the dictionaries, and says how names are visited on request."""
     settings = settings or Settings()
-    dictionaries, visits = settings.crawl.dictionaries, Visits(settings, visits_per_hour, clock)
-    choices, database = Choices(dictionaries), Database(store)
+    dictionaries, database = settings.crawl.dictionaries, Database(store)
     app = web.Application(middlewares=[explain_failures, guard], client_max_size=MAX_BODY_BYTES)
     app[SERVICES] = Services(
-        database, Reports(database, clock), choices, make_templates(choices), dictionaries, clock, visits
+        database=database,
+        catalogue=CatalogueReader(dictionaries),
+        reports=StoreCache(database, clock, lambda asked: build_report(store, asked, now=clock())),
+        groups=StoreCache(database, clock, lambda _: stored_groups(store), "groups"),
+        topic_progress=StoreCache(database, clock, lambda name: next_sites(store, name).progress, "scan"),
+        topic_jobs=TopicJobs(database),
+        templates=make_templates(),
+        dictionaries=dictionaries,
+        clock=clock,
+        visits=Visits(settings, visits_per_hour, clock),
     )
-    for module in (signing_in, dashboard, queues, review, domains, visit, api):
+    for module in (*_PAGES, *_API):
         app.add_routes(module.routes)
     app.router.add_get("/static/{name}", static_file, name="static")
     app.on_response_prepare.append(add_headers)

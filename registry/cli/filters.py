@@ -47,8 +47,10 @@ def filter_options(command: Command) -> Command:
     @functools.wraps(command)
     def with_filter(where: tuple[tuple[str, str], ...], **values: Any) -> Any:
         groups = (*where, *((name, group) for name in _SHORTHANDS for group in values.pop(name)))
-        parts = ("taxonomy", "statuses", "categories", "disagreement", "night", "source")
-        wanted = RecordFilter(groups=groups, **{name: values.pop(name) for name in parts})
+        parts, disagreement = ("taxonomy", "statuses", "categories", "night", "source"), values.pop("disagreement")
+        wanted = RecordFilter(
+            groups=groups, disagreement=disagreement or None, **{name: values.pop(name) for name in parts}
+        )
         return command(wanted=wanted, **values)
 
     decorated: Command = with_filter

@@ -9,7 +9,6 @@ FORMATS = ("text", "json", "csv", "html")
 NAMES, SITES, BUSINESSES = UNITS = ("names", "sites", "businesses")
 NACE_REVISIONS = ("2", "2.1")
 NONE = "none"  # The key under which records with no value are counted.
-BREAKDOWNS = ("region", "language", "network", "cms", "size", "registrant")
 MAX_SUPPRESSED_ROWS, MAX_MIN_GROUP = 200, 100  # Finding the cells to hide takes time for each.
 
 

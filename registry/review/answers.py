@@ -12,8 +12,8 @@ from registry.store.records import CANNOT_TELL, NONE_LABEL, PARKED_LABEL
 from registry.store.taxonomies import find_taxonomy
 
 MAX_NOTE = 1000
-# For categories that set no key. The review screen itself uses s, u, t, l, j, 1 and 2.
-_SPARE_KEYS = "ehkqyz34567890"
+# For categories that set no key. The review screen itself uses s, u, t, l, j, x, c, 1 and 2.
+_SPARE_KEYS = "ehkqyz34567890abdfgimnoprvw"
 _NAMED_IN_ERRORS = 30
 
 
@@ -33,6 +33,7 @@ class Choice:
     definition: str
     key: str | None
     sector: str | None = None
+    parent: str | None = None  # Its category in a coarser taxonomy.
 
 
 _NONE = Choice(NONE_LABEL, "None of these", "A working site that fits no category of this taxonomy.", "n")
@@ -50,18 +51,36 @@ _CANNOT_TELL = Choice(
 )
 
 
+def _keys(taxonomy: Taxonomy, has_none: bool) -> dict[str, str]:
+    """A key for each category: its own, or a spare one. Where the spare ones are too few, none is given out."""
+    keys = {id_: it.key for id_, it in taxonomy.categories.items() if it.key}
+    spare = [key for key in _SPARE_KEYS if key not in keys.values() and not (has_none and key == _NONE.key)]
+    keyless = {id_: it.name.lower() for id_, it in taxonomy.categories.items() if id_ not in keys}
+    if taxonomy.id == DEFAULT_TAXONOMY:  # Its reviewers know the order in which added categories get theirs.
+        return keys | dict(zip(keyless, spare, strict=False))
+    if len(keyless) > len(spare):
+        return keys
+    # An initial is the easiest to remember, and then any letter of the name.
+    for letters in (lambda name: name[:1], lambda name: [word[0] for word in name.split()], list, lambda _: spare):
+        for id_, name in keyless.items():
+            if id_ not in keys and (key := next((letter for letter in letters(name) if letter in spare), None)):
+                keys[id_] = key
+                spare.remove(key)
+    return keys
+
+
 class Choices:
     """The labels of one taxonomy, by default the default one, and the sectors that may go with them."""
 
     def __init__(self, dictionaries: Path | None = None, taxonomy: Taxonomy | None = None) -> None:
         self.taxonomy = taxonomy = taxonomy or load_taxonomy(DEFAULT_TAXONOMY, dictionaries)
-        taken = {category.key for category in taxonomy.categories.values()}
-        spare = (key for key in _SPARE_KEYS if key not in taken)
+        has_none = taxonomy.default is None and not taxonomy.exhaustive
+        keys = _keys(taxonomy, has_none)
         self.categories = {
-            id_: Choice(id_, it.name, it.definition, it.key or next(spare, None), it.sector)
+            id_: Choice(id_, it.name, it.definition, keys.get(id_), it.sector, it.parent)
             for id_, it in taxonomy.categories.items()
         }
-        if taxonomy.default is None and not taxonomy.exhaustive:
+        if has_none:
             self.categories.setdefault(NONE_LABEL, _NONE)
         self.labels = self.categories | {PARKED_LABEL: _PARKED, CANNOT_TELL: _CANNOT_TELL}
         self.sectors = {

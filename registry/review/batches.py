@@ -74,7 +74,7 @@ def make_batch(store: Store, request: BatchRequest, *, by: str, at: str) -> int:
             at=at,
             audit=request.audit,
             readers=request.readers,
-            asks_sector=request.asks_sector,
+            asks_sector=request.asks_sector and taxonomy == DEFAULT_TAXONOMY,
         )
         batches.add_items(connection, batch, free[: request.size])
     return batch

@@ -1,4 +1,4 @@
-"""Reviewers' writes run one at a time. People are slow enough for that, and no two can then cross."""
+"""Serialise reviewers' writes, so that two answers to one item cannot interleave."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,13 +11,14 @@ _REVIEW_LOCK = 0x746C6440
 
 
 def lock_reviews(connection: Connection) -> None:
-    """Until the transaction ends. SQLite has one writer anyway."""
+    """Take the review lock until the transaction ends. SQLite needs none, since it has one writer."""
     if connection.dialect.name == "postgresql":
         connection.execute(select(func.pg_advisory_xact_lock(_REVIEW_LOCK)))
 
 
 @contextmanager
 def reviewing(store: Store) -> Iterator[Connection]:
+    """A write transaction that holds the review lock."""
     with store.write() as connection:
         lock_reviews(connection)
         yield connection

@@ -17,10 +17,14 @@ from registry.store import filters, search_index
 from registry.store.records import read_site
 from registry.store.search_index import Ranking, StoredTerms, TermQuery
 
-__all__ = ["SearchHit", "SearchResult", "search", "search_domains", "sites_like"]
+__all__ = ["NotIndexedError", "SearchHit", "SearchResult", "search", "search_domains", "sites_like"]
 
 RERANKED = 100  # Candidates of a loose query that are then compared as whole sites.
 _ANY = RecordFilter()
+
+
+class NotIndexedError(CensusError):
+    """The store has text, and no index of it."""
 
 
 class SearchHit(Struct, frozen=True):
@@ -115,5 +119,5 @@ def search_domains(connection: Connection, words: Sequence[str], limit: int) -> 
 def _unindexed(connection: Connection) -> int:
     indexed, stored = search_index.count_indexed(connection, term_reader().version)
     if stored and not indexed:
-        raise CensusError("this store's text has no index of this release yet; run `tld-census index`")
+        raise NotIndexedError("this store's text has no index of this release yet; run `tld-census index`")
     return stored - indexed

@@ -2,14 +2,16 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, func, insert, or_, select, update
+from sqlalchemy import ColumnElement, Connection, Select, func, insert, or_, select, update
 
 from classify.taxonomy import DEFAULT_TAXONOMY
 from crawler.core.status import Status
 from registry.store.answers import machine_answers
 from registry.store.audits import AuditItem
 from registry.store.database import in_chunks
+from registry.store.dimensions import matching
 from registry.store.labels import settles
 from registry.store.same_site import SITE_COLUMNS, SiteRow
 from registry.store.tables.records import labels, records
@@ -136,6 +138,11 @@ def count_disagreements(connection: Connection, taxonomy: str = DEFAULT_TAXONOMY
     return connection.scalar(select(func.count(_record.domain)).where(*_disputed(taxonomy))) or 0
 
 
+def disputed_domains(taxonomy: str) -> Select[Any]:
+    """The names that `count_disagreements` counts, as a subquery."""
+    return select(_record.domain).where(*_disputed(taxonomy)).correlate(None)
+
+
 def disputed_sites(
     connection: Connection, taxonomy: str, *, category: str | None, language: str | None, region: str | None
 ) -> list[SiteRow]:
@@ -145,10 +152,9 @@ def disputed_sites(
     query = select(*SITE_COLUMNS, answer.confidence, _record.caveat, *verdicts).where(*_disputed(taxonomy))
     if category:
         query = query.where(or_(*(verdict == category for verdict in verdicts)))
-    if language:
-        query = query.where(_record.language == language.lower())
-    if region:
-        query = query.where(func.lower(func.coalesce(_record.region, _record.list_region)) == func.lower(region))
+    for dimension, group in (("language", language and language.lower()), ("region", region)):
+        if group:  # Labels change neither, so the records themselves can be asked.
+            query = query.where(matching(connection, dimension, [group], records))
     return sorted(connection.execute(query), key=lambda row: (row.redirects_to is not None, row.domain))
 
 

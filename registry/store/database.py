@@ -1,5 +1,6 @@
 """Open a store, and run transactions on it."""
 
+import json
 import logging
 import os
 import sqlite3
@@ -10,7 +11,23 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
-from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, exc, make_url
+from sqlalchemy import (
+    JSON,
+    URL,
+    ColumnElement,
+    Connection,
+    Engine,
+    Table,
+    Text,
+    cast,
+    create_engine,
+    event,
+    exc,
+    func,
+    literal,
+    make_url,
+    select,
+)
 
 from crawler.core.errors import CensusError, InputError
 from registry.store import migrate
@@ -225,3 +242,11 @@ def in_chunks(values: Iterable[str], size: int = 10_000) -> Iterator[list[str]]:
     remaining = iter(values)
     while chunk := list(islice(remaining, size)):
         yield chunk
+
+
+def is_among(connection: Connection, column: ColumnElement[Any], values: Iterable[str]) -> ColumnElement[bool]:
+    """`column IN values`, for any number of values: they travel as one JSON parameter."""
+    array = json.dumps(sorted(values))
+    if connection.dialect.name == "sqlite":
+        return column.in_(select(func.json_each(array).table_valued("value")))
+    return column.in_(select(func.json_array_elements_text(cast(literal(array, Text), JSON))))

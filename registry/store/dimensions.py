@@ -35,6 +35,7 @@ from crawler.core.status import Reason, Status
 from crawler.core.text import fold
 from crawler.facts.places import region_named
 from registry.core.record import NIGHT
+from registry.store.database import is_among
 from registry.store.records import current
 from registry.store.tables.records import kept_columns
 from registry.store.taxonomies import shipped_taxonomies
@@ -248,9 +249,7 @@ def count_groups(connection: Connection, name: str, view: Subquery = current) ->
     return counts
 
 
-def matching(
-    connection: Connection, name: str, groups: Collection[str], view: Subquery = current
-) -> ColumnElement[bool]:
+def matching(connection: Connection, name: str, groups: Collection[str], view: Any = current) -> ColumnElement[bool]:
     """The condition that a record of `view` is in one of these groups, which are named as a report names them."""
     dimension = find_dimension(connection, name)
     column, values = dimension.column(view), set(groups)
@@ -258,4 +257,5 @@ def matching(
         wanted = values | {dimension.group_of(group) for group in groups if dimension.any_spelling}
         stored = connection.scalars(select(column).select_from(view).where(column.is_not(None)).distinct())
         values = {value for value in stored if dimension.group_of(value) in wanted}
-    return or_(column.in_(sorted(values)), func.coalesce(column, "") == "" if UNKNOWN in groups else false())
+    among = is_among(connection, column, values) if dimension.group else column.in_(sorted(values))
+    return or_(among, func.coalesce(column, "") == "" if UNKNOWN in groups else false())

@@ -86,3 +86,20 @@ def _new_names(start: int, end: int) -> CompoundSelect[Any, Any]:
         joined.where(records.c.domain.not_in(renewed)),
         new_then_anew.having(first.between(start + 1, end), first < first_anew),
     )
+
+
+class MachineChange(NamedTuple):
+    night: int
+    at: str
+    cause: str
+    status: str | None
+    reason: str | None
+    category: str | None
+    sector: str | None
+    version: str | None
+
+
+def read_history(connection: Connection, domain: str, limit: int = 200) -> list[MachineChange]:
+    """The changes in the machine's answers for one name, the latest first."""
+    query = select(*_row[MachineChange._fields]).where(_row.domain == domain).order_by(_row.id.desc())
+    return list(map(MachineChange._make, connection.execute(query.limit(limit))))

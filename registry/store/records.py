@@ -176,6 +176,12 @@ def read_record(connection: Connection, domain: str) -> Record | None:
     return found[0] if found else None
 
 
+def read_stored(connection: Connection, domain: str, columns: Sequence[str]) -> dict[str, Any]:
+    """Some columns of a name's row as they are stored, such as its registrant. Empty for an unknown name."""
+    row = connection.execute(select(*_machine[tuple(columns)]).where(_machine.domain == domain)).first()
+    return dict(zip(columns, row, strict=True)) if row else {}
+
+
 def read_site(connection: Connection, domain: str) -> Site | None:
     packed = connection.scalar(select(sites.c.packed).where(sites.c.domain == domain))
     return unpack_site(packed) if packed else None

@@ -10,7 +10,7 @@ from registry.store.labels import NO_CATEGORY
 from registry.store.saving import erased_among
 from registry.store.tables.records import labels
 from registry.store.tables.reports import audit_items, audits
-from registry.store.tables.review import batches, decisions, holds, items, label_log, settlements
+from registry.store.tables.review import batches, decisions, holds, items, label_log, pairs, settlements
 from registry.store.tables.taxonomies import answer_details, answers, topic_examples, topics
 
 _BY_TAXONOMY = (answers, answer_details, labels, label_log, batches, audits, topic_examples)
@@ -88,6 +88,7 @@ def delete_topic(connection: Connection, name: str) -> None:
     for key, owned in (
         (decisions.c.item, its_items),
         (holds.c.item, its_items),
+        (pairs.c.item, its_items),
         (items.c.batch, its_batches),
         (audit_items.c.audit, select(audits.c.id).where(audits.c.taxonomy == name)),
         (settlements.c.id, select(label_log.c.settlement).where(label_log.c.taxonomy == name)),

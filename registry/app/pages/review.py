@@ -1,6 +1,6 @@
 """The review screen: one site, one decision. The same screen settles the conflicts between two reviewers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from aiohttp import web
@@ -9,13 +9,13 @@ from sqlalchemy import Connection
 from registry.app import forms
 from registry.app.domain_detail import read_domain_detail, text_digest
 from registry.app.rendering import go, page
-from registry.app.services import SERVICES, reviewer_of
+from registry.app.services import CATALOGUE, SERVICES, reviewer_of
 from registry.review import decisions
 from registry.review.answers import Choices, ReviewAnswer, clean_note
 from registry.review.batches import read_batch, read_item
 from registry.review.labels import ConflictError, MissingError
-from registry.store.batches import CONFLICT, OPEN, BatchItem
-from registry.store.decisions import count_decisions, decisions_on, last_decision, left_for, skip
+from registry.store.batches import CONFLICT, OPEN, WAITING, BatchItem
+from registry.store.decisions import HeldItem, count_decisions, decisions_on, last_decision, left_for, save_note, skip
 from registry.store.labels import read_label
 
 routes = web.RouteTableDef()
@@ -33,15 +33,22 @@ class Turn:
     now: float
     choices: Choices
 
+    @property
+    def screen(self) -> str:
+        return f"/batches/{self.batch}/{'conflicts' if self.state == CONFLICT else 'review'}"
 
-def _turn(request: web.Request) -> Turn:
-    services, asked = request.app[SERVICES], request.match_info
-    return Turn(int(asked["batch"]), _STATES[asked["work"]], reviewer_of(request), services.clock(), services.choices)
+
+async def _turn(request: web.Request) -> Turn:
+    services, asked, known = request.app[SERVICES], request.match_info, request[CATALOGUE].taxonomies
+    batch = await services.database.read(lambda c: read_batch(c, int(asked["batch"])))
+    if batch.taxonomy not in known:
+        raise MissingError(f"batch {batch.id} asks about {batch.taxonomy}, which the store no longer knows")
+    return Turn(batch.id, _STATES[asked["work"]], reviewer_of(request), services.clock(), known[batch.taxonomy])
 
 
 @routes.get(_SCREEN, allow_head=False)
 async def show(request: web.Request) -> web.Response:
-    turn, query = _turn(request), forms.query(request, "item", "note")
+    query, turn = forms.query(request, "item", "note"), await _turn(request)
     item = await request.app[SERVICES].database.write(
         lambda c: decisions.take_item(c, read_batch(c, turn.batch), turn.reviewer, turn.now, turn.state)
     )
@@ -62,24 +69,27 @@ async def _screen(request: web.Request, turn: Turn, item: BatchItem | None, **va
             "left": left,
             "done": count_decisions(connection, batch.id, turn.reviewer),
             "last": last_decision(connection, batch.id, turn.reviewer),
-            "site": item and read_domain_detail(connection, item.domain, blind=bool(batch.audit)),
+            "site": item and read_domain_detail(connection, item.domain, batch.taxonomy, blind=bool(batch.audit)),
             "given": given[: batch.readers],
         }
 
-    values = {"chosen": None, "was_skipped": False, **values, **await request.app[SERVICES].database.read(read)}
-    return await page(request, "review" if item else "finished", item=item, state=turn.state, **values)
+    values = {"chosen": None, "was_skipped": False, "unsaved": None, **values}
+    values |= {"choices": turn.choices, "state": turn.state, "screen": turn.screen, "item": item}
+    return await page(
+        request, "review" if item else "finished", **values, **await request.app[SERVICES].database.read(read)
+    )
 
 
 @routes.post(_SCREEN)
 async def act(request: web.Request) -> web.Response:
-    database, turn, form = request.app[SERVICES].database, _turn(request), await request.post()
+    database, turn, form = request.app[SERVICES].database, await _turn(request), await request.post()
     action, note = forms.one_of(form, "action", ("skip", "undo", "back")), clean_note(forms.text(form, "note"))
     try:
-        if action == "undo":
-            item = await database.write(lambda c: decisions.undo(c, read_batch(c, turn.batch), turn.reviewer, turn.now))
-            work = "conflicts" if item.state == CONFLICT else "review"
-            go(request, f"/batches/{turn.batch}/{work}", f"Undone: {item.domain}")
         number = forms.number(form, "item") or 0
+        if action == "undo":
+            await database.write(lambda c: save_note(c, number, turn.reviewer, note))
+            item = await database.write(lambda c: decisions.undo(c, read_batch(c, turn.batch), turn.reviewer, turn.now))
+            go(request, replace(turn, state=item.state).screen, _undone(item))
         batch, item = await database.read(lambda c: (read_batch(c, turn.batch), read_item(c, turn.batch, number)))
         if action == "back":
             return await _screen(request, turn, item, note=note)
@@ -88,6 +98,12 @@ async def act(request: web.Request) -> web.Response:
             go(request, request.path, f"Skipped: {item.domain}")
         answer = turn.choices.answer(forms.text(form, "answer") or "", forms.text(form, "sector"), note)
         seen = forms.text(form, "digest") or ""
+        if (
+            turn.state == OPEN
+            and item.state == CONFLICT
+            and await database.write(lambda c: _hold_new(c, turn, item, note))
+        ):
+            return await _screen(request, replace(turn, state=CONFLICT), item, note=note, unsaved=answer.label)
         if batch.asks_sector and answer.label in turn.choices.categories and "sector" not in form:
             return await _screen(request, turn, item, note=note, chosen=turn.choices.labels[answer.label])
         go(request, request.path, await database.write(lambda c: _decide(c, turn, item.id, answer, seen)))
@@ -95,8 +111,21 @@ async def act(request: web.Request) -> web.Response:
         go(request, request.path, f"Nothing was changed: {error}.")
 
 
+def _undone(item: BatchItem) -> str:
+    if not isinstance(item, HeldItem):
+        return f"Undone: {item.domain}"
+    return f"Undone: your skip of {item.domain}" + (", which has been settled since" * (item.state not in WAITING))
+
+
+def _hold_new(connection: Connection, turn: Turn, item: BatchItem, note: str | None) -> bool:
+    """Hold a conflict for the reviewer, unless one of its answers is theirs."""
+    if is_new := all(one.reviewer != turn.reviewer for one in decisions_on(connection, item.id)):
+        decisions.hold(connection, item, turn.reviewer, turn.now, note)
+    return is_new
+
+
 def _decide(connection: Connection, turn: Turn, number: int, answer: ReviewAnswer, seen: str) -> str | None:
-    """Whatever the reviewer should be told."""
+    """Record the answer, and return a message if it did not simply count."""
     item = read_item(connection, turn.batch, number)
     if seen != text_digest(connection, item.domain):
         decisions.hold(connection, item, turn.reviewer, turn.now, answer.note)
@@ -104,7 +133,7 @@ def _decide(connection: Connection, turn: Turn, number: int, answer: ReviewAnswe
     blind = turn.state == OPEN
     if decisions.decide(connection, item, answer, by=turn.reviewer, now=turn.now, blind=blind):
         return None
-    label = read_label(connection, item.domain)
+    label = read_label(connection, item.domain, answer.taxonomy)
     if label is None:
         return f"{item.domain} was settled while you looked at it. Your answer is kept on its page."
     said = f"{label.labelled_by} labelled {item.domain} “{turn.choices.name(label.label)}” while you looked at it."

@@ -15,7 +15,7 @@ function goToNextMark() {
 
 document.addEventListener("keydown", (event) => {
   const altGraph = event.getModifierState?.("AltGraph");
-  if (!event.key || event.isComposing || ((event.ctrlKey || event.altKey) && !altGraph) || event.metaKey) return;
+  if (event.defaultPrevented || !event.key || event.isComposing || ((event.ctrlKey || event.altKey) && !altGraph) || event.metaKey) return;
   const key = event.key.toLowerCase();
   const focused = event.target;
   if (focused.matches("input, select, textarea")) {

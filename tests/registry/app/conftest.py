@@ -9,7 +9,7 @@ SITES = [
     disputed("first.it", 0.4, region="Molise"),
     disputed("second.it", 0.5, language="de"),
     active("xn--caff-8oa.it", "restaurant", title="Caffè 100% Àrabica"),
-    active("rossi.it", "wine", title="Vini Rossi"),
+    active("rossi.it", "wine", title="Vini Rossi dell'Orto"),
     other("sale.it", "for-sale"),
     other("gone.it", "no-such-name"),
     "later.it",

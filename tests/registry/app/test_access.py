@@ -13,7 +13,7 @@ from support.commands import command_line, invoke
 
 def addresses(app):
     """Every route, with a value for each of its variables."""
-    values = {"name": "rossi.it", "batch": 1, "work": "review", "settlement": 1}
+    values = {"name": "rossi.it", "batch": 1, "work": "review", "settlement": 1, "audit": 1}
     return [(route.method, route.resource.canonical.format(**values)) for route in app.router.routes()]
 
 
@@ -35,7 +35,10 @@ async def test_every_page_needs_a_sign_in_and_the_api_a_token(lite):
 
 async def test_no_form_is_taken_without_its_own_token(lite):
     anna, bruno = await lite.visitor("anna"), await lite.visitor("bruno")
-    own, forms = anna.fields["csrf"], [path for method, path in addresses(lite.app) if method == "POST"]
+    own, forms = (
+        anna.fields["csrf"],
+        [path for method, path in addresses(lite.app) if method == "POST" and "/api/" not in path],
+    )
     assert len(forms) >= 6
     for path in forms:
         for token in ("", "è", bruno.fields["csrf"]):

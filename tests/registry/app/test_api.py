@@ -2,9 +2,11 @@ import re
 
 import jsonschema
 
-from registry.app import api, reporting, search
+from registry.app import cache
+from registry.app.api.labels import NewLabel
 from registry.app.openapi import api_description
 from registry.core.record import FIELDS
+from registry.store import directory
 from support.commands import export, invoke
 
 DESCRIPTION = api_description()
@@ -47,13 +49,12 @@ async def test_the_description_names_exactly_the_routes_their_parameters_and_fie
     for method, path in described - {("get", "/api/openapi.json")}:
         refusal = await call(client, path.format(name="rossi.it") + "?mistyped=1", 400, method)
         assert set(refusal["error"].partition("takes ")[2].split(", ")) == (parameters(path, method) or {"none"})
-    assert parameters("/api/report") == set(reporting.PARAMETERS)
     schemas = DESCRIPTION["components"]["schemas"]
     assert (set(schemas["Record"]["required"]), set(schemas["Summary"]["required"])) == (
         set(FIELDS),
-        set(search.FIELDS),
+        set(directory.SUMMARY_FIELDS),
     )
-    assert set(schemas["NewLabel"]["properties"]) == set(api.NewLabel.__struct_fields__)
+    assert set(schemas["NewLabel"]["properties"]) == set(NewLabel.__struct_fields__)
 
 
 async def test_a_domain_is_its_exported_record_and_its_registrant_must_be_asked_for(app):
@@ -85,13 +86,17 @@ async def test_search_filters_and_pages(app, monkeypatch):
         return " ".join(found)
 
     assert await names("") == await names("", 7) == "first gone later rossi sale second xn--caff-8oa"
-    monkeypatch.setattr(search, "NEARBY", 2)  # So that both the near names and the rest are searched.
+    monkeypatch.setattr(directory, "NEARBY", 2)  # So that both the near names and the rest are searched.
     assert await names("") == "first gone later rossi sale second xn--caff-8oa"
     for query, expected in {
         "q=VINI": "rossi",
         "q=S": "first rossi sale second",
         "q=caffè.it": "xn--caff-8oa",
         "q=àrabica": "xn--caff-8oa",
+        "q=caffe": "xn--caff-8oa",
+        "q=ARABICA caffè": "xn--caff-8oa",
+        "q=rossi vini": "rossi",
+        "q=dell’orto": "rossi",
         "q=%25": "xn--caff-8oa",
         "q=_": "",
         "q=%00x%00y": "",
@@ -102,6 +107,9 @@ async def test_search_filters_and_pages(app, monkeypatch):
         "region=molise": "first",
         "disagreement=true": "first second",
         "labelled=true": "second",
+        "labelled=false&status=active": "first rossi xn--caff-8oa",
+        "unsettled=true": "first",
+        "where=step=parked&where=step=no-site": "gone sale",
     }.items():
         assert await names(query) == expected, query
 
@@ -148,7 +156,7 @@ async def test_labels_are_given_replaced_knowingly_and_withdrawn(app):
 
 
 async def test_reports_follow_labels_and_frozen_ones_do_not(app, monkeypatch):
-    monkeypatch.setattr(reporting, "FRESH_FOR", 10**9)
+    monkeypatch.setattr(cache, "FRESH_FOR", 10**9)
     client = await app.client(app.desk.token())
 
     async def wineries(path):

@@ -5,9 +5,9 @@ import pytest
 from sqlalchemy import text as sql
 
 from crawler.core.errors import CensusError
-from registry.app import reporting
+from registry.app import cache, server
 from registry.app.database import Database
-from registry.app.pages import dashboard, domains
+from registry.app.pages import directory
 from registry.store import Store
 from support.archives import cdx_line, write_cdx
 from support.classifying import LAWYER
@@ -104,8 +104,8 @@ async def test_a_record_from_an_archive_does_not_pass_for_a_nights(lite, tmp_pat
     invoke("archive", index, "--db", lite.desk.store.name)
     archive(lite.desk.store, [active("old.it", "wine")])
     anna, client = await lite.visitor("anna"), await lite.client(lite.desk.token())
-    assert "in an archive, 2015" in await anna.get("/domains?category=wine")
-    assert "old.it" not in await anna.get("/domains?category=wine&source=night")
+    assert "in an archive, 2015" in await anna.get("/domains?category=wine&source=archive")
+    assert "old.it" not in await anna.get("/domains?category=wine")  # As in the report's count of wineries.
     assert "as archived on 2015-06-01" in await anna.get("/domains/old.it")
     assert "URLs: 1, from 2009 to 2009" in await anna.get("/domains/rossi.it") and "Guess from URLs" in anna.text
     found = (await (await client.get("/api/domains?category=wine")).json())["domains"]
@@ -141,10 +141,10 @@ async def test_reviewing_goes_on_while_a_report_and_searches_take_their_time(lit
     def held_up(work, calls):
         return lambda *arguments, **more: (calls.append(1), go_on.wait(), work(*arguments, **more))[2]
 
-    monkeypatch.setattr(reporting, "build_report", held_up(reporting.build_report, builds))
-    monkeypatch.setattr(reporting, "FRESH_FOR", 10**9)
-    monkeypatch.setattr(domains, "search", held_up(domains.search, []))
-    monkeypatch.setattr(dashboard, "PATIENCE_SECONDS", 0.05)
+    monkeypatch.setattr(server, "build_report", held_up(server.build_report, builds))
+    monkeypatch.setattr(cache, "FRESH_FOR", 10**9)
+    monkeypatch.setattr(directory, "Listing", held_up(directory.Listing, []))
+    monkeypatch.setattr(cache, "PATIENCE_SECONDS", 0.05)
     batch, searches = lite.desk.batch(), asyncio.gather(*(anna.session.get("/domains") for _ in range(6)))
     try:
         while not builds:
@@ -155,7 +155,7 @@ async def test_reviewing_goes_on_while_a_report_and_searches_take_their_time(lit
     finally:
         go_on.set()
     assert {response.status for response in await searches} == {200}
-    monkeypatch.setattr(dashboard, "PATIENCE_SECONDS", 200)
+    monkeypatch.setattr(cache, "PATIENCE_SECONDS", 200)
     for _ in range(2):
         assert "4 agrifood, uncorrected, estimated" in await anna.get("/")
     assert len(builds) == 2  # One from before the label, and one after it.

@@ -225,7 +225,8 @@ def test_each_undone_site_comes_back_with_its_note(desk):
     assert desk.take(batch, "bruno").domain == "s1.it"  # Only the site on screen is held.
     desk.waited += HOLD_SECONDS
     for note in ("uno", "due", "tre", None):
-        assert (item := desk.take(batch, "anna")).note == note
+        item = desk.take(batch, "anna")
+        assert item.note == note
         desk.answer(item, "anna", "oil")
 
 
