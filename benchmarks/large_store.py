@@ -24,7 +24,7 @@ from classify.taxonomy import NON_AGRIFOOD, load_categories, load_sectors
 from crawler.core.clock import DAY, stamp
 from crawler.core.site import Block, Page, Site
 from crawler.core.status import Reason
-from crawler.facts.places import load_places
+from crawler.facts.places import default_places
 from registry.core.record import Record
 from registry.store import Store
 from registry.store.packing import pack
@@ -67,7 +67,8 @@ def rows(count: int, began: float) -> Iterator[tuple[Any, ...]]:
     categories, agrifood = deck(AGRIFOOD | {NON_AGRIFOOD: 925}), deck(AGRIFOOD)
     sectors = deck(dict.fromkeys(load_sectors(), 2) | {"C": 12, "F": 7, "G": 16, "J": 8, "M": 15, "S": 6})
     usual = {key: category.sector for key, category in load_categories().items()}
-    places = deck({(f"{code:0<4}1", place.code, place.region): 1 for code, place in load_places().postcodes.items()})
+    divisions = {postcode: default_places().of_postcode(postcode) for postcode in default_places().postcodes[::30]}
+    places = deck({(postcode, place.code, place.region): 1 for postcode, place in divisions.items()})
     languages = deck({"it": 880, "en": 85, "de": 25, "fr": 5, "es": 3, None: 2})
     systems = deck({None: 45, "WordPress": 38, "Joomla": 6, "Wix": 5, "PrestaShop": 3, "Shopify": 2, "Drupal": 1})
     times = [stamp(began + second) for second in range(0, 8 * 3600, 7)]
@@ -163,7 +164,7 @@ def generate(path: Path, count: int) -> None:
 
 def write_register(path: Path, count: int) -> None:
     """As many businesses as names, of which about three in ten have a site."""
-    chance, regions = random.Random(1), sorted(set(load_places().regions.values()))
+    chance, regions = random.Random(1), sorted({division.region for division in default_places().divisions})
     codes = ("01.21.00", "11.02.10", "25.62.00", "41.20.00", "47.11.40", "56.10.11", "62.01.00", "69.20.11", "96.02.01")
     with path.open("w", encoding="utf-8") as file:
         file.write("partita iva;codice ateco 2007;regione\n")

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
+from crawler.core.countries import Country
 from crawler.core.settings import CrawlSettings
 from crawler.core.status import Reason
 from crawler.core.urls import host_of, port_of
@@ -47,9 +48,10 @@ class Line:
 
 
 class Downloader:
-    def __init__(self, line: Line, domain: str, max_pages: int, own_port: int | None = None) -> None:
+    def __init__(self, line: Line, domain: str, country: Country, max_pages: int, own_port: int | None = None) -> None:
         """`own_port` is one that the user named, and is allowed beside the web ports."""
         self._line, self._domain = line, domain
+        self._headers = {**line.headers, "Accept-Language": country.accept_language}
         self._ports = WEB_PORTS | {line.settings.http_port, line.settings.https_port, own_port}
         self._client = HttpClient(line.settings.timeout)
         self._cookies = Cookies()
@@ -111,7 +113,7 @@ class Downloader:
 
     async def _ask(self, request: Request, address: str, port: int) -> Exchange:
         line = self._line
-        headers = {**line.headers, **dict(request.headers)}
+        headers = {**self._headers, **dict(request.headers)}
         if cookies := self._cookies.header(request.url):
             headers["Cookie"] = cookies
         if (ticket := await line.throttle.acquire(address)) is None:

@@ -56,7 +56,7 @@ class LiveCrawler:
         self.counters: Counter[str] = Counter()
         self._read, self._on_response = read, on_response
         self._throttle = throttle or MemoryThrottle(settings)
-        self._rules = VisitRules(settings.dictionaries)
+        self._rules = VisitRules(settings.dictionaries, settings.country)
         self._opt_out = OptOut(settings.opt_out)
         self._origin_turns: WeakValueDictionary[str, OriginTurn] = WeakValueDictionary()
         self._browser: Browser | None = None
@@ -67,7 +67,6 @@ class LiveCrawler:
         headers = {
             "User-Agent": user_agent(settings.contact),
             "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
-            "Accept-Language": "it,en;q=0.8,*;q=0.5",
             "Accept-Encoding": ACCEPTED,
         }
         self._line = Line(
@@ -136,7 +135,9 @@ class LiveCrawler:
         resolution = resolution or (Resolution() if literal else await self.resolve(domain))
         if resolution.reason and (not start or host_of(start) in (domain, f"www.{domain}")):
             return self._counted(Site(domain, resolution.reason), resolution)
-        downloader = Downloader(self._line, domain, max_pages, port_of(start) if start else None)
+        country = self._rules.country_of(domain)
+        downloader = Downloader(self._line, domain, country, max_pages, port_of(start) if start else None)
+        render = partial(self._browser.render, deep=deep, locale=country.locale) if self._browser else None
 
         async def attempt(resolution: Resolution) -> Site:
             if not literal:
@@ -156,7 +157,7 @@ class LiveCrawler:
                 previous=previous,
                 deep=deep,
                 sitemaps=web.sitemaps,
-                render=partial(self._browser.render, web=web, kept={}, deep=deep) if self._browser else None,
+                render=partial(render, web=web, kept={}) if render else None,
             )
             return replace(site, robots_answers=web.answers)
 

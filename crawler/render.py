@@ -81,7 +81,9 @@ class Browser:
             except self._error:  # Root, and most containers, cannot have the sandbox.
                 self._chromium = await launch(executable_path=program, args=_ARGUMENTS)
 
-    async def render(self, shell: Response, web: Web, kept: dict[str, Response], deep: bool) -> Response | None:
+    async def render(
+        self, shell: Response, web: Web, kept: dict[str, Response], deep: bool, locale: str
+    ) -> Response | None:
         """The page as its scripts leave it, or None.
 
         `kept` holds the files that this visit already loaded. `deep` loads style sheets too.
@@ -91,7 +93,7 @@ class Browser:
             try:
                 await self._launch()
                 context = await self._chromium.new_context(
-                    user_agent=self._user_agent, service_workers="block", accept_downloads=False, locale="it-IT"
+                    user_agent=self._user_agent, service_workers="block", accept_downloads=False, locale=locale
                 )
                 await context.route("**/*", loader.serve)
                 page = await context.new_page()

@@ -108,6 +108,7 @@ def visit(
     opt_out: _Path | None = None,
     signing_key: _Path | None = None,
     signature_agent: str | None = None,
+    country: str | None = None,
     nameserver: str | None = None,
     networks: Iterable[str] = (),
     delay: float = CrawlSettings.delay,
@@ -129,6 +130,7 @@ def visit(
         dictionaries=_path(dictionaries),
         signing_key=_path(signing_key),
         signature_agent=signature_agent,
+        country=country,
     )
 
     async def visit_once() -> Record:

@@ -7,7 +7,8 @@ import dictionaries
 from crawler.core.errors import InputError
 
 SHIPPED = Path(dictionaries.__file__).parent
-_SUFFIXES = (".txt", ".toml", ".csv", ".tsv", ".npz")
+_SUFFIXES = (".txt", ".toml", ".csv", ".tsv", ".npz", ".gz")
+_BINARY = (".npz", ".gz")
 
 
 def folders(own: Path | None) -> list[Path]:
@@ -35,5 +36,5 @@ def digest(own: Path | None, patterns: tuple[str, ...] = ("**/*",)) -> str:
             if path.suffix in _SUFFIXES and not path.name.startswith((".", "~")) and path.is_file():
                 total.update(path.relative_to(folder).as_posix().encode(errors="replace") + b"\0")
                 content = path.read_bytes()
-                total.update(content if path.suffix == ".npz" else content.replace(b"\r\n", b"\n"))
+                total.update(content if path.suffix in _BINARY else content.replace(b"\r\n", b"\n"))
     return total.hexdigest()[:8]

@@ -29,6 +29,7 @@ class CrawlSettings:
     agreements: tuple[HostAgreement, ...] = ()
     opt_out: Path | None = None
     dictionaries: Path | None = None
+    country: str | None = None  # The code of a pack. None goes by each name's ending.
     request_log: Path | None = None  # A folder of dated files.
     render: bool = False
     signing_key: Path | None = None  # A file of this machine's. Its content is never copied into settings.

@@ -26,6 +26,7 @@ class Response(Struct, frozen=True, gc=False):
     truncated: bool = False
     address: str | None = None
     certificate: str | None = None
+    country: str | None = None  # The pack to read it by, which the visit sets. None goes by the URL's ending.
 
     def header(self, name: str) -> str | None:
         return next((value for key, value in self.headers if key == name), None)

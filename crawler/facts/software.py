@@ -5,6 +5,7 @@ from pathlib import Path
 
 import msgspec
 
+from crawler.core.countries import Countries
 from crawler.core.dictionaries import find
 from crawler.core.errors import InputError
 from crawler.core.site import Link
@@ -13,17 +14,22 @@ from crawler.core.urls import bare_host, same_site
 from crawler.core.web import Response
 from crawler.parsing.head import PageHead
 
+MAX_RESOURCES = 60
+MAX_SCRIPTS, SCRIPT_CHARACTERS = 20, 200  # The starts of so many inline scripts are searched.
+_NAME_SOFTWARE = ("server", "x-powered-by", "powered-by", "composed-by", "x-generator", "link")
+
 
 class _Rules(msgspec.Struct, forbid_unknown_fields=True):
     shop_systems: list[str] = []
+    shop_marks: list[str] = []
     cart_pages: list[str] = []
     cart_phrases: list[str] = []
     systems: dict[str, list[str]] = {}
 
 
 class Software:
-    def __init__(self, dictionaries: Path | None) -> None:
-        files = []
+    def __init__(self, dictionaries: Path | None, countries: Countries) -> None:
+        files = [_Rules(cart_pages=countries.words("cart"), cart_phrases=countries.words("add_to_cart"))]
         for path in find("facts/software.toml", dictionaries):
             try:
                 files.append(msgspec.convert(read_toml(path), _Rules))
@@ -34,7 +40,8 @@ class Software:
         self._named = re.compile(rf"\b(?:{'|'.join(map(re.escape, self._names))})(?![a-z])")
         self._marks = [(mark.lower(), name) for name, marks in systems for mark in marks if mark]
         self._shop_systems = {name for rules in files for name in rules.shop_systems}
-        self._cart_phrases = [phrase.encode().lower() for rules in files for phrase in rules.cart_phrases if phrase]
+        self._shop_marks = [mark.lower() for rules in files for mark in rules.shop_marks if mark]
+        self._cart_phrases = [phrase.lower() for rules in files for phrase in rules.cart_phrases if phrase]
         self._cart_names = [name for rules in files for name in rules.cart_pages if name]
         pages = "|".join(map(re.escape, self._cart_names))
         self._cart_page = re.compile(rf"/(?:{pages})(?:\.[a-z]{{3,4}})?/?(?:\?|$)|add-to-cart=", re.M)
@@ -44,12 +51,19 @@ class Software:
         for generator in head.generators:
             if named := self._named.search(generator.lower()):
                 return generator[:100], self._names[named[0]]
-        evidence = " ".join([*head.resources[:40], *[name for name, _ in response.headers]]).lower()
-        system = next((name for mark, name in self._marks if mark in evidence), None)
+        system = self._marked([*head.resources[:MAX_RESOURCES], *_header_marks(response), *head.generators])
+        if system is None:
+            scripts = [node.text()[:SCRIPT_CHARACTERS] for node in head.scripts[:MAX_SCRIPTS]]
+            system = self._marked([head.meta.get("body:class", ""), *head.meta, *scripts])
         return head.generators[0][:100] if head.generators else None, system
 
-    def is_shop(self, system: str | None, url: str, links: tuple[Link, ...], text: bytes) -> bool:
-        if system in self._shop_systems:
+    def _marked(self, pieces: list[str]) -> str | None:
+        evidence = f" {' '.join(pieces).lower()} "
+        return next((name for mark, name in self._marks if mark in evidence), None)
+
+    def is_shop(self, system: str | None, head: PageHead, url: str, links: tuple[Link, ...], text: str) -> bool:
+        evidence = " ".join([*head.script_files, head.meta.get("body:class", "")])
+        if system in self._shop_systems or any(mark in evidence for mark in self._shop_marks):
             return True
         urls = "\n".join([link.url for link in links])
         if any(name in urls for name in self._cart_names):
@@ -60,3 +74,11 @@ class Software:
                 return True
         text = text.lower()
         return any(phrase in text for phrase in self._cart_phrases)
+
+
+def _header_marks(response: Response) -> list[str]:
+    """Each header's name, with its value if that names software, and each cookie's name."""
+    return [
+        value.partition("=")[0] if name == "set-cookie" else f"{name}:{value[:200]}" if name in _NAME_SOFTWARE else name
+        for name, value in response.headers
+    ]

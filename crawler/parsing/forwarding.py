@@ -4,6 +4,7 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from crawler.core.countries import Country
 from crawler.core.urls import bare_host, resolve, same_site
 from crawler.parsing.head import PageHead
 from crawler.parsing.index import MAX_TAGS, Index
@@ -17,7 +18,7 @@ _NOTICE_WORDS = 30
 _BARE_WORDS = 10
 
 _REFRESH = re.compile(r"\A\s*+([\d.]++)(?=[\s;,]|\Z)\s*+[;,]?\s*+(?:url\s*+=\s*+)?(.*)", re.I | re.S | re.A)
-_IN_ITALIAN = re.compile(r"[/_=-]it(?:a|aliano)?(?:[/._-]|\Z)", re.I)
+_URL_WORD = re.compile(r"[/_=-]([a-z]+)(?=[/._-]|\Z)")
 _FULL_SIZE = re.compile(r"height\s{0,3}:\s{0,3}(?:9\d|100)(?:%|d?vh)|position\s{0,3}:\s{0,3}(?:fixed|absolute)")
 _HIDDEN = re.compile(r"display\s{0,3}:\s{0,3}none|visibility\s{0,3}:\s{0,3}hidden|(?<![-\w])(?:width|height): ?[01]\b")
 _EMBEDS = (
@@ -43,7 +44,9 @@ def parse_refresh(content: str) -> tuple[float, str] | None:
     return float(match[1].partition(".")[0] or 0), reference
 
 
-def find_forward(tree: LexborHTMLParser, head: PageHead, url: str, words: int, has_links: bool) -> str | None:
+def find_forward(
+    tree: LexborHTMLParser, head: PageHead, url: str, words: int, has_links: bool, country: Country
+) -> str | None:
     """Where a browser ends up in place of this page."""
     url = url.partition("#")[0]
     # A browser obeys the first refresh that it can parse, and no other.
@@ -68,7 +71,8 @@ def find_forward(tree: LexborHTMLParser, head: PageHead, url: str, words: int, h
     if words >= _BARE_WORDS or has_links:
         return None
     # A page with nothing else to offer exists to choose by language or screen. Its last branch is the default.
-    possible.sort(key=lambda target: bool(_IN_ITALIAN.search(target, 8)))
+    own_language = {*country.pack.languages, *country.pack.words.version}
+    possible.sort(key=lambda target: not own_language.isdisjoint(_URL_WORD.findall(target.lower(), 8)))
     return possible[-1] if possible else _refresh_without_scripts(tree, head, url)
 
 

@@ -7,12 +7,13 @@ from pathlib import Path
 from msgspec.structs import replace
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
+from crawler.core.countries import Countries, Country
 from crawler.core.site import Block, Facts, Flag, FlagEvidence, Link, Page, Zone
 from crawler.core.status import Reason
+from crawler.core.urls import host_of
 from crawler.core.web import Response
 from crawler.facts.flags import MAX_EVIDENCE, FlagWords, login_flag
-from crawler.facts.owner import find_owner
-from crawler.facts.places import load_places
+from crawler.facts.owner import OwnerFinder
 from crawler.facts.software import Software
 from crawler.parking.detector import ParkingDetector
 from crawler.parsing.body import Body, read_body
@@ -36,9 +37,9 @@ _MAY_HOLD_MORE = (None, Reason.NEEDS_JAVASCRIPT, Reason.BLANK, Reason.PLACEHOLDE
 class _Document:
     """A response's DOM, with what was last read from it."""
 
-    def __init__(self, response: Response) -> None:
+    def __init__(self, response: Response, country: Country) -> None:
         content_type = response.header("content-type") or ""
-        self.response = response
+        self.response, self.country = response, country
         self.html = open_shadow_roots(to_utf8(response.body, content_type))
         self.tree = LexborHTMLParser(self.html, options=LexborDocumentOptions.WO_EVENTS)
         self._base = base_url(self.tree, response.url)
@@ -64,12 +65,15 @@ class PageReader:
 
     def __init__(self, dictionaries: Path | None = None) -> None:
         self._parking = ParkingDetector(dictionaries)
-        self._software = Software(dictionaries)
+        self._countries = Countries(dictionaries)
+        self._software = Software(dictionaries, self._countries)
+        self._owner = OwnerFinder(self._countries)
         self._flag_words = FlagWords(dictionaries)
-        load_places()
 
     def read(self, response: Response) -> Page:
-        document = _Document(response)
+        countries = self._countries
+        country = countries[response.country] if response.country else countries.of_name(host_of(response.url))
+        document = _Document(response, country)
         suspect = self._flag_words.may_match(document.text)
         flags = self._remove_spam(document, suspect)
         page = self._page(document)
@@ -135,7 +139,7 @@ class PageReader:
             canonical=head.canonical,
             alternates=head.alternates,
             frames=find_frames(tree, body.elements, head.base, response.url, body.words),
-            forward=find_forward(tree, head, response.url, body.words, bool(body.links)),
+            forward=find_forward(tree, head, response.url, body.words, bool(body.links), document.country),
             words=body.words,
             size=len(response.body),
             facts=self._facts(document, links),
@@ -147,15 +151,15 @@ class PageReader:
     def _facts(self, document: _Document, links: tuple[Link, ...]) -> Facts:
         response, head, text = document.response, document.head, document.text
         generator, cms = self._software.generator_and_system(head, response)
-        vat_number, postcode, province = find_owner(text, head)
+        address = self._owner.address(text, head, document.country)
         return Facts(
             generator=generator,
             cms=cms,
-            shop=self._software.is_shop(cms, response.url, links, text.encode()),
-            postcode=postcode,
-            province=province.code if province else None,
-            region=province.region if province else None,
-            vat_number=vat_number,
+            shop=self._software.is_shop(cms, head, response.url, links, text),
+            postcode=address.postcode if address else None,
+            province=address.division.code if address else None,
+            region=address.division.region if address else None,
+            vat_number=self._owner.vat_number(text, head, document.country),
             login_form=any(map(is_login_form, document.body.elements.all("form"))),
         )
 

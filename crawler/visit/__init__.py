@@ -1,12 +1,14 @@
 """Visit one domain over any `Web`, live or archived, and return its `Site`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
+
+from msgspec.structs import replace
 
 from crawler.core.names import registered_domain
-from crawler.core.site import Site, Validators
+from crawler.core.site import Page, Site, Validators
 from crawler.core.status import Reason, Status
 from crawler.core.urls import host_of, is_within
-from crawler.core.web import Frontier, Reader, Web
+from crawler.core.web import Frontier, Reader, Response, Web
 from crawler.dns import Resolution
 from crawler.facts.flags import site_flags
 from crawler.facts.merge import merge_facts
@@ -41,7 +43,12 @@ async def visit(
     """
     if not start_urls:
         return Site(domain, Reason.NOT_ARCHIVED)
-    follower = RedirectFollower(web, read, max_pages, previous, render, deep)
+    country = rules.country_of(domain).code  # A name keeps its country when it forwards to another ending.
+
+    def read_by_country(response: Response) -> Awaitable[Page | None]:
+        return read(replace(response, country=country))
+
+    follower = RedirectFollower(web, read_by_country, max_pages, previous, render, deep)
     start_page = await StartPageResolver(domain, follower, rules, resolution or Resolution(), deep).resolve(start_urls)
     result, reason = start_page.result, start_page.result.reason
     unchanged = _is_unchanged(result, previous)

@@ -199,7 +199,7 @@ class StartPageResolver:
         return next(iter(entrances or (languages if empty or len(languages) > 1 else ())), None)
 
     def _link_kind(self, link: Link) -> PageKind | None:
-        words = self._rules.words
+        words = self._rules.words_in(self._rules.country_of(self._domain))
         kinds = words.kinds(target_of(link.url), link.anchor)
         kinds.add(words.kind_of_text(host_of(link.url).partition(".")[0]) if target_of(link.url) == "/" else None)
         if PageKind.SKIP in kinds or PageKind.CONTACT in kinds or not may_follow(link, words):

@@ -102,6 +102,9 @@ taxonomy_option = click.option(
 model_option = click.option(
     "--model", type=click.Path(exists=True, path_type=Path), help="A model made by `train`. Default: the shipped one."
 )
+country_option = click.option(
+    "--country", metavar="CODE", help="The pack of languages, addresses and VAT forms. Default: by each name's ending."
+)
 log_format_option = click.option(
     "--log-format", type=click.Choice(["text", "json"]), default="text", help="Of the log on standard error."
 )
@@ -148,9 +151,19 @@ _FETCH_OPTIONS = (
     _crawl_option("--http-port", _PORT, "The port dialled for HTTP, for a test web.", hidden=True),
     _crawl_option("--https-port", _PORT, "The port dialled for HTTPS, for a test web.", hidden=True),
     dictionaries_option,
+    country_option,
     model_option,
     workers_option,
 )
+
+
+def country_code(given: str | None, dictionaries: Path | None) -> str | None:
+    """The code of the pack that `--country` names. An unknown one is refused before any work starts."""
+    if given is None:
+        return None
+    from crawler.core.countries import Countries
+
+    return Countries(dictionaries)[given].code
 
 
 def fetch_options(command: Command) -> Command:
@@ -159,6 +172,7 @@ def fetch_options(command: Command) -> Command:
     @functools.wraps(command)
     def with_settings(model: Path | None, workers: int, **values: Any) -> Any:
         crawl = {f.name: values.pop(f.name) for f in dataclasses.fields(CrawlSettings) if f.name in values}
+        crawl["country"] = country_code(crawl["country"], crawl["dictionaries"])
         return command(settings=Settings(CrawlSettings(**crawl), model, workers), **values)
 
     decorated: Command = with_settings

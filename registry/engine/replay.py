@@ -68,7 +68,7 @@ def replay(store: Store, index: WarcIndex, wanted: Callable[[str], bool], settin
 async def _replay(
     store: Store, index: WarcIndex, domains: Iterator[tuple[str, int]], settings: Settings, at: str
 ) -> Counter[str]:
-    rules, counts = VisitRules(settings.crawl.dictionaries), Counter[str]()
+    rules, counts = VisitRules(settings.crawl.dictionaries, settings.crawl.country), Counter[str]()
     found: list[tuple[PackedRecord, str]] = []
 
     def save() -> None:

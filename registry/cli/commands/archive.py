@@ -33,10 +33,17 @@ def _tld(text: str) -> str:
     help="Keep only the domains with this ending; repeatable. Default: all.",
 )
 @options.dictionaries_option
+@options.country_option
 @options.model_option
 @options.workers_option
 def command(
-    files: tuple[Path, ...], db: str, tld: tuple[str, ...], dictionaries: Path | None, model: Path | None, workers: int
+    files: tuple[Path, ...],
+    db: str,
+    tld: tuple[str, ...],
+    dictionaries: Path | None,
+    country: str | None,
+    model: Path | None,
+    workers: int,
 ) -> None:
     """Read WARC, CDX and CDXJ files in place of the live web.
 
@@ -50,6 +57,7 @@ def command(
     from registry.engine.archives import ArchiveReader, identify
     from registry.store import Store
 
+    crawl = CrawlSettings(dictionaries=dictionaries, country=options.country_code(country, dictionaries))
     # A crawler that is killed may leave an empty file among thousands, and that must not stop the rest.
     empty = {path for path in files if path.is_file() and path.stat().st_size == 0}
     archives = [identify(path) for path in sorted(set(files) - empty or empty)]
@@ -57,7 +65,7 @@ def command(
         warn(f"{path}, offset 0: the file is empty")
     with Store.open(db, create=True) as store:
         reader = ArchiveReader(store, tld, warn, lambda step: print(plain(step), file=sys.stderr))
-        reader.read(archives, Settings(CrawlSettings(dictionaries=dictionaries), model, workers), stamp(time.time()))
+        reader.read(archives, Settings(crawl, model, workers), stamp(time.time()))
     lines = {
         "files": len(archives),
         "faults in them": reader.counts["faults"],
