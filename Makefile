@@ -4,8 +4,11 @@ SHARED ?= ../shared
 BIN := .venv/bin
 INSTALLED := .venv/installed
 WHEEL := .venv/wheel
+SANITIZED := .venv/sanitized
+CYTHON := $(shell find crawler -name '*.pyx' -o -name '*.pxi')
+SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 
-.PHONY: demo test test-wheel lint fuzz bench lock test-lowest wheel
+.PHONY: demo test test-wheel lint extension fuzz fuzz-sanitized bench lock test-lowest wheel
 
 demo: $(INSTALLED)
 	$(BIN)/tld-census demo
@@ -13,9 +16,8 @@ demo: $(INSTALLED)
 test: $(INSTALLED)
 	$(BIN)/pytest -q -n auto --maxprocesses 4
 
-# As users get it: compiled, and with the checkout out of reach.
+# As users get it, with the checkout out of reach.
 test-wheel: wheel
-	cd $(WHEEL) && bin/python -I -c "import crawler.parsing.body as body; assert body.__file__.endswith('.so')"
 	cd $(WHEEL) && bin/tld-census demo >/dev/null
 	$(WHEEL)/bin/pytest -q tests/crawler/parsing tests/structure/test_layouts.py
 
@@ -24,6 +26,19 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The other targets do this by themselves when a Cython source has changed.
+extension: $(BIN)/uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps --reinstall-package tld-census --editable .
+
+# The page reader's tests, on a build with AddressSanitizer and UBSan. It takes GCC.
+fuzz-sanitized: $(INSTALLED)
+	CXXFLAGS="$(SANITIZE)" LDFLAGS="$(SANITIZE)" \
+		$(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps --reinstall --target $(SANITIZED) .
+	grep -q __asan_init $(SANITIZED)/crawler/parsing/walk/compiled.*.so
+	LD_PRELOAD="$$(g++ -print-file-name=libasan.so) $$(g++ -print-file-name=libstdc++.so)" ASAN_OPTIONS=detect_leaks=0 \
+		PYTHONMALLOC=malloc PYTHONPATH=$(SANITIZED) HYPOTHESIS_PROFILE=fuzz \
+		$(BIN)/pytest -q --capture=sys --timeout 0 tests/crawler/parsing
 
 fuzz: $(INSTALLED)
 	HYPOTHESIS_PROFILE=fuzz $(BIN)/pytest -q -n auto -m hypothesis --timeout 0
@@ -46,8 +61,9 @@ $(BIN)/uv:
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet uv
 
-$(INSTALLED): $(BIN)/uv pyproject.toml requirements.lock
-	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --requirement requirements.lock --editable .
+$(INSTALLED): $(BIN)/uv pyproject.toml requirements.lock $(CYTHON)
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --requirement requirements.lock \
+		--reinstall-package tld-census --editable .
 	touch $@
 
 wheel: $(BIN)/uv

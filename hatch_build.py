@@ -1,4 +1,4 @@
-"""Compiles the hottest modules of a wheel with mypyc. They are ordinary Python, and run as such in a checkout."""
+"""Compiles the Cython modules: into the wheel, or beside their sources for an editable install."""
 
 import shutil
 import subprocess
@@ -9,24 +9,23 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-_MYPY_OPTIONS = ("--config-file=", "--ignore-missing-imports", "--follow-imports=silent")
-
 
 class Compile(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         self._folder = tempfile.TemporaryDirectory()
-        if version == "editable":  # A compiled module would hide each edit to its source.
-            return
         folder = Path(self._folder.name)
-        for package in self.build_config.packages:
-            shutil.copytree(Path(self.root, package), folder / package, ignore=shutil.ignore_patterns("*.npz"))
-        command = [sys.executable, "-m", "mypyc", *_MYPY_OPTIONS, *self.config["modules"]]
+        # In a copy, so that the generated C++ stays out of the checkout.
+        shutil.copytree(Path(self.root, "crawler"), folder / "crawler", ignore=shutil.ignore_patterns("*.so"))
+        command = [sys.executable, "-m", "Cython.Build.Cythonize", "--inplace", *map(str, folder.rglob("*.pyx"))]
         done = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
         if done.returncode:
-            self.app.display_warning(f"{done.stdout}\nNothing was compiled: tld-census will work, but more slowly.")
-            return
-        for library in folder.rglob("*.so"):
-            if (place := library.relative_to(folder)).parts[0] != "build":
+            raise RuntimeError(f"{done.stdout}\ntld-census needs a C++ compiler and Python's headers.")
+        for library in (folder / "crawler").rglob("*.so"):
+            place = library.relative_to(folder)
+            if version == "editable":
+                Path(self.root, place).unlink(missing_ok=True)  # A running process keeps the old one.
+                shutil.copy(library, Path(self.root, place))
+            else:
                 build_data["force_include"][str(library)] = str(place)
         build_data.update(pure_python=False, infer_tag=True)
 

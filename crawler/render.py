@@ -9,7 +9,7 @@ from typing import Any
 from crawler.core.errors import InputError
 from crawler.core.urls import origin_of, resolve
 from crawler.core.web import Request, Response, Web, redirect_target
-from crawler.parsing.weblists import BOX_ATTRIBUTE
+from crawler.parsing.walk.vocabulary import BOX_ATTRIBUTE
 
 MAX_PAGES_AT_ONCE = 4
 MAX_REQUESTS = 30  # For one page, redirects included.

@@ -22,7 +22,7 @@ from crawler.core.status import Reason
 from crawler.core.urls import resolve
 from crawler.core.web import Response
 from crawler.http.client import MAX_BODY_BYTES
-from crawler.parsing.prose import MAX_CHARACTERS
+from crawler.parsing.walk.vocabulary import MAX_CHARACTERS
 from registry.core.json_text import json_line
 from registry.core.record import Record
 from registry.core.settings import Settings

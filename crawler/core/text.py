@@ -22,3 +22,9 @@ def fold(text: str, *, keep_strokes: bool = False) -> str:
         for letter, plain in _LIGATURES if keep_strokes else _LETTERS:
             text = text.replace(letter, plain)
     return text
+
+
+def squeezed(text: str) -> str:
+    """With one space between words. Most texts are so already, and no white space but the space is printable."""
+    text = text.strip()
+    return text if text.isprintable() and "  " not in text else " ".join(text.split())

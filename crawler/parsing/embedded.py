@@ -8,9 +8,9 @@ from contextlib import suppress
 import msgspec
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from crawler.core.text import squeezed
 from crawler.parsing.head import PageHead
-from crawler.parsing.index import Index
-from crawler.parsing.prose import squeezed
+from crawler.parsing.walk import Index
 
 MAX_DATA_CHARACTERS = 500_000  # Of all a page's data together.
 MAX_SENTENCES = 300

@@ -7,8 +7,9 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from crawler.core.countries import Country
 from crawler.core.urls import bare_host, resolve, same_site
 from crawler.parsing.head import PageHead
-from crawler.parsing.index import MAX_TAGS, Index
 from crawler.parsing.scripts import MAX_SCRIPT_CHARACTERS, Runs, script_targets
+from crawler.parsing.walk import Index
+from crawler.parsing.walk.vocabulary import MAX_TAGS
 
 LITTLE_TEXT_WORDS = 100  # A page with more is a page in its own right, whatever its scripts do.
 MAX_REFRESH_SECONDS = 30

@@ -8,9 +8,9 @@ import msgspec
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawler.core.site import Link
+from crawler.core.text import squeezed
 from crawler.core.urls import resolve
-from crawler.parsing.index import Index
-from crawler.parsing.prose import squeezed
+from crawler.parsing.walk import Index
 
 MAX_TITLE_CHARACTERS = 300
 MAX_META_CHARACTERS = 1_000
@@ -37,12 +37,13 @@ class PageHead:
     links: list[Link] = field(default_factory=list)
     resources: list[str] = field(default_factory=list)  # Scripts and style sheets, as written.
     scripts: list[LexborNode] = field(default_factory=list)  # Inline, and run by a browser.
+    items: list[LexborNode] = field(default_factory=list)  # Meta tags of microdata.
     script_files: list[str] = field(default_factory=list)
     things: list[dict[str, Any]] = field(default_factory=list)  # The top objects of its JSON-LD.
 
 
 def tidy(text: str | None, limit: int) -> str:
-    return squeezed((text or "")[: limit * 20])[:limit]
+    return squeezed(text[: limit * 20])[:limit] if text else ""
 
 
 def base_url(tree: LexborHTMLParser, url: str) -> str:
@@ -83,7 +84,8 @@ def _read_meta(elements: Index, html: bytes, head: PageHead) -> None:
         attributes = node.attributes
         if not (content := attributes.get("content")):
             continue
-        elements.add_by_attributes(node, attributes)
+        if attributes.get("itemprop"):
+            head.items.append(node)
         directive = (attributes.get("http-equiv") or "").strip().lower()
         name = (attributes.get("name") or attributes.get("property") or "").strip().lower()
         if directive == "refresh":
@@ -177,7 +179,7 @@ def _breadcrumb_urls(breadcrumb: dict[str, Any], base: str) -> Iterator[str]:
 
 
 def _fold_microdata(elements: Index, head: PageHead) -> None:
-    for node in elements.all("item"):
+    for node in (*elements.all("item"), *head.items):
         names = [name for name in (node.attrs.get("itemprop") or "").split() if name in _ITEM_PROPERTIES]
         if all(f"ld:{name.lower()}" in head.meta for name in names):
             continue

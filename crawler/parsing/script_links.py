@@ -9,8 +9,8 @@ from selectolax.lexbor import LexborNode
 from crawler.core.site import Link
 from crawler.core.urls import resolve
 from crawler.parsing.head import PageHead, tidy
-from crawler.parsing.index import Index
 from crawler.parsing.scripts import MAX_SCRIPT_CHARACTERS
+from crawler.parsing.walk import Index
 
 MAX_SCRIPT_LINKS = 200
 MAX_MENU_SCRIPTS = 2

@@ -11,9 +11,9 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawler.core.urls import bare_host, resolve, same_site
 from crawler.facts.flags import FlagWords
-from crawler.parsing import tags
-from crawler.parsing.index import Index
-from crawler.parsing.styles import Hiding, PageStyles, is_white_on_white
+from crawler.parsing.hiding import Hiding
+from crawler.parsing.styles import PageStyles, is_white_on_white
+from crawler.parsing.walk import Index, elements_with_text
 
 MAX_STARTS = 60  # Links or texts that are climbed from, at each end of the page.
 MAX_CLIMB = 8  # Ancestors. Spam is shallow, and the page's own wrappers are further up.
@@ -42,9 +42,7 @@ def find_spam(
     links = [*elements.all("outside-link"), *[a for holder in elements.all("noscript") for a in holder.css("a[href]")]]
     starts = _ends([node for node in links if _outside_url(node, url, host)])
     if suspect and tree.body is not None:
-        texts = (node for node in tree.body.traverse(include_text=True) if node.tag_id == tags.TEXT_ID)
-        parents = (node.parent for node in texts if words.may_match(node.text_content or ""))
-        starts += _ends([node for node in parents if node is not None and tags.plain(node.tag_id).kind > tags.BREAK])
+        starts += _ends(elements_with_text(tree.body, words.may_match))
     styles, climbed, found = PageStyles(elements), set[int](), []
     for start in starts:
         node: LexborNode | None = start

@@ -1,41 +1,16 @@
 """Tell whether CSS or a script hides an element, without laying the page out."""
 
 import re
-from enum import IntEnum
 from functools import cached_property
 
 from selectolax.lexbor import LexborNode
 
-from crawler.parsing.index import Index
+from crawler.parsing.hiding import Hiding, hiding_of, is_white
+from crawler.parsing.walk import Index
 
 MAX_SHEET_CHARACTERS = 5_000  # Longer inline style sheets and scripts are not searched.
 
 
-class Hiding(IntEnum):
-    NONE = 0
-    UNDISPLAYED = 1  # As tabs, menus and animations are, until a script shows them.
-    CONCEALED = 2  # Off the screen, tiny or clipped: never meant to be seen.
-
-
-_START = r"(?<![\w-])"
-_END = r"(?=[;!}]|$)"
-_ZERO = rf"0(?:\.0*)?(?:px|pt|r?em|%|v[wh])?{_END}"
-_FAR = r"(?:-(?:9\d\d|\d{4,})(?:\.\d+)?[a-z%]|-\d{2,}(?:\.\d+)?(?:r?em|cm|in)|(?:9\d{3}|\d{5,})[a-z%])"
-_CONCEALED = re.compile(
-    rf"{_START}(?:(?:margin-|inset-)?(?:left|top|right|bottom)|text-indent):{_FAR}"
-    rf"|{_START}transform:translate(?:x|y|3d)?\((?:0(?:px)?,)?-\d{{4,}}px"
-    rf"|{_START}font(?:-size)?:(?:[12](?:\.\d+)?p[xt]|0?\.\d*[1-9]\d*p[xt]|0?\.0\d+r?em|[1-9]%)"
-    rf"|{_START}clip:rect\((?:[01](?:px)?,?){{4}}\)|{_START}clip-path:(?:inset\((?:50|100)%|circle\(0(?:px|%)?\))"
-    rf"|{_START}opacity:0?\.00"
-)
-_UNDISPLAYED = re.compile(
-    rf"{_START}(?:display:none|visibility:(?:hidden|collapse)|content-visibility:hidden|(?:opacity|font-size):{_ZERO}"
-    rf"|color:(?:transparent|rgba\([\d,]+,0\))|transform:scale\(0\)|z-index:-\d{{3}}|filter:opacity\(0\))"
-)
-_NO_SIZE = re.compile(rf"{_START}(?:max-)?(?:width|height):{_ZERO}")
-_TINY = re.compile(rf"{_START}(?:max-)?(?:width|height):[1-3]p[xt]")
-_WHITE = re.compile(rf"{_START}color:(?:#fff(?:fff)?|white|rgb\(255,255,255\)){_END}")
-_COLOUR_ON_ITSELF = re.compile(rf"^(?=.*{_START}color:([^;!]+){_END}).*{_START}background(?:-color)?:\1{_END}")
 # Classes that the usual frameworks hide, in style sheets that are not fetched.
 _HIDING_CLASSES = frozenset(
     ["hidden", "hide", "d-none", "invisible", "is-hidden", "sr-only", "visually-hidden", "screen-reader-text"]
@@ -48,17 +23,6 @@ _SCRIPT_HIDES = re.compile(
 _NAME_BEFORE = re.compile(r"""['"][#.]?([\w-]{1,80})['"]\s?\Z""")
 _RULE_START = re.compile(r"(?:[},>/]|-->)\s*(?:[a-z]{1,7})?\Z")
 _RULE_END = re.compile(r"(?: a)?\s*(?:,[^{}]{0,300})?\{([^{}]{0,1000})")
-
-
-def hiding_of(declarations: str) -> Hiding:
-    """How a style attribute, or the body of a CSS rule, hides its element."""
-    style = "".join(declarations[:1000].lower().split())
-    clipped = "overflow:hidden" in style or "overflow:auto" in style
-    if _CONCEALED.search(style) or (clipped and _TINY.search(style)):
-        return Hiding.CONCEALED
-    if _UNDISPLAYED.search(style) or (clipped and _NO_SIZE.search(style)):
-        return Hiding.UNDISPLAYED
-    return Hiding.CONCEALED if "background" in style and _COLOUR_ON_ITSELF.match(style) else Hiding.NONE
 
 
 class PageStyles:
@@ -116,8 +80,7 @@ class PageStyles:
 def is_white_on_white(node: LexborNode) -> bool:
     """Whether the element's text is white, and no markup around it could give it another background."""
     attributes = node.attributes
-    style = "".join(f"{attributes.get('style') or ''};color:{attributes.get('color')}"[-1000:].lower().split())
-    if not _WHITE.search(style):
+    if not is_white(f"{attributes.get('style') or ''};color:{attributes.get('color')}"):
         return False
     around: LexborNode | None = node
     while around is not None and around.tag != "html":

@@ -6,20 +6,10 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from crawler.core.site import Block, Link, Mark, Zone
-from crawler.parsing.styles import Hiding
+from crawler.parsing.hiding import Hiding
 
 MAX_BREADCRUMB = 400  # Characters.
 MIN_HIDDEN_PARAGRAPH = 100  # Characters.
-_PAGE_EDGES = (Zone.HEADER, Zone.FOOTER)
-_CLOSED = (Zone.FOOTER, Zone.BREADCRUMB, Zone.NOTICE)  # A menu in the footer is still footer.
-_OVERRIDING = (Zone.MAIN, Zone.NOTICE)
-
-
-def zone_within(outer: Zone, own: Zone, in_content: bool) -> Zone:
-    """The zone of an element that names one. Inside the content, a header or a footer is the content's own."""
-    if (in_content and own in _PAGE_EDGES) or (outer in _CLOSED and own not in _OVERRIDING):
-        return outer
-    return own
 
 
 class Region(NamedTuple):
@@ -74,8 +64,10 @@ def _is_mistaken(region: Region, blocks: list[Block], total: int) -> bool:
     return prose > 200 or region.by_name
 
 
-def drop_hidden(runs: list[tuple[slice, int]], blocks: list[Block], links: list[Link], marks: list[Mark]) -> None:
-    """Drop concealed text, and undisplayed text that is short, such as a form's messages.
+def drop_hidden(
+    runs: list[tuple[slice, int]], blocks: list[Block], links: list[Link], marks: list[Mark]
+) -> list[Block]:
+    """Drop concealed text, and undisplayed text that is short, such as a form's messages. Returns what was dropped.
 
     `runs` are the blocks of each hidden element, with its Hiding. Longer undisplayed text is a tab or a page that a
     script will show. So is any hidden element that holds nearly all of the page.
@@ -90,8 +82,9 @@ def drop_hidden(runs: list[tuple[slice, int]], blocks: list[Block], links: list[
             is_content = 2 * sum(lengths) >= total or max(lengths, default=0) >= MIN_HIDDEN_PARAGRAPH
         if not is_content:
             dropped.update(range(run.start, run.stop))
+    gaps = sorted(dropped)
+    gone = [blocks[index] for index in gaps]
     if dropped:
-        gaps = sorted(dropped)
         blocks[:] = [block for index, block in enumerate(blocks) if index not in dropped]
 
         def moved(block: int) -> int:
@@ -99,3 +92,4 @@ def drop_hidden(runs: list[tuple[slice, int]], blocks: list[Block], links: list[
 
         links[:] = [replace(link, block=moved(link.block)) for link in links]
         marks[:] = [replace(mark, block=moved(mark.block)) for mark in marks]
+    return gone

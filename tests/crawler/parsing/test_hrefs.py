@@ -2,7 +2,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crawler.core.urls import resolve
-from crawler.parsing.hrefs import HrefResolver
+from crawler.parsing.walk import HrefResolver
 
 PIECES = [
     "/",

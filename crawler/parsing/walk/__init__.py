@@ -1,0 +1,13 @@
+"""Walk a page's DOM once, for its text, links and web lists. The walk is Cython, and reads lexbor's nodes directly.
+
+compiled.pyx includes the .pxi files, and compiled.pyi describes it. vocabulary.py holds the tags and words it knows.
+"""
+
+try:
+    from crawler.parsing.walk.compiled import HrefResolver, Index, Walk, elements_with_text
+except ModuleNotFoundError as error:
+    if error.name != f"{__name__}.compiled":
+        raise
+    raise ImportError("the page reader is not compiled: run `make extension` in the checkout") from error
+
+__all__ = ["HrefResolver", "Index", "Walk", "elements_with_text"]

@@ -1,0 +1,39 @@
+from collections.abc import Callable
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from crawler.core.site import Block, Link, Mark
+from crawler.parsing.zones import Region
+
+class HrefResolver:
+    """Resolves one page's links."""
+
+    root: str
+    def __init__(self, base_url: str, encoding: Callable[[], str] = ...) -> None:
+        """`encoding` gives the page's codec. It is called only if a query holds more than ASCII."""
+
+    def resolve(self, href: str) -> str | None:
+        """The http or https URL, if it is one. `href` has no fragment."""
+
+class Index:
+    """A page's elements by kind. It holds nothing from inside an element that shows no text, such as `svg`."""
+
+    def all(self, kind: str) -> list[LexborNode]:
+        """`kind` is a tag's name, "outside-link", "handler" for click handlers, or "item" for microdata."""
+
+class Walk:
+    """What one pass over the tree found, before zones are corrected. The tree is left as it was."""
+
+    blocks: list[Block]
+    links: list[Link]
+    images: list[str]
+    marks: list[Mark]
+    paths: tuple[str, ...]
+    words: int
+    regions: list[Region]
+    hidden_runs: list[tuple[slice, int]]
+    index: Index
+    def __init__(self, tree: LexborHTMLParser, resolver: HrefResolver) -> None: ...
+
+def elements_with_text(root: LexborNode, test: Callable[[str], bool]) -> list[LexborNode]:
+    """The parent of each visible text node that passes the test. `test` must not change the tree."""

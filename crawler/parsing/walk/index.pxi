@@ -1,0 +1,25 @@
+# A page's elements by kind. The walk fills it, which saves a search for each kind.
+
+@cython.final
+cdef class Index:
+    cdef dict by_kind
+    cdef object parser
+
+    def __cinit__(self, parser):
+        self.by_kind, self.parser = {}, parser
+
+    cdef add(self, str kind, Node node):
+        cdef list nodes = self.by_kind.get(kind)
+        if nodes is None:
+            nodes = self.by_kind[kind] = []
+        if len(nodes) < MAX_TAGS:
+            nodes.append(wrapped(node, self.parser))
+
+    cdef add_by_attributes(self, Node node, const Attributes* attributes):
+        if attributes.of[<int> ONCLICK].data or attributes.of[<int> DATA_HREF].data:
+            self.add("handler", node)
+        if attributes.of[<int> ITEMPROP].size:
+            self.add("item", node)
+
+    def all(self, str kind):
+        return self.by_kind.get(kind) or []
