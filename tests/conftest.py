@@ -32,5 +32,8 @@ def redis_server():
 def db(request, tmp_path):
     """The `--db` of a store that does not exist yet, in each kind of database."""
     if request.param == "sqlite":
-        return str(tmp_path / "census.db")
-    return request.getfixturevalue("postgres").new_database()
+        yield str(tmp_path / "census.db")
+        return
+    server = request.getfixturevalue("postgres")
+    yield (url := server.new_database())
+    server.drop_database(url)

@@ -29,8 +29,10 @@ class Cached(Generic[V]):
 class StoreCache(Generic[K, V]):
     """The results of `compute` for the latest few keys. Callers who ask at once share one computation."""
 
-    def __init__(self, database: Database, clock: Clock, compute: Callable[[K], V], threads: str = "report") -> None:
-        self._database, self._clock, self._compute, self._threads = database, clock, compute, threads
+    def __init__(
+        self, database: Database, clock: Clock, compute: Callable[[K], V], threads: str = "report", size: int = KEPT
+    ) -> None:
+        self._database, self._clock, self._compute, self._threads, self._size = database, clock, compute, threads, size
         self._kept: dict[K, Cached[V]] = {}
         self._running: dict[K, asyncio.Task[Cached[V]]] = {}
 
@@ -81,5 +83,5 @@ class StoreCache(Generic[K, V]):
         finally:
             del self._running[key]
         others = [(other, kept) for other, kept in self._kept.items() if other != key]
-        self._kept = dict([*others, (key, made)][-KEPT:])
+        self._kept = dict([*others, (key, made)][-self._size :])
         return made

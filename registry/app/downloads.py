@@ -12,7 +12,8 @@ from crawler.core.errors import InputError
 from registry.app import forms
 from registry.app.rendering import attachment
 from registry.app.services import SERVICES, reviewer_of
-from registry.formats.export.spreadsheet import MAX_ROWS, SheetWriter
+from registry.core.json_text import json_line
+from registry.formats.export.spreadsheet import MAX_ROWS, SheetWriter, safe_json
 from registry.formats.export.workbook import XLSX_TYPE, write_workbook
 from registry.store.accounts import Role
 
@@ -52,6 +53,7 @@ async def download(
 
 
 def _write(file: BinaryIO, file_format: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    rows = (list(map(_flat, row)) for row in rows)
     if file_format == "xlsx":
         write_workbook(file, header, rows)
         return
@@ -61,3 +63,10 @@ def _write(file: BinaryIO, file_format: str, header: Sequence[str], rows: Iterab
     for row in rows:
         sheet.write(row)
     text.detach()
+
+
+def _flat(value: object) -> object:
+    """A list or an object as one cell, as `export` writes it."""
+    if isinstance(value, dict):
+        return safe_json(json_line(value)[:-1])
+    return " ".join(value) if isinstance(value, tuple) else value

@@ -21,7 +21,19 @@ from registry.app.catalogue import CatalogueReader, stored_groups
 from registry.app.database import Database
 from registry.app.failures import explain_failures
 from registry.app.guards import add_headers, guard
-from registry.app.pages import audits, dashboard, directory, domain, queues, reports, review, signing_in, topics, visit
+from registry.app.pages import (
+    audits,
+    changes,
+    dashboard,
+    directory,
+    domain,
+    queues,
+    reports,
+    review,
+    signing_in,
+    topics,
+    visit,
+)
 from registry.app.rendering import make_templates, static_file
 from registry.app.services import SERVICES, Services
 from registry.app.topic_jobs import TopicJobs
@@ -29,11 +41,12 @@ from registry.app.visits import Visits
 from registry.core.settings import Settings
 from registry.core.terminal import warn
 from registry.reports.build import build_report
+from registry.reports.changes.listing import FoundChanges, find_changes
 from registry.store import Store
 from registry.topics.learning import next_sites
 
 MAX_BODY_BYTES = 64 * 1024
-_PAGES = (signing_in, dashboard, directory, domain, reports, topics, queues, review, audits, visit)
+_PAGES = (signing_in, dashboard, changes, directory, domain, reports, topics, queues, review, audits, visit)
 _API = (api_records, api_reports, api_labels, api_topics)
 
 
@@ -44,10 +57,16 @@ def make_app(
     settings = settings or Settings()
     dictionaries, database = settings.crawl.dictionaries, Database(store)
     app = web.Application(middlewares=[explain_failures, guard], client_max_size=MAX_BODY_BYTES)
+
+    def every_change(nights: tuple[int | None, int | None]) -> FoundChanges:
+        with store.read() as connection:
+            return find_changes(connection, ["all"], from_night=nights[0], to_night=nights[1])
+
     app[SERVICES] = Services(
         database=database,
         catalogue=CatalogueReader(dictionaries),
         reports=StoreCache(database, clock, lambda asked: build_report(store, asked, now=clock())),
+        changes=StoreCache(database, clock, every_change, "scan", size=2),  # Each may hold a million names.
         groups=StoreCache(database, clock, lambda _: stored_groups(store), "groups"),
         topic_progress=StoreCache(database, clock, lambda name: next_sites(store, name).progress, "scan"),
         topic_jobs=TopicJobs(database),

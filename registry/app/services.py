@@ -16,6 +16,7 @@ from registry.app.database import Database
 from registry.app.topic_jobs import TopicJobs
 from registry.app.visits import Visits
 from registry.core.report_request import ReportRequest
+from registry.reports.changes.listing import FoundChanges
 from registry.reports.figures import Report
 from registry.review.answers import Choices
 from registry.store.accounts import Reviewer, Role, Token
@@ -26,6 +27,7 @@ class Services:
     database: Database
     catalogue: CatalogueReader
     reports: StoreCache[ReportRequest, Report]
+    changes: StoreCache[tuple[int | None, int | None], FoundChanges]  # By the nights compared.
     groups: StoreCache[None, Groups]
     topic_progress: StoreCache[str, TopicProgress]
     topic_jobs: TopicJobs

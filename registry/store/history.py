@@ -88,6 +88,9 @@ def _new_names(start: int, end: int) -> CompoundSelect[Any, Any]:
     )
 
 
+MAX_HISTORY = 200
+
+
 class MachineChange(NamedTuple):
     night: int
     at: str
@@ -99,7 +102,7 @@ class MachineChange(NamedTuple):
     version: str | None
 
 
-def read_history(connection: Connection, domain: str, limit: int = 200) -> list[MachineChange]:
+def read_history(connection: Connection, domain: str, limit: int = MAX_HISTORY) -> list[MachineChange]:
     """The changes in the machine's answers for one name, the latest first."""
     query = select(*_row[MachineChange._fields]).where(_row.domain == domain).order_by(_row.id.desc())
     return list(map(MachineChange._make, connection.execute(query.limit(limit))))

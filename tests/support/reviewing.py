@@ -24,6 +24,18 @@ from support.stores import FIRST_NIGHT, active, with_text
 
 NOON = FIRST_NIGHT + DAY / 2
 choices = cache(Choices)
+_TEXTS = {
+    "bici": "Noleggio di biciclette e mountain bike, con casco e lucchetto, a {}",
+    "legge": "Studio legale: avvocati per il diritto civile e penale, a {}",
+    "forno": "Pane, focacce e dolci del nostro forno a legna, a {}",
+}
+_TOWNS = {"Termoli": "Molise", "Siena": "Toscana", "Lucca": "Toscana"}
+# Three sites of each trade, for searches and topics.
+TRADES = [
+    with_text(active(f"{trade}{number}.it", region=region), text.format(town))
+    for trade, text in _TEXTS.items()
+    for number, (town, region) in enumerate(_TOWNS.items())
+]
 
 
 def disputed(domain, confidence=0.5, text=None, dictionary="wine", svm="oil", **fields):

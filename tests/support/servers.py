@@ -55,13 +55,19 @@ class Postgres:
             self._control("stop", "-w", "-m", "immediate")
 
     def new_database(self):
+        self._made += 1
+        self._execute(f"CREATE DATABASE store{self._made}")
+        return f"postgresql://census@127.0.0.1:{self.port}/store{self._made}"
+
+    def drop_database(self, url):
+        """Files that have not reached the disk yet are far quicker to delete."""
+        self._execute(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
+
+    def _execute(self, statement):
         import psycopg
 
-        self._made += 1
-        server = f"postgresql://census@127.0.0.1:{self.port}"
-        with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE store{self._made}")
-        return f"{server}/store{self._made}"
+        with psycopg.connect(f"postgresql://census@127.0.0.1:{self.port}/postgres", autocommit=True) as connection:
+            connection.execute(statement)
 
     def __enter__(self):
         self.start()

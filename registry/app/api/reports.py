@@ -1,12 +1,14 @@
-"""The API's reports."""
+"""The API's reports, and its list of changes."""
 
 from aiohttp import web
 
 from registry.app import forms, reporting
 from registry.app.api.access import check_dimensions
+from registry.app.change_lists import asked_changes, changes_query
 from registry.app.rendering import json_response
 from registry.app.services import SERVICES
 from registry.core.report_request import FORMATS
+from registry.reports.changes.listing import describe_changes
 from registry.reports.render import render
 from registry.store.frozen_reports import list_frozen
 
@@ -25,6 +27,25 @@ async def current(request: web.Request) -> web.Response:
     report = (await services.reports.current(asked)).value
     printed = await services.database.run("read", lambda: render(report, file_format))
     return reporting.printed_response(printed, file_format)
+
+
+@routes.get("/api/changes")
+async def changes(request: web.Request) -> web.Response:
+    changes_query(request)
+    listed = await asked_changes(request)
+    found, span = listed.found, listed.found.span
+    return json_response(
+        {
+            "from": span and span.start,
+            "to": span and span.end,
+            "troubled": found.troubled,
+            "finished": found.is_finished,
+            "counts": dict(listed.counts),
+            "total": len(listed.chosen),
+            "changes": await request.app[SERVICES].database.read(lambda c: list(describe_changes(c, listed.page))),
+            "next": listed.next,
+        }
+    )
 
 
 @routes.get("/api/reports")

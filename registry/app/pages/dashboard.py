@@ -7,8 +7,10 @@ from registry.app.filters import RowLinks
 from registry.app.rendering import page
 from registry.app.reporting import asked_report
 from registry.app.services import SERVICES, choices_of
+from registry.core.change_kinds import KINDS
 from registry.reports.render import charts
 from registry.reports.render.headlines import headlines
+from registry.reports.render.trends import trend_charts
 
 routes = web.RouteTableDef()
 
@@ -28,4 +30,6 @@ async def dashboard(request: web.Request) -> web.Response:
         links=RowLinks(choices.taxonomy.id, asked.count),
         charts=charts,
         headlines=headlines,
+        trend_charts=trend_charts,
+        change_kinds=KINDS,
     )

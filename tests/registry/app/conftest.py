@@ -22,21 +22,9 @@ def quick_passwords(monkeypatch):
     monkeypatch.setattr(accounts, "_SCRYPT_COST", 2)
 
 
-async def _serve(db):
+@pytest.fixture
+async def app(db):
     with Store.open(db, create=True) as store:
         run_night(store, SITES, listed={"rossi.it": {"registrant": "Private Person", "list_region": "Umbria"}})
         async with Served(store) as served:
             yield served
-
-
-@pytest.fixture
-async def app(db):
-    async for served in _serve(db):
-        yield served
-
-
-@pytest.fixture
-async def lite(tmp_path):
-    """For what does not depend on the kind of database."""
-    async for served in _serve(tmp_path / "census.db"):
-        yield served

@@ -8,6 +8,7 @@ from crawler.core.errors import CensusError, InputError
 from registry.app.server import listening, make_app
 from registry.review.accounts import SIGN_IN_SECONDS
 from registry.store import Store
+from registry.store.accounts import list_reviewers, list_tokens
 from support.commands import command_line, invoke
 
 
@@ -17,11 +18,11 @@ def addresses(app):
     return [(route.method, route.resource.canonical.format(**values)) for route in app.router.routes()]
 
 
-async def test_every_page_needs_a_sign_in_and_the_api_a_token(lite):
-    nobody, wrong = await lite.client(), await lite.client("tldc_wrong")
-    reviewer, script = (await lite.visitor("anna")).session, await lite.client(lite.desk.token())
+async def test_every_page_needs_a_sign_in_and_the_api_a_token(app):
+    nobody, wrong = await app.client(), await app.client("tldc_wrong")
+    reviewer, script = (await app.visitor("anna")).session, await app.client(app.desk.token())
     open_to_all = ("/sign-in", "/static/rossi.it", "/api/openapi.json")
-    guarded = [(method, path) for method, path in addresses(lite.app) if path not in open_to_all]
+    guarded = [(method, path) for method, path in addresses(app.app) if path not in open_to_all]
     assert len(guarded) > 30
     for method, path in guarded:
         is_api = path.startswith("/api/")
@@ -33,20 +34,20 @@ async def test_every_page_needs_a_sign_in_and_the_api_a_token(lite):
                     assert (response.status, response.headers["Location"][:8]) == (303, "/sign-in"), path
 
 
-async def test_no_form_is_taken_without_its_own_token(lite):
-    anna, bruno = await lite.visitor("anna"), await lite.visitor("bruno")
+async def test_no_form_is_taken_without_its_own_token(app):
+    anna, bruno = await app.visitor("anna"), await app.visitor("bruno")
     own, forms = (
         anna.fields["csrf"],
-        [path for method, path in addresses(lite.app) if method == "POST" and "/api/" not in path],
+        [path for method, path in addresses(app.app) if method == "POST" and "/api/" not in path],
     )
     assert len(forms) >= 6
     for path in forms:
         for token in ("", "è", bruno.fields["csrf"]):
             await anna.post(path, 403, csrf=token, answer="oil")
         await anna.post(path, 403, {"Sec-Fetch-Site": "same-site"}, csrf=own, answer="oil")
-    assert lite.desk.said("rossi.it") is None
+    assert app.desk.said("rossi.it") is None
     await anna.post("/domains/rossi.it", csrf=own, answer="oil")
-    assert lite.desk.said("rossi.it") == ("oil", "anna")
+    assert app.desk.said("rossi.it") == ("oil", "anna")
 
 
 async def test_a_sign_in_leads_back_and_ends_by_time_signing_out_or_revoking(app):
@@ -74,9 +75,9 @@ async def test_a_sign_in_leads_back_and_ends_by_time_signing_out_or_revoking(app
     assert "sale.it" in await sign_in()
 
 
-async def test_an_unknown_parameter_is_named_at_every_address(lite):
-    anna, script = await lite.visitor("anna"), await lite.client(lite.desk.token())
-    for method, path in addresses(lite.app):
+async def test_an_unknown_parameter_is_named_at_every_address(app):
+    anna, script = await app.visitor("anna"), await app.client(app.desk.token())
+    for method, path in addresses(app.app):
         if method == "GET" and not path.startswith(("/static", "/api/openapi")):
             async with (script if path.startswith("/api") else anna.session).get(f"{path}?colour=red") as response:
                 assert (response.status, "colour" in await response.text()) == (400, True), path
@@ -126,10 +127,10 @@ async def test_signing_out_frees_the_site_on_screen(app):
     assert "first.it" in await bruno.get(screen)
 
 
-async def test_a_sign_in_sets_a_new_private_cookie_and_never_leads_to_another_site(lite):
-    password = lite.desk.reviewer("anna")
+async def test_a_sign_in_sets_a_new_private_cookie_and_never_leads_to_another_site(app):
+    password = app.desk.reviewer("anna")
     for wanted in ("//elsewhere.example", "/\\elsewhere.example", "https://elsewhere.example"):
-        visitor = await lite.visitor()
+        visitor = await app.visitor()
         [before] = [cookie.value for cookie in visitor.session.cookie_jar]
         form, proxied = (
             visitor.fields | {"name": "anna", "password": password, "next": wanted},
@@ -141,19 +142,19 @@ async def test_a_sign_in_sets_a_new_private_cookie_and_never_leads_to_another_si
         assert cookie.value != before and cookie["httponly"] and cookie["secure"] and cookie["samesite"] == "Lax"
 
 
-async def test_a_token_works_until_it_is_revoked_and_no_secret_is_stored(lite):
-    db = lite.desk.store.path
+async def test_a_token_works_until_it_is_revoked_and_no_secret_is_stored(app):
+    db = app.desk.store.name
     token, password = (invoke("reviewers", verb, "x", "--db", db).strip() for verb in ("add-token", "add"))
-    client = await lite.client(token)
+    client = await app.client(token)
     assert (await client.get("/api/labels")).status == 200
-    stored = b"".join(path.read_bytes() for path in db.parent.glob("census.db*"))
-    assert b"rossi.it" in stored and token.encode() not in stored and password.encode() not in stored
+    stored = str([app.desk.read(list_tokens), app.desk.read(list_reviewers)])
+    assert stored.count("name='x'") == 2 and token not in stored and password not in stored
     invoke("reviewers", "revoke-token", "x", "--db", db)
     assert (await client.get("/api/labels")).status == 401
 
 
-async def test_every_answer_has_a_strict_policy(lite):
-    client = (await lite.visitor("anna")).session
+async def test_every_answer_has_a_strict_policy(app):
+    client = (await app.visitor("anna")).session
     for path in ("/", "/report", "/report?format=csv", "/nowhere", "/api/labels", "/static/keys.js"):
         async with client.get(path) as response:
             policy = response.headers["Content-Security-Policy"]
@@ -173,13 +174,13 @@ def test_the_first_start_is_on_loopback_and_says_how_to_get_in(tmp_path):
     assert server.returncode == 0
 
 
-async def test_a_port_in_use_is_named(lite):
+async def test_a_port_in_use_is_named(app):
     with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(CensusError, match="already in use"):
-        async with listening(make_app(lite.desk.store), *taken.getsockname()):
+        async with listening(make_app(app.desk.store), *taken.getsockname()):
             pass
 
 
-async def test_a_host_that_cannot_be_one_is_named(lite):
+async def test_a_host_that_cannot_be_one_is_named(app):
     with pytest.raises(InputError, match=r"'127\.\.1' is not a host"):
-        async with listening(make_app(lite.desk.store), "127..1", 0):
+        async with listening(make_app(app.desk.store), "127..1", 0):
             pass

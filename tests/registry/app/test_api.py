@@ -1,3 +1,4 @@
+import json
 import re
 
 import jsonschema
@@ -8,6 +9,8 @@ from registry.app.openapi import api_description
 from registry.core.record import FIELDS
 from registry.store import directory
 from support.commands import export, invoke
+from support.reviewing import TRADES
+from support.stores import active, other, run_night
 
 DESCRIPTION = api_description()
 
@@ -39,13 +42,13 @@ async def call(client, path, status=200, method="get", **options):
     return body
 
 
-async def test_the_description_names_exactly_the_routes_their_parameters_and_fields(lite):
-    routes = {(r.method.lower(), r.resource.canonical) for r in lite.app.router.routes() if r.method != "HEAD"}
+async def test_the_description_names_exactly_the_routes_their_parameters_and_fields(app):
+    routes = {(r.method.lower(), r.resource.canonical) for r in app.app.router.routes() if r.method != "HEAD"}
     described = {(method, path) for path, methods in DESCRIPTION["paths"].items() for method in methods}
     assert described == {route for route in routes if route[1].startswith("/api/")}
-    assert await call(await lite.client(), "/api/openapi.json") == DESCRIPTION
+    assert await call(await app.client(), "/api/openapi.json") == DESCRIPTION
 
-    client = await lite.client(lite.desk.token())
+    client = await app.client(app.desk.token())
     for method, path in described - {("get", "/api/openapi.json")}:
         refusal = await call(client, path.format(name="rossi.it") + "?mistyped=1", 400, method)
         assert set(refusal["error"].partition("takes ")[2].split(", ")) == (parameters(path, method) or {"none"})
@@ -114,8 +117,8 @@ async def test_search_filters_and_pages(app, monkeypatch):
         assert await names(query) == expected, query
 
 
-async def test_a_wrong_value_is_refused_by_name(lite):
-    client = await lite.client(lite.desk.token(labels=True))
+async def test_a_wrong_value_is_refused_by_name(app):
+    client = await app.client(app.desk.token(labels=True))
     for query in (
         "limit=0",
         "limit=501",
@@ -172,3 +175,39 @@ async def test_reports_follow_labels_and_frozen_ones_do_not(app, monkeypatch):
     assert (await call(client, "/api/reports/spring 26?format=csv")).splitlines() == frozen.splitlines()
     assert "Umbria" in await call(client, "/api/report?category=wine&by=region&format=text")
     await call(client, "/api/reports/autumn", 404)
+
+
+async def test_changes_are_those_of_the_command_in_pages(app):
+    client = await app.client(app.desk.token())
+    assert (await call(client, "/api/changes"))["from"] is None
+    run_night(app.desk.store, [active("rossi.it", "oil"), other("first.it", "for-sale"), active("new.it"), "later.it"])
+    first = await call(client, "/api/changes?limit=2")
+    rest = await call(client, f"/api/changes?start={first['next']}")
+    printed = invoke("changes", "--db", app.desk.store.name, "--format", "jsonl").splitlines()
+    assert first["changes"] + rest["changes"] == list(map(json.loads, printed))
+    assert (first["from"], first["to"], first["total"], rest["next"]) == (1, 2, len(printed), None)
+    assert [one["summary"] for one in (await call(client, "/api/changes?kind=moved"))["changes"]] == ["wine → oil"]
+    assert len((await call(client, "/api/report"))["trends"]["nights"]) == 2
+    for query in ("kind=odd", "from_night=2&to_night=1"):
+        await call(client, f"/api/changes?{query}", 400)
+
+
+async def test_a_search_and_a_topic_from_its_words_to_its_count(app, monkeypatch):
+    monkeypatch.setattr(cache, "PATIENCE_SECONDS", 200)
+    run_night(app.desk.store, TRADES)
+    reader, writer = await app.client(app.desk.token()), await app.client(app.desk.token("sync", labels=True))
+    hits = (await call(reader, "/api/search?words=bicicletta&region=molise"))["hits"]
+    assert [hit["domain"] for hit in hits] == ["bici0.it"]
+    await call(reader, "/api/search", 400)
+
+    topic = {"id": "bikes", "description": "noleggio biciclette"}
+    await call(reader, "/api/topics", 403, "post", json=topic)
+    await call(writer, "/api/topics", 201, "post", json=topic)
+    for name in (await call(reader, "/api/topics/bikes/next?size=4"))["domains"]:
+        said = {"label": "yes" if name.startswith("bici") else "no"}
+        await call(writer, f"/api/labels/{name}?taxonomy=bikes", 200, "put", json=said)
+    applied = await call(writer, "/api/topics/bikes/apply", 202, "post")
+    assert (applied["labels"], applied["busy"], applied["problem"]) == (4, False, None)
+    found = await call(reader, "/api/domains?taxonomy=bikes&category=yes&total=true")
+    assert found["total"] == (await call(reader, "/api/report?taxonomy=bikes"))["categories"]["total"]["count"] == 3
+    assert {"agrifood", "bikes"} <= {one["id"] for one in (await call(reader, "/api/taxonomies"))["taxonomies"]}

@@ -1,77 +1,26 @@
-"""People at real browsers, with the keyboard alone."""
+"""The app in real Chromium, as reviewers and analysts use it."""
+
+import csv
 
 import pytest
 import pytest_asyncio
-from playwright.async_api import async_playwright, expect
+from playwright.async_api import expect
 
+from registry.app import cache
+from registry.review.accounts import SIGN_IN_SECONDS
+from registry.review.decisions import HOLD_SECONDS
 from registry.store import Store
-from support.programs import require
-from support.reviewing import Served, disputed
-from support.stores import run_night
+from support.browsing import Office, chromium
+from support.reviewing import TRADES, disputed
+from support.stores import active, other, run_night
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
-PATIENCE = 120_000  # Only ends a test that would hang.
-expect.set_options(timeout=PATIENCE)
-# The browser's own hidden pages, and its spare processes, cost more than the app's pages do.
-UNUSED = (
-    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI,InitialWebUI,WebUIReloadButton,"
-    "SpareRendererForSitePerProcess,RenderDocument,Translate,OptimizationHints,MediaRouter,PaintHolding"
-)
-LEAN = ["--disable-gpu", "--disable-software-rasterizer", "--disable-smooth-scrolling", f"--disable-features={UNUSED}"]
-
-
-class Person:
-    def __init__(self, page, url):
-        self.page, self.url, self.faults = page, url, []
-        page.set_default_timeout(PATIENCE)
-        page.on("pageerror", lambda error: self.faults.append(error))
-        page.on("console", lambda message: message.type == "error" and self.faults.append(message.text))
-        page.on("request", lambda request: request.url.startswith(url) or self.faults.append(request.url))
-
-    async def press(self, *keys):
-        """Keys that each lead to another page."""
-        for key in keys:
-            async with self.page.expect_navigation():
-                await self.page.keyboard.press(key)
-
-    async def tab_to(self, selector):
-        for _ in range(60):
-            if await self.page.evaluate("selector => document.activeElement.matches(selector)", selector):
-                return
-            await self.page.keyboard.press("Tab")
-        raise AssertionError(f"Tab never reaches {selector}")
-
-    async def follow(self, selector):
-        await self.tab_to(selector)
-        await self.press("Enter")
-
-    async def sees(self, selector, text):
-        await expect(self.page.locator(selector).first).to_contain_text(text)
-
-    async def wineries(self):
-        await self.page.goto(f"{self.url}/report")
-        return await self.page.locator("#categories tr:has(th:text-is('Wine')) td").first.inner_text()
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
 async def browser():
-    program = require("chromium")
-    async with async_playwright() as playwright:
-        yield await playwright.chromium.launch(executable_path=program, args=LEAN)
-
-
-class Office(Served):
-    async def person(self, browser, name, **options):
-        context = await self.enter_async_context(await browser.new_context(**options))
-        person = Person(await context.new_page(), self.url)
-        self.callback(lambda: person.faults and pytest.fail(f"in {name}'s browser: {person.faults}"))
-        await person.page.goto(f"{self.url}/queues")
-        await expect(person.page.locator("[name=name]")).to_be_focused()
-        await person.page.keyboard.insert_text(name)
-        await person.page.keyboard.press("Tab")
-        await person.page.keyboard.insert_text(self.desk.reviewer(name))
-        await person.press("Enter")
-        return person
+    async with chromium() as launched:
+        yield launched
 
 
 @pytest.fixture
@@ -164,3 +113,205 @@ async def test_a_sites_markup_is_shown_as_text(browser, store):
             await anna.page.goto(office.url + path)
             await anna.sees("main", "<script>document.title")
             assert await anna.page.locator("#injected, [href^=javascript], body script").count() == 0
+
+
+async def write_note(person, words):
+    await person.page.keyboard.press("t")
+    await person.page.keyboard.insert_text(words)
+    await person.page.keyboard.press("Enter")
+
+
+async def test_a_double_click_gives_one_label(browser, store):
+    async with Office(store) as office:
+        anna = await office.person(browser, "anna", at=f"/batches/{office.desk.batch()}/review")
+        await anna.click(".answers [value=wine]")
+        # The second half of the double click, when the next site has long been shown.
+        await anna.page.locator(".answers [value=wine]").hover()
+        await anna.page.mouse.down(click_count=2)
+        await anna.page.mouse.up(click_count=2)
+        await anna.press("o")
+        assert [office.desk.said(name) for name in ("a.it", "b.it", "c.it")] == [
+            ("wine", "anna"),
+            ("oil", "anna"),
+            None,
+        ]
+
+
+async def test_undo_brings_back_notes_and_skips_and_is_refused_in_a_closed_batch(browser, store):
+    async with Office(store) as office:
+        desk, batch = office.desk, office.desk.batch()
+        anna = await office.person(browser, "anna", at=f"/batches/{batch}/review")
+        for name in "abc":
+            await write_note(anna, f"about {name}")
+            await anna.press("w")
+        for name in "cba":
+            await anna.press("u")
+            await anna.sees("h1", f"{name}.it")
+            await expect(anna.page.locator("textarea")).to_have_value(f"about {name}")
+
+        await anna.press("w", "w", "s", "u")
+        await anna.sees(".last", "Undone: your skip of c.it")
+        desk.close(batch)
+        await anna.press("u")
+        await anna.sees(".last", "Nothing was changed: batch 1 is closed")
+        assert [desk.said(name) for name in ("a.it", "b.it", "c.it")] == [("wine", "anna")] * 2 + [None]
+
+
+async def test_a_double_batch_stays_blind_and_its_answers_can_be_read_once_it_is_closed(browser, store):
+    async with Office(store) as office:
+        desk, batch = office.desk, office.desk.batch(readers=2)
+        screen = f"/batches/{batch}/review"
+        desk.label_next(batch, "bruno", "dairy", note="formaggi")
+        anna = await office.person(browser, "anna", at=screen)
+        await anna.press("w")
+        for path in ("/queues", f"/batches/{batch}", "/domains/a.it"):
+            await anna.go(path)
+            shown = " ".join(await anna.page.locator("main table").all_inner_texts())
+            assert "Dairy" not in shown and "formaggi" not in shown
+        await anna.go(screen)
+        await anna.press("u", "d")
+
+        await anna.sees("h1", "b.it")
+        desk.waited += HOLD_SECONDS
+        for who, said in (("bruno", "oil"), ("carla", "meat")):
+            assert desk.label_next(batch, who, said, note=f"{who} says so") == "b.it"
+        await anna.press("w")
+        await anna.sees("#conflict", "your “Wine” was not saved")
+        await anna.sees("#conflict", "carla: Meat")
+        assert desk.said("b.it") is None
+
+        await anna.go("/queues")
+        await anna.sees("#agreement tbody tr", "anna and bruno10%")  # Her first answer counts, and not the second.
+        await anna.click("[aria-label='Close batch 1']")
+        await anna.click("a:text-is('Answers')")
+        await anna.sees("#answers", "carla says so")
+
+
+async def test_an_expired_sign_in_leads_back_and_signing_out_frees_the_site(browser, store):
+    async with Office(store) as office:
+        desk, batch = office.desk, office.desk.batch()
+        anna = await office.person(browser, "anna", at=f"/batches/{batch}/review")
+        await write_note(anna, "vigne")
+        desk.waited += SIGN_IN_SECONDS
+        await anna.press("w")
+        await anna.sees("main", "Your sign-in has expired")
+        await anna.sign_in()
+        await anna.sees(".last", "was not saved")
+        await expect(anna.page.locator("textarea")).to_have_value("vigne")
+
+        await anna.go("/reports?by=region")
+        desk.waited += SIGN_IN_SECONDS
+        await anna.click("#publish a:text-is('CSV')")
+        await anna.sign_in()
+        await anna.sees(".told", "nothing was downloaded")
+        assert anna.page.url.endswith("/reports?by=region")
+
+        await anna.go(f"/batches/{batch}/review")
+        await anna.sees("h1", "a.it")
+        await anna.click(".who button")
+        assert desk.take(batch, "bruno").domain == "a.it"
+
+
+async def test_forms_keep_a_note_and_say_what_is_wrong_beside_them(browser, store):
+    async with Office(store) as office:
+        office.desk.give("a.it", "wine", sector="A", note="ho telefonato")
+        anna = await office.person(browser, "anna", at="/domains/a.it")
+        for label in ("wine", "parked"):
+            await anna.page.select_option("#label [name=answer]", label)
+            await anna.click("#label .primary")
+            assert office.desk.said("a.it") == (label, "anna")
+            await anna.sees("#history tbody tr", "ho telefonato")
+
+        office.desk.batch()
+        await anna.go("/queues")
+        await anna.click("#disagreements button")
+        await anna.sees("#disagreements [role=alert]", "No site is waiting")
+
+
+async def test_a_long_site_keeps_its_answers_in_reach_and_its_sitemap_opens_by_keyboard(browser, store):
+    pages = [{"url": f"https://long.it/{number}", "title": f"Page {number}", "children": []} for number in range(31)]
+    sitemap = {"sitemap": {"url": "https://long.it/", "title": "Home", "children": pages}}
+    text = "\n".join(f"La cantina e il frantoio, capitolo {number}. " * 5 for number in range(60))
+    run_night(store, [disputed("long.it", text=text, structure=sitemap)])
+    async with Office(store) as office:
+        anna = await office.person(browser, "anna", at=f"/batches/{office.desk.batch()}/review")
+        for width, height in ((390, 844), (768, 1024), (1366, 768)):
+            await anna.page.set_viewport_size({"width": width, "height": height})
+            for answer in ("agriculture", "cannot-tell"):
+                await expect(anna.page.locator(f".answers [value={answer}]")).to_be_in_viewport(ratio=0.9)
+        await anna.tab_to(".tree summary")
+        await anna.page.keyboard.press("Enter")
+        await anna.tab_to(".tree [href$='/30']")
+
+
+async def test_an_analyst_goes_from_a_search_to_a_frozen_figure_with_its_margin(browser, db, monkeypatch):
+    monkeypatch.setattr(cache, "PATIENCE_SECONDS", 200)
+
+    async def answer_all():
+        while (heading := await anna.page.inner_text("h1")).endswith(".it"):
+            await anna.press("y" if heading.startswith("bici") else "n")
+
+    with Store.open(db, create=True) as store:
+        run_night(store, TRADES)
+        async with Office(store) as office:
+            anna = await office.person(browser, "anna", at="/search")
+            page = anna.page
+            await page.fill("[name=words]", "noleggio bicicletta")
+            await anna.press("Enter")
+            await anna.sees("#total", "3 sites")
+            await anna.sees(".snippet mark", "Noleggio")
+            await anna.click("text=Count these as a topic")
+            await page.fill("#add [name=name]", "bikes")
+            await anna.press("Enter")
+            await page.fill("#round [name=size]", "4")
+            await anna.press("Enter")
+            await answer_all()
+            await anna.click("text=See the topic")
+            await anna.click("#apply button")
+            await anna.sees("#figure .rows", "3")
+
+            await anna.click("text=Correct it by an audit")
+            await page.fill("#plan [name=size]", "9")
+            await anna.press("Enter")
+            await anna.click("#draw button")
+            await anna.click("#audit-1 button")
+            await answer_all()
+            await anna.go("/topics/bikes")
+            await anna.sees("#figure", "95% interval 3")
+
+            await anna.click("text=Break it down")
+            await anna.click("#by-region tr:has-text('Toscana') td:nth-of-type(2) a")
+            await anna.sees("#total", "2 names")
+            async with page.expect_download() as started:
+                await page.click("text=CSV with ;")
+            lines = (await (await started.value).path()).read_text("utf-8-sig").splitlines()
+            assert [row["domain"] for row in csv.DictReader(lines, delimiter=";")] == ["bici1.it", "bici2.it"]
+            await anna.click("#back")
+            await page.fill("[name=min_group]", "2")
+            await anna.press("Enter")
+            await anna.sees("#by-region tr:has-text('Molise') td:nth-of-type(2)", "*")
+            await page.fill("#freeze [name=name]", "bikes-2026")
+            await anna.press("Enter")
+            await anna.click("#frozen a")
+            await anna.sees("#by-region", "*")
+            await anna.click("text=Back to the app")
+            await anna.sees("h1", "Reports")
+
+
+async def test_the_morning_starts_from_the_dashboard_and_no_page_is_cut_or_tiny_on_a_phone(browser, store, monkeypatch):
+    monkeypatch.setattr(cache, "PATIENCE_SECONDS", 200)
+    run_night(store, [other("a.it", "no-such-name"), disputed("b.it"), active("xn--caff-8oa.it", "restaurant")])
+    async with Office(store) as office:
+        anna = await office.person(browser, "anna", at="/", viewport={"width": 390, "height": 844})
+        await anna.sees(".tiles li:nth-child(2)", "1 names with no site")
+        await anna.sees("#trends", "Names listed")
+        sizes = "[...document.querySelectorAll('.chart *')].map(it => parseFloat(getComputedStyle(it).fontSize))"
+        assert min(await anna.page.evaluate(sizes)) >= 12
+        await anna.click("#changed [href$=gone]")
+        await anna.sees("#changes", "oil → no-site")
+        await anna.page.fill(".bar [name=q]", "caffè")
+        await anna.press("Enter")
+        await anna.sees("main table", "caffè.it")
+        for path in ("/", "/changes", "/domains/b.it", "/reports?by=region", "/report", "/queues", "/audits?size=2"):
+            await anna.go(path)
+            assert await anna.page.evaluate("document.documentElement.scrollWidth") <= 390, path

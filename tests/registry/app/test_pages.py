@@ -35,31 +35,31 @@ async def test_an_audit_shows_nothing_of_the_machine_or_of_other_labels_and_asks
     assert (app.desk.record("first.it").category, app.desk.record("first.it").sector) == ("wine", "A")
 
 
-async def test_the_first_answer_of_two_shows_nowhere(lite):
-    batch, anna, bruno = lite.desk.batch(readers=2), await lite.visitor("annabella"), await lite.visitor("bruno")
+async def test_the_first_answer_of_two_shows_nowhere(app):
+    batch, anna, bruno = app.desk.batch(readers=2), await app.visitor("annabella"), await app.visitor("bruno")
     await anna.get(f"/batches/{batch}/review")
     await anna.post(answer="dairy", note="a private thought")
     for path in (f"/batches/{batch}/review", "/domains/first.it", "/domains?q=first", "/labels.csv"):
         await bruno.get(path)
         assert "annabella" not in bruno.html and "private thought" not in bruno.html
-    assert lite.desk.record("first.it").category == "oil"
+    assert app.desk.record("first.it").category == "oil"
 
 
-async def test_an_answer_on_text_that_has_since_been_replaced_is_asked_again(lite):
-    anna = await lite.visitor("anna")
-    await anna.get(f"/batches/{lite.desk.batch()}/review")
-    run_night(lite.desk.store, [disputed("first.it", text=LAWYER[1])])
+async def test_an_answer_on_text_that_has_since_been_replaced_is_asked_again(app):
+    anna = await app.visitor("anna")
+    await anna.get(f"/batches/{app.desk.batch()}/review")
+    run_night(app.desk.store, [disputed("first.it", text=LAWYER[1])])
     text = await anna.post(answer="wine", note="keep me")
     assert "was read again" in text and "avvocati" in text and "keep me" in text
-    assert lite.desk.said("first.it") is None
+    assert app.desk.said("first.it") is None
     assert "second.it" in await anna.post(answer="non-agrifood")  # Which has left the list, and is still shown.
-    assert lite.desk.said("first.it") == ("non-agrifood", "anna")
+    assert app.desk.said("first.it") == ("non-agrifood", "anna")
 
 
-async def test_a_reviewer_who_comes_second_is_told(lite):
-    anna = await lite.visitor("anna")
-    await anna.get(f"/batches/{lite.desk.batch()}/review")
-    lite.desk.give("first.it", "meat")
+async def test_a_reviewer_who_comes_second_is_told(app):
+    anna = await app.visitor("anna")
+    await anna.get(f"/batches/{app.desk.batch()}/review")
+    app.desk.give("first.it", "meat")
     assert "dora labelled first.it “Meat” while you looked" in await anna.post(answer="wine")
     assert "anna answered" in await anna.get("/domains/first.it")
 
@@ -84,8 +84,8 @@ async def test_a_domains_page_has_its_history_and_labels_without_overwriting(app
     assert app.desk.said("first.it") is None
 
 
-async def test_every_kind_of_domain_has_a_page_with_no_registrant(lite):
-    anna = await lite.visitor("anna")
+async def test_every_kind_of_domain_has_a_page_with_no_registrant(app):
+    anna = await app.visitor("anna")
     for name, words in {
         "caffè.it": "caffè.it active",
         "sale.it": "for-sale",
@@ -99,11 +99,11 @@ async def test_every_kind_of_domain_has_a_page_with_no_registrant(lite):
     assert 'href="/domains?limit=2&amp;after=later.it"' in anna.html
 
 
-async def test_a_record_from_an_archive_does_not_pass_for_a_nights(lite, tmp_path):
+async def test_a_record_from_an_archive_does_not_pass_for_a_nights(app, tmp_path):
     index = write_cdx(tmp_path / "index.cdx", [cdx_line("http://rossi.it/vini", "20090101000000")])
-    invoke("archive", index, "--db", lite.desk.store.name)
-    archive(lite.desk.store, [active("old.it", "wine")])
-    anna, client = await lite.visitor("anna"), await lite.client(lite.desk.token())
+    invoke("archive", index, "--db", app.desk.store.name)
+    archive(app.desk.store, [active("old.it", "wine")])
+    anna, client = await app.visitor("anna"), await app.client(app.desk.token())
     assert "in an archive, 2015" in await anna.get("/domains?category=wine&source=archive")
     assert "old.it" not in await anna.get("/domains?category=wine")  # As in the report's count of wineries.
     assert "as archived on 2015-06-01" in await anna.get("/domains/old.it")
@@ -112,8 +112,8 @@ async def test_a_record_from_an_archive_does_not_pass_for_a_nights(lite, tmp_pat
     assert {row["domain"]: row["source"] for row in found} == {"old.it": "archive", "rossi.it": "night"}
 
 
-async def test_mistakes_get_a_page_that_names_them(lite):
-    anna = await lite.visitor("anna")
+async def test_mistakes_get_a_page_that_names_them(app):
+    anna = await app.visitor("anna")
     assert "no batch 7" in await anna.get("/batches/7/review", 404)
     assert "nowhere.it is not in the store" in await anna.get("/domains/nowhere.it", 404)
     assert "nothing at this address" in await anna.get("/nowhere", 404)
@@ -135,8 +135,8 @@ async def test_an_empty_store_has_pages(db):
             assert "No domain matches" in await anna.get("/domains")
 
 
-async def test_reviewing_goes_on_while_a_report_and_searches_take_their_time(lite, monkeypatch):
-    anna, go_on, builds = await lite.visitor("anna"), threading.Event(), []
+async def test_reviewing_goes_on_while_a_report_and_searches_take_their_time(app, monkeypatch):
+    anna, go_on, builds = await app.visitor("anna"), threading.Event(), []
 
     def held_up(work, calls):
         return lambda *arguments, **more: (calls.append(1), go_on.wait(), work(*arguments, **more))[2]
@@ -145,7 +145,7 @@ async def test_reviewing_goes_on_while_a_report_and_searches_take_their_time(lit
     monkeypatch.setattr(cache, "FRESH_FOR", 10**9)
     monkeypatch.setattr(directory, "Listing", held_up(directory.Listing, []))
     monkeypatch.setattr(cache, "PATIENCE_SECONDS", 0.05)
-    batch, searches = lite.desk.batch(), asyncio.gather(*(anna.session.get("/domains") for _ in range(6)))
+    batch, searches = app.desk.batch(), asyncio.gather(*(anna.session.get("/domains") for _ in range(6)))
     try:
         while not builds:
             assert "Counting" in await anna.get("/")

@@ -38,5 +38,5 @@ async def test_a_name_is_visited_within_the_opt_outs_and_the_cap_and_nothing_is_
             assert web.paths("cantina.it") == asked
 
 
-async def test_visits_can_be_switched_off(lite):
-    assert "switched visits off" in await (await lite.visitor("anna")).post("/visit", 403, name="rossi.it")
+async def test_visits_can_be_switched_off(app):
+    assert "switched visits off" in await (await app.visitor("anna")).post("/visit", 403, name="rossi.it")
