@@ -10,9 +10,11 @@ from typing import Any, NamedTuple
 
 from crawler.core.countries import Country
 from crawler.facts.places import AREA_CHARACTERS, Division, Places, name_words
+from crawler.parsing.walk import digit_groups
 
 MAX_TOWN_WORDS = 6
 MAX_POSTCODES = 60  # Looked at, from each end of the text.
+_LETTERS = 4  # Characters of a postcode that may stand before its first digit or after its last.
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _NOT_A_POSTCODE = re.compile(
     r"(?:[€$#/©]|\b(?:rea|iso|tel|fax|copyright)\W{0,3}|\d[.,]|\w) ?\Z(?<!\w )(?<!\d[.,] )", re.I
@@ -37,6 +39,7 @@ class AddressFinder:
         forms = sorted(self._places.forms, key=len, reverse=True)
         patterns = [form.replace("A", "[A-Z]").replace("0", "[0-9]").replace(" ", "[ \xa0]?") for form in forms]
         self._postcode = re.compile(rf"(?:{'|'.join(patterns) or '(?!)'})(?![\w%°]|[.,/]\d)")
+        self._min_digits = max(1, min((form.count("0") for form in forms), default=1))
         self._country_names = {name_words(name) for name in country.pack.names}
         self._code = country.code
         prefixes = [r"\.?".join(map(re.escape, prefix)) for prefix in country.pack.postcode_prefixes or [country.code]]
@@ -44,7 +47,12 @@ class AddressFinder:
 
     def in_text(self, text: str) -> Iterator[tuple[int, Address]]:
         """Each address, with its place in the text. `text` has one block a line."""
-        found = list(self._postcode.finditer(text))
+        found = [
+            number
+            for start, end in digit_groups(text, self._min_digits)
+            for number in self._postcode.finditer(text, max(0, start - _LETTERS), end + _LETTERS + 2)
+            if number.start() < end and number.end() > start
+        ]
         for number in found if len(found) <= 2 * MAX_POSTCODES else found[:MAX_POSTCODES] + found[-MAX_POSTCODES:]:
             before, after = text[max(0, number.start() - 70) : number.start()], text[number.end() : number.end() + 80]
             if not before[-1:].isdigit() and (division := self._division(number[0], before, after)):

@@ -14,6 +14,7 @@ from crawler.core.site import Flag, FlagEvidence, Page, Zone
 from crawler.core.textfile import read_entries
 from crawler.parking.phrases import unspaced_characters, words_of
 from crawler.parsing.forms import is_login_form
+from crawler.parsing.walk import PhraseFilter
 
 SEARCHED_CHARACTERS = 20_000
 MAX_EVIDENCE = 8  # Phrases or links shown for one flag.
@@ -44,7 +45,7 @@ class FlagWords:
 
     def __init__(self, dictionaries: Path | None) -> None:
         self._by_first_word: dict[str, list[_Entry]] = {}
-        self._topic_words: set[str] = set()  # In lower case, with and without accents.
+        topics = []
         for flag in (*_CONTENT_FLAGS, Flag.HIDDEN_LINKS):
             for path in find(f"flags/{flag}.txt", dictionaries):
                 for entry in _read_entries(path, flag):
@@ -52,12 +53,12 @@ class FlagWords:
                     if all((entry.words, flag) != (other.words, other.flag) for other in alike):
                         alike.append(entry)
                     if entry.section is _Section.TOPIC and flag in _CONTENT_FLAGS:
-                        self._topic_words.update((entry.words[0], entry.written.lower().split()[0]))
+                        topics.append(entry.written)
+        self._topics = PhraseFilter(topics)
 
     def may_match(self, text: str) -> bool:
-        """A quick test that nearly all ordinary pages fail: whether the text has a word of a flag's topic."""
-        words = text.lower().replace(",", " ").split()
-        return not self._topic_words.isdisjoint(words) or unspaced_characters(text[:300]) > 0
+        """A quick test that nearly all ordinary pages fail: whether the text may name a flag's topic."""
+        return self._topics.may_match(text) or unspaced_characters(text[:300]) > 0
 
     def spam_phrases(self, text: str) -> set[str]:
         """The topic phrases of any flag that the text holds."""

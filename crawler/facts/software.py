@@ -13,6 +13,7 @@ from crawler.core.textfile import read_toml
 from crawler.core.urls import bare_host, same_site
 from crawler.core.web import Response
 from crawler.parsing.head import PageHead
+from crawler.parsing.walk import PhraseFilter
 
 MAX_RESOURCES = 60
 MAX_SCRIPTS, SCRIPT_CHARACTERS = 20, 200  # The starts of so many inline scripts are searched.
@@ -42,6 +43,7 @@ class Software:
         self._shop_systems = {name for rules in files for name in rules.shop_systems}
         self._shop_marks = [mark.lower() for rules in files for mark in rules.shop_marks if mark]
         self._cart_phrases = [phrase.lower() for rules in files for phrase in rules.cart_phrases if phrase]
+        self._cart_filter = PhraseFilter(self._cart_phrases)
         self._cart_names = [name for rules in files for name in rules.cart_pages if name]
         pages = "|".join(map(re.escape, self._cart_names))
         self._cart_page = re.compile(rf"/(?:{pages})(?:\.[a-z]{{3,4}})?/?(?:\?|$)|add-to-cart=", re.M)
@@ -72,7 +74,7 @@ class Software:
             )
             if any(same_site(bare_host(cart), bare_host(url)) for cart in carts):
                 return True
-        text = text.lower()
+        text = text.lower() if self._cart_filter.may_match(text) else ""
         return any(phrase in text for phrase in self._cart_phrases)
 
 

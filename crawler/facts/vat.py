@@ -8,14 +8,17 @@ from stdnum.exceptions import ValidationError
 
 from crawler.core.countries import Countries, Country
 from crawler.core.text import fold
+from crawler.parsing.walk import digit_groups
 
 MAX_NUMBERS = 60  # Looked at, from each end of the text.
+MIN_DIGITS = 7
 MAX_CHARACTERS = 17  # Of a number with its country's letters.
 _GAP = r"[ .\u00ad\u200b\u2010-\u2015/·-]{1,3}"
-_DIGITS = re.compile(rf"[0-9](?:(?:{_GAP})?[0-9]){{6,}}+")
+_DIGITS = re.compile(rf"[0-9](?:(?:{_GAP})?[0-9]){{{MIN_DIGITS - 1},}}+")
 _GROUP = re.compile(rf"(?:{_GAP})?([0-9]++|[A-Z]++(?![a-z]))")
 _LETTERS_BEFORE = re.compile(rf"(?:(?<![^\W\d_])|(?<=[a-z]))(?:[A-Z][0-9A-Z]{{0,3}}(?:{_GAP}|: ?)?){{1,2}}\Z")
 _NOT_ALPHANUMERIC = re.compile(r"[^0-9A-Z]")
+_MAX_LEAD = 4  # Characters before the digits, as in ATU or FRXX.
 _LABEL_CHARACTERS = 70
 
 
@@ -27,13 +30,13 @@ class VatFinder:
 
     def in_text(self, text: str, country: Country) -> Iterator[tuple[int, str]]:
         """Each number that has a right checksum, and a label or this country's letters, with its place in the text."""
-        found = list(_DIGITS.finditer(text))
+        found = [digits for span in digit_groups(text, MIN_DIGITS) for digits in _DIGITS.finditer(text, *span)]
         for digits in found if len(found) <= 2 * MAX_NUMBERS else found[:MAX_NUMBERS] + found[-MAX_NUMBERS:]:
             before = text[max(0, digits.start() - _LABEL_CHARACTERS) : digits.start()]
             letters = _LETTERS_BEFORE.search(before, max(0, len(before) - 12))
             lead = _NOT_ALPHANUMERIC.sub("", letters[0]) if letters else ""
             # The letters may be the end of a label or a name, the country's, or the number's own start.
-            leads = [lead[start:] for start in range(len(lead) + 1)]
+            leads = [lead[start:] for start in range(len(lead) + 1) if len(lead) - start <= _MAX_LEAD]
             if not self._label.search(fold(before)):
                 leads = [start for start in leads if start.startswith(country.code.upper())]
             readings = _readings(text, digits.start()) if leads else []

@@ -6,6 +6,7 @@ from crawler.core.site import Page, Zone
 from crawler.core.status import Reason
 from crawler.parking.hosts import read_signal_entries
 from crawler.parking.phrases import words_of
+from crawler.parsing.walk import PhraseFilter
 
 MIN_SENTENCE_CHARACTERS = 50  # Shorter blocks are headings and buttons, which a theme fills with real words.
 MIN_FILLER_CHARACTERS = 100
@@ -26,6 +27,7 @@ class FillerText:
                     self._words.add(words[0])
                 else:
                     self._phrases.append(" ".join(words))
+        self._filter = PhraseFilter([*self._words, *self._phrases])
 
     def fills(self, page: Page) -> bool:
         """Whether most of the page's sentences are filler, and it names no owner by a VAT number."""
@@ -40,7 +42,9 @@ class FillerText:
         return filler >= max(MIN_FILLER_CHARACTERS, times * own) and not page.facts.vat_number
 
     def _is_filler(self, text: str) -> bool:
-        words = words_of(text[:_SAMPLED_CHARACTERS])
+        if not self._filter.may_match(sample := text[:_SAMPLED_CHARACTERS]):
+            return False
+        words = words_of(sample)
         if 2 * sum([word in self._words for word in words]) > len(words):
             return True
         start = " ".join(words)

@@ -23,7 +23,7 @@ _ABOUT_SCRIPTS = re.compile(r"java\s?script|\bjs\b|browser|cookie|navigateur|nav
 _SENTENCE_END = re.compile(r"[.!?\n]")
 # How frameworks hand a page's data to their scripts: Next, Nuxt, Remix, SvelteKit, Gatsby, Redux, Apollo, Wix...
 _STATE = re.compile(
-    r"__next_f|__sveltekit|__(?:remix|reactRouter)Context|\bpageData\b|\b_{1,3}[A-Z][A-Za-z_]{2,30}_{2,3}['\"\]]{0,2}\s?="
+    r"_(?:_next_f|_sveltekit|_(?:remix|reactRouter)Context|(?<!\w_)_{0,2}[A-Z][A-Za-z_]{2,30}_{2,3}['\"\]]{0,2}\s?=)"
 )
 _DATA_ATTRIBUTES = ("data-page", "data-props", "data-react-props", "props")  # Inertia, Rails, Astro.
 # Under these keys are an application's labels, settings and error pages, which say nothing of the site.
@@ -45,7 +45,7 @@ _CODE = re.compile(r"[{}=<>\\_$]|\w\(|\w;\w|://\S*$")
 
 def open_shadow_roots(page: bytes) -> bytes:
     """The HTML with each declarative shadow root as an ordinary element, since a parser hides a template's content."""
-    if b"shadowroot" not in page and b"shadowRoot" not in page:
+    if b"</template>" not in page or (b"shadowroot" not in page and b"shadowRoot" not in page):
         return page
     open_templates: list[bool] = []
 
@@ -103,7 +103,9 @@ def _data_sources(tree: LexborHTMLParser, elements: Index) -> Iterator[str]:
     for script in elements.all("script"):
         attributes = script.attributes
         kind, code = (attributes.get("type") or "").lower(), script.text()[:MAX_DATA_CHARACTERS]
-        is_data = kind.endswith("/json") or (_STATE.search(code, 0, 2000) and "json" not in kind)
+        is_data = kind.endswith("/json") or (
+            "json" not in kind and (_STATE.search(code, 0, 2000) or "pageData" in code[:2000])
+        )
         if is_data and not _NOT_CONTENT.search(attributes.get("id") or ""):
             yield code
     for node in tree.css(",".join(f"[{name}]" for name in _DATA_ATTRIBUTES))[:20]:

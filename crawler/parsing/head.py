@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from crawler.core.site import Link
 from crawler.core.text import squeezed
 from crawler.core.urls import resolve
-from crawler.parsing.walk import Index
+from crawler.parsing.walk import Index, base_href
 
 MAX_TITLE_CHARACTERS = 300
 MAX_META_CHARACTERS = 1_000
@@ -37,7 +37,7 @@ class PageHead:
     links: list[Link] = field(default_factory=list)
     resources: list[str] = field(default_factory=list)  # Scripts and style sheets, as written.
     scripts: list[LexborNode] = field(default_factory=list)  # Inline, and run by a browser.
-    items: list[LexborNode] = field(default_factory=list)  # Meta tags of microdata.
+    items: list[tuple[str, LexborNode]] = field(default_factory=list)  # Elements of microdata, with their `itemprop`.
     script_files: list[str] = field(default_factory=list)
     things: list[dict[str, Any]] = field(default_factory=list)  # The top objects of its JSON-LD.
 
@@ -47,8 +47,7 @@ def tidy(text: str | None, limit: int) -> str:
 
 
 def base_url(tree: LexborHTMLParser, url: str) -> str:
-    bases = (href for node in tree.tags("base") if (href := node.attributes.get("href")) is not None)
-    return resolve(url, next(bases, None)) or url
+    return resolve(url, base_href(tree)) or url
 
 
 def read_head(tree: LexborHTMLParser, elements: Index, html: bytes, base: str) -> PageHead:
@@ -60,11 +59,12 @@ def read_head(tree: LexborHTMLParser, elements: Index, html: bytes, base: str) -
         head.language = attributes.get("lang") or attributes.get("xml:lang") or ""
     if tree.body is not None and (classes := tidy(tree.body.attributes.get("class"), MAX_BODY_CLASSES)):
         head.meta["body:class"] = classes  # A CMS names the kind of page here, first.
+    head.items = [(node.attrs.get("itemprop") or "", node) for node in elements.all("item")]
     _read_meta(elements, html, head)
     _read_links(elements, head)
     _read_scripts(elements, head)
     _fold_json_ld(head)
-    _fold_microdata(elements, head)
+    _fold_microdata(head)
     for node in elements.all("time"):
         if moment := tidy(node.attributes.get("datetime"), 40):
             head.meta["time:datetime"] = moment
@@ -84,8 +84,8 @@ def _read_meta(elements: Index, html: bytes, head: PageHead) -> None:
         attributes = node.attributes
         if not (content := attributes.get("content")):
             continue
-        if attributes.get("itemprop"):
-            head.items.append(node)
+        if properties := attributes.get("itemprop"):
+            head.items.append((properties, node))
         directive = (attributes.get("http-equiv") or "").strip().lower()
         name = (attributes.get("name") or attributes.get("property") or "").strip().lower()
         if directive == "refresh":
@@ -178,10 +178,10 @@ def _breadcrumb_urls(breadcrumb: dict[str, Any], base: str) -> Iterator[str]:
             yield url
 
 
-def _fold_microdata(elements: Index, head: PageHead) -> None:
-    for node in (*elements.all("item"), *head.items):
-        names = [name for name in (node.attrs.get("itemprop") or "").split() if name in _ITEM_PROPERTIES]
-        if all(f"ld:{name.lower()}" in head.meta for name in names):
+def _fold_microdata(head: PageHead) -> None:
+    for properties, node in head.items:
+        names = [name for name in properties.split() if name in _ITEM_PROPERTIES]
+        if not names or all(f"ld:{name.lower()}" in head.meta for name in names):
             continue
         holder = ("author" in names and node.css_first("[itemprop~=name]")) or node
         attributes = holder.attributes

@@ -11,16 +11,16 @@ class Hiding(IntEnum):
     CONCEALED = 2  # Off the screen, tiny or clipped: never meant to be seen.
 
 
-_START = r"(?<![\w-])"
+_START = r"[^\w-]"  # Before a property's name. A pattern that starts with a set is searched far faster.
 _END = r"(?=[;!}]|$)"
 _ZERO = rf"0(?:\.0*)?(?:px|pt|r?em|%|v[wh])?{_END}"
 _FAR = r"(?:-(?:9\d\d|\d{4,})(?:\.\d+)?[a-z%]|-\d{2,}(?:\.\d+)?(?:r?em|cm|in)|(?:9\d{3}|\d{5,})[a-z%])"
 _CONCEALED = re.compile(
-    rf"{_START}(?:(?:margin-|inset-)?(?:left|top|right|bottom)|text-indent):{_FAR}"
-    rf"|{_START}transform:translate(?:x|y|3d)?\((?:0(?:px)?,)?-\d{{4,}}px"
-    rf"|{_START}font(?:-size)?:(?:[12](?:\.\d+)?p[xt]|0?\.\d*[1-9]\d*p[xt]|0?\.0\d+r?em|[1-9]%)"
-    rf"|{_START}clip:rect\((?:[01](?:px)?,?){{4}}\)|{_START}clip-path:(?:inset\((?:50|100)%|circle\(0(?:px|%)?\))"
-    rf"|{_START}opacity:0?\.00"
+    rf"{_START}(?:(?:(?:margin-|inset-)?(?:left|top|right|bottom)|text-indent):{_FAR}"
+    rf"|transform:translate(?:x|y|3d)?\((?:0(?:px)?,)?-\d{{4,}}px"
+    rf"|font(?:-size)?:(?:[12](?:\.\d+)?p[xt]|0?\.\d*[1-9]\d*p[xt]|0?\.0\d+r?em|[1-9]%)"
+    rf"|clip:rect\((?:[01](?:px)?,?){{4}}\)|clip-path:(?:inset\((?:50|100)%|circle\(0(?:px|%)?\))"
+    rf"|opacity:0?\.00)"
 )
 _UNDISPLAYED = re.compile(
     rf"{_START}(?:display:none|visibility:(?:hidden|collapse)|content-visibility:hidden|(?:opacity|font-size):{_ZERO}"
@@ -34,7 +34,7 @@ _COLOUR_ON_ITSELF = re.compile(rf"^(?=.*{_START}color:([^;!]+){_END}).*{_START}b
 
 def hiding_of(declarations: str) -> Hiding:
     """How a style attribute, or the body of a CSS rule, hides its element."""
-    style = "".join(declarations[:1000].lower().split())
+    style = ";" + "".join(declarations[:1000].lower().split())
     clipped = "overflow:hidden" in style or "overflow:auto" in style
     if _CONCEALED.search(style) or (clipped and _TINY.search(style)):
         return Hiding.CONCEALED
@@ -51,4 +51,4 @@ def hiding_of_text(style: str) -> int:
 
 
 def is_white(declarations: str) -> bool:
-    return bool(_WHITE.search("".join(declarations[-1000:].lower().split())))
+    return bool(_WHITE.search(";" + "".join(declarations[-1000:].lower().split())))

@@ -143,7 +143,7 @@ class PageReader:
             words=body.words,
             size=len(response.body),
             facts=self._facts(document, links),
-            types=declared_types(head.things, document.html),
+            types=declared_types(head, body.elements, document.html),
         )
         reason = self._parking.not_a_site(page, head, document.html, response, body.elements.all("form"))
         return replace(page, not_a_site=reason) if reason else page

@@ -2,25 +2,25 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
+
+from crawler.parsing.head import PageHead
+from crawler.parsing.walk import Index
 
 MAX_TYPES = 30
 _MAX_DEPTH, _MAX_LIST = 4, 20
 _NAME = re.compile(r"(?:(?:https?:)?//(?:www\.)?schema\.org/|schema:)?([A-Z][A-Za-z0-9]{1,49})/?")
-_ATTRIBUTE = re.compile(rb"""(?:itemtype|itemType|typeof)=["']?((?:https?:|//|schema:|[A-Z])[^"'<>]{1,200})""")
 _OPENING_HOURS = "OpeningHoursSpecification"
 
 
-def declared_types(things: list[dict[str, Any]], html: bytes) -> tuple[str, ...]:
-    """Each type's bare name, such as `Winery`, once. `things` are the top objects of the page's JSON-LD.
+def declared_types(head: PageHead, elements: Index, html: bytes) -> tuple[str, ...]:
+    """Each type's bare name, such as `Winery`, once.
 
     Opening hours in any of schema.org's forms count as the type OpeningHoursSpecification.
     """
-    written = list(_nested_types(things, _MAX_DEPTH))
-    if b"schema.org" in html:  # Most pages have no microdata, and this test is far quicker than the pattern.
-        for found in _ATTRIBUTE.findall(html)[: 10 * MAX_TYPES]:
-            written += found.decode(errors="replace").split()
-        if b'itemprop="openingHours' in html:
+    written = list(_nested_types(head.things, _MAX_DEPTH))
+    if elements.types and b"schema.org" in html:  # A bare name may be of another vocabulary.
+        written += " ".join(elements.types).split()
+        if any(properties.startswith("openingHours") for properties, _ in head.items):
             written.append(_OPENING_HOURS)
     names = (name[1] for text in dict.fromkeys(written) if (name := _NAME.fullmatch(text)))
     return tuple(dict.fromkeys(names))[:MAX_TYPES]

@@ -80,7 +80,8 @@ class PageStyles:
 def is_white_on_white(node: LexborNode) -> bool:
     """Whether the element's text is white, and no markup around it could give it another background."""
     attributes = node.attributes
-    if not is_white(f"{attributes.get('style') or ''};color:{attributes.get('color')}"):
+    style, colour = attributes.get("style") or "", attributes.get("color")
+    if not ((style or colour) and is_white(f"{style};color:{colour}")):
         return False
     around: LexborNode | None = node
     while around is not None and around.tag != "html":

@@ -1,4 +1,4 @@
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -18,6 +18,7 @@ class HrefResolver:
 class Index:
     """A page's elements by kind. It holds nothing from inside an element that shows no text, such as `svg`."""
 
+    types: list[str]  # The values of `itemtype` and `typeof`.
     def all(self, kind: str) -> list[LexborNode]:
         """`kind` is a tag's name, "outside-link", "handler" for click handlers, or "item" for microdata."""
 
@@ -34,6 +35,19 @@ class Walk:
     hidden_runs: list[tuple[slice, int]]
     index: Index
     def __init__(self, tree: LexborHTMLParser, resolver: HrefResolver) -> None: ...
+
+class PhraseFilter:
+    """Tells in one pass that a text holds none of many phrases, whatever their case, accents and punctuation."""
+
+    def __init__(self, phrases: Iterable[str]) -> None: ...
+    def may_match(self, text: str) -> bool:
+        """Whether the text has the last two words of a phrase."""
+
+def digit_groups(text: str, min_digits: int) -> list[tuple[int, int]]:
+    """The start and end of each run of at least so many digits, with up to three other characters between two."""
+
+def base_href(tree: LexborHTMLParser) -> str | None:
+    """Of the first `base` element that has one."""
 
 def elements_with_text(root: LexborNode, test: Callable[[str], bool]) -> list[LexborNode]:
     """The parent of each visible text node that passes the test. `test` must not change the tree."""

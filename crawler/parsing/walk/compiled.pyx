@@ -6,12 +6,22 @@
 
 cimport cython
 from cpython.ref cimport PyObject
-from cpython.unicode cimport Py_UNICODE_ISSPACE, PyUnicode_DecodeUTF8
+from cpython.unicode cimport (
+    Py_UNICODE_ISALNUM,
+    Py_UNICODE_ISSPACE,
+    Py_UNICODE_TOLOWER,
+    PyUnicode_DATA,
+    PyUnicode_DecodeUTF8,
+    PyUnicode_GET_LENGTH,
+    PyUnicode_KIND,
+    PyUnicode_READ,
+)
 from cython.operator cimport dereference
-from libc.stdint cimport uintptr_t
+from libc.stdint cimport uint64_t, uintptr_t
 from libc.string cimport memchr, memcmp, memcpy, memset, strlen
 from libcpp.string cimport string
 from libcpp.unordered_map cimport unordered_map
+from libcpp.unordered_set cimport unordered_set
 from libcpp.vector cimport vector
 from posix.dlfcn cimport RTLD_NOW, dlopen, dlsym
 
@@ -24,6 +34,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawler.core import site, urls
 from crawler.core.site import Block, Link, Mark, Zone
+from crawler.core.text import fold
 from crawler.parsing.hiding import hiding_of_text
 from crawler.parsing.walk import vocabulary
 from crawler.parsing.zones import Region
@@ -44,6 +55,7 @@ include "prose.pxi"
 include "weblists.pxi"
 include "submenus.pxi"
 include "hrefs.pxi"
+include "scanning.pxi"
 
 # What an element inherits from those around it.
 cdef struct Context:
@@ -91,6 +103,9 @@ cdef class Walk:
         cdef PendingLink link
         self.resolver, self.prose, self.lists, self.index = resolver, Prose(), WebLists(), Index(tree)
         self.found, self.images, self.marks, self.regions, self.hidden_runs = [], [], [], [], []
+        for outer in filter(None, (tree.root, tree.head)):
+            read_attributes(pointer_of(outer), &attributes)
+            self.index.add_types(&attributes)
         if tree.head is not None:
             self.head(pointer_of(tree.head))
         if tree.body is not None:
@@ -318,6 +333,18 @@ cdef ZoneNumber zone_within(Context outer, ZoneNumber own) noexcept:
 cdef str own_label(const Attributes* attributes):
     cdef Span* of = <Span*> &attributes.of[0]
     return tidy_label(of[<int> (ARIA_LABEL if of[<int> ARIA_LABEL].size else TITLE if of[<int> TITLE].size else ALT)])
+
+
+def base_href(tree):
+    cdef Attributes attributes
+    cdef Node top = pointer_of(tree.root), node = top
+    while node:
+        if tag_of(node) == BASE:
+            read_attributes(node, &attributes)
+            if attributes.of[<int> HREF].data:
+                return decoded(attributes.of[<int> HREF])
+        node = next_within(node, top)
+    return None
 
 
 def elements_with_text(root, test):

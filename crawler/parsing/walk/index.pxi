@@ -4,9 +4,10 @@
 cdef class Index:
     cdef dict by_kind
     cdef object parser
+    cdef readonly list types
 
     def __cinit__(self, parser):
-        self.by_kind, self.parser = {}, parser
+        self.by_kind, self.parser, self.types = {}, parser, []
 
     cdef add(self, str kind, Node node):
         cdef list nodes = self.by_kind.get(kind)
@@ -20,6 +21,12 @@ cdef class Index:
             self.add("handler", node)
         if attributes.of[<int> ITEMPROP].size:
             self.add("item", node)
+        self.add_types(attributes)
+
+    cdef add_types(self, const Attributes* attributes):
+        cdef Span types = attributes.of[<int> (ITEMTYPE if attributes.of[<int> ITEMTYPE].size else TYPEOF)]
+        if types.size and len(self.types) < MAX_TAGS:
+            self.types.append(decoded(first_characters(types, MAX_LABEL)))
 
     def all(self, str kind):
         return self.by_kind.get(kind) or []

@@ -26,16 +26,16 @@ cdef enum:
     DATE_WORD = 1 << 15
     NOT_WORD = 1 << 16
     QUALIFYING_WORDS = NOTICE_WORD | CONTENT_WORD  # These say nothing alone.
-    LONGEST_KEY = 15  # Bytes of a known word or attribute's name.
+    LONGEST_KEY = 15  # Bytes of a known word or attribute's name. Longer ones are not looked up.
     STEP_CHARACTERS = 24  # Of a name in a DOM path.
 
 cdef enum Attribute:
     ID, ROLE, ARIA_LABEL, ARIA_CURRENT, ITEMTYPE, ITEMPROP, STYLE, HIDDEN  # Without these, tag and class say all.
-    CLASS, HREF, REL, ALT, TITLE, DATETIME, CONTENT, ONCLICK, DATA_HREF, BOX, ATTRIBUTE_COUNT
+    CLASS, HREF, REL, ALT, TITLE, DATETIME, CONTENT, ONCLICK, DATA_HREF, TYPEOF, BOX, ATTRIBUTE_COUNT
 
 ATTRIBUTE_NAMES = (
     "id role aria-label aria-current itemtype itemprop style hidden "
-    f"class href rel alt title datetime content onclick data-href {vocabulary.BOX_ATTRIBUTE}"
+    f"class href rel alt title datetime content onclick data-href typeof {vocabulary.BOX_ATTRIBUTE}"
 ).split()
 
 cdef struct Attributes:
@@ -65,7 +65,7 @@ cdef Tag UNKNOWN_TAG = Tag(INLINE, 0, 0, False, False, NO_MEANING, span(<const c
 cdef vector[Tag] TAGS = vector[Tag](256, UNKNOWN_TAG)  # By lexbor's number.
 cdef dict TAG_NAMES = {}
 cdef list TAG_STEPS = []  # Keeps the steps' bytes alive.
-cdef unordered_map[string, int] WORD_BITS, ATTRIBUTE_NUMBERS, ROLE_ZONES, PROPERTY_MARKS
+cdef unordered_map[uint64_t, int] WORD_BITS, ATTRIBUTE_NUMBERS, ROLE_ZONES, PROPERTY_MARKS
 
 
 cdef uintptr_t tag_number(str name) except 0:
@@ -73,6 +73,7 @@ cdef uintptr_t tag_number(str name) except 0:
 
 
 cdef uintptr_t BUTTON = tag_number("button"), DL = tag_number("dl"), UL = tag_number("ul"), OL = tag_number("ol")
+cdef uintptr_t BASE = tag_number("base")
 
 
 cdef load_vocabulary():
@@ -113,19 +114,21 @@ cdef load_vocabulary():
         PROPERTY_MARKS[as_key(name)] = MARKS.index(mark)
 
 
-cdef string as_key(str word) except *:
-    if len(word.encode()) > LONGEST_KEY:
+cdef uint64_t as_key(str word) except 0:
+    cdef bytes encoded = word.encode()
+    if len(encoded) > LONGEST_KEY:
         raise ValueError(f"{word!r} is longer than {LONGEST_KEY} bytes")
-    return word.encode()
+    return hash_of(span(<const char*> encoded, len(encoded)))
 
 
 load_vocabulary()
 
 
-cdef inline int look_up(unordered_map[string, int]& table, Span key, int default) except -2:
+cdef inline int look_up(unordered_map[uint64_t, int]& table, Span key, int default) noexcept:
+    """The tables hold hashes alone. A page that forges one gains no more than by writing the word."""
     if not 0 < key.size <= LONGEST_KEY:
         return default
-    found = table.find(string(<const char*> key.data, key.size))
+    found = table.find(hash_of(key))
     return default if found == table.end() else dereference(found).second
 
 

@@ -35,6 +35,18 @@ cdef inline size_t find_byte(Span text, unsigned char byte) noexcept:
     return <size_t> (<const unsigned char*> found - text.data) if found else text.size
 
 
+cdef uint64_t HASH_PRIME = 0x100000001B3
+
+
+cdef inline uint64_t hash_of(Span text) noexcept:
+    """FNV-1a."""
+    cdef uint64_t value = 0xCBF29CE484222325
+    cdef size_t at
+    for at in range(text.size):
+        value = (value ^ text.data[at]) * HASH_PRIME
+    return value
+
+
 cdef inline bint is_upper(unsigned char byte) noexcept:
     return c"A" <= byte <= c"Z"
 
@@ -95,7 +107,7 @@ cdef inline Span next_word(Span text, size_t* at) noexcept:
             break
         start += space
     end = start
-    while end < text.size and not space_at(text, end):
+    while end < text.size and (32 < text.data[end] < 0xC2 or not space_at(text, end)):
         end += 1
     at[0] = end
     return part(text, start, end)

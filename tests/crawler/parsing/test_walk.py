@@ -1,4 +1,5 @@
 import gc
+import re
 
 import pytest
 from hypothesis import given
@@ -6,7 +7,8 @@ from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
 from crawler.core.site import UNDER_LABEL
-from crawler.parsing.walk import HrefResolver, Walk, vocabulary
+from crawler.core.text import fold
+from crawler.parsing.walk import HrefResolver, PhraseFilter, Walk, digit_groups, vocabulary
 from support.pages import page
 from support.soup import soup
 
@@ -75,3 +77,22 @@ def test_an_indexed_element_keeps_its_document():
     gc.collect()
     walk("<title>Another</title>")
     assert (title.text(), title.parent.tag) == ("Cantina", "head")
+
+
+PHRASES = st.lists(st.text("abcèÈéœßñ1ди", min_size=1, max_size=3), min_size=1, max_size=3).map(" ".join)
+
+
+@given(st.lists(PHRASES, min_size=1, max_size=3), st.text(), st.sampled_from([str, str.upper, fold]), st.text())
+def test_the_phrase_filter_misses_no_phrase(phrases, before, spelt, after):
+    assert PhraseFilter(phrases).may_match(f"{before} «{spelt(phrases[0]).replace(' ', ', ')}» {after}")
+
+
+def test_the_phrase_filter_passes_over_other_words():
+    phrases = PhraseFilter(["no deposit", "casinò", ""])
+    assert phrases.may_match("CASI\u00adNO") and not phrases.may_match("No, a deposit for casinos")
+
+
+@given(st.text("12 .aé€😀\n"), st.integers(1, 5))
+def test_digit_groups(text, least):
+    expected = re.finditer(rf"[0-9](?:[^0-9]{{0,3}}[0-9]){{{least - 1},}}", text)
+    assert digit_groups(text, least) == [group.span() for group in expected]
