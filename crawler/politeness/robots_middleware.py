@@ -2,17 +2,20 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Collection
+from collections import OrderedDict
+from collections.abc import Awaitable, Callable, Collection
 from weakref import WeakValueDictionary
 
 from crawler.core.status import Reason
-from crawler.core.urls import host_of, origin_of, target_of
-from crawler.core.web import Request, Response, Web, redirect_target
-from crawler.politeness.backoff import MAX_WAIT
+from crawler.core.urls import host_of, is_within, origin_of, target_of
+from crawler.core.web import REDIRECTS, Request, Response, Web, redirect_target
 from crawler.politeness.robots import MAX_ROBOTS_BYTES, Robots, parse_robots
 from crawler.visit.platforms import Platforms
 
 MAX_ROBOTS_REDIRECTS = 5
+MAX_CRAWL_DELAY = 30.0  # With a longer one, only the home page is read.
+HOME_PAGE_WAIT = 60.0  # The longest wait between robots.txt and that one page.
+SHARED_FILES, SHARED_SECONDS = 500, 8 * 3600
 _NO_RULES = Robots()
 
 
@@ -22,24 +25,45 @@ class OriginTurn(asyncio.Lock):
     last_end = 0.0
 
 
+class SharedRobots:
+    """What the visits of one process share: Crawl-delay turns, and the rules of the sites that names forward to."""
+
+    def __init__(self) -> None:
+        self.turns: WeakValueDictionary[str, OriginTurn] = WeakValueDictionary()
+        self.reading: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._files: OrderedDict[str, tuple[float, Robots]] = OrderedDict()
+
+    def get(self, origin: str) -> Robots | None:
+        expires, robots = self._files.get(origin, (0.0, None))
+        return robots if time.monotonic() < expires else None
+
+    def keep(self, origin: str, robots: Robots) -> None:
+        self._files[origin] = time.monotonic() + SHARED_SECONDS, robots
+        if len(self._files) > SHARED_FILES:
+            self._files.popitem(last=False)
+
+
 class RobotsMiddleware:
     """Wraps the `Web` of one visit, and refuses the requests that robots.txt forbids."""
 
     def __init__(
         self,
+        domain: str,
         web: Web,
         platforms: Platforms,
-        turns: WeakValueDictionary[str, OriginTurn],
-        on_delay: Callable[[], None] | None = None,
+        shared: SharedRobots,
+        on_delay: Callable[[str], Awaitable[None]] | None = None,
         overdue: Collection[str] = (),
     ) -> None:
         """For an `overdue` origin, whose robots.txt has long answered 5xx, one more such answer means no rules."""
         self.answers: dict[str, bool] = {}  # Each origin whose robots.txt answered, and whether with a server error.
-        self._overdue = overdue
-        self._on_delay = on_delay
-        self._web, self._platforms, self._shared_turns = web, platforms, turns
+        self._domain, self._overdue, self._on_delay = domain, overdue, on_delay
+        self._web, self._platforms, self._shared = web, platforms, shared
         self._robots: dict[str, Robots | Reason] = {}
         self._turns: dict[str, OriginTurn] = {}
+        self._answered: set[str] = set()  # Origins with a Crawl-delay that have given more than a redirect.
+        self._refused: set[str] = set()  # Origins whose robots.txt was kept from us.
+        self._reads_foreign = False
 
     def sitemaps(self, url: str) -> tuple[str, ...]:
         robots = self._robots.get(origin_of(url))
@@ -55,16 +79,22 @@ class RobotsMiddleware:
             return Reason.ROBOTS
         if not robots.crawl_delay:
             return await self._web.fetch(request)
-        if robots.crawl_delay > MAX_WAIT:
+        if robots.crawl_delay > MAX_CRAWL_DELAY and origin in self._answered:
             return Reason.CRAWL_DELAY
+        response = await self._fetch_in_turn(request, origin, min(robots.crawl_delay, HOME_PAGE_WAIT))
+        if not (isinstance(response, Response) and response.status in REDIRECTS):
+            self._answered.add(origin)
+        return response
+
+    async def _fetch_in_turn(self, request: Request, origin: str, delay: float) -> Response | Reason:
         if (turn := self._turns.get(origin)) is None:
-            turn = self._turns[origin] = self._shared_turns.setdefault(origin, OriginTurn())
+            if self._on_delay and not self._turns:
+                await self._on_delay(host_of(origin))
+            turn = self._turns[origin] = self._shared.turns.setdefault(origin, OriginTurn())
             turn.last_end = time.monotonic()  # robots.txt was a request too.
-            if self._on_delay and len(self._turns) == 1:
-                self._on_delay()
         # The wait is outside the throttle, so that the address's other sites go on.
         async with turn:
-            await asyncio.sleep(turn.last_end + robots.crawl_delay - time.monotonic())
+            await asyncio.sleep(turn.last_end + delay - time.monotonic())
             try:
                 return await self._web.fetch(request)
             finally:
@@ -73,8 +103,23 @@ class RobotsMiddleware:
     async def _robots_of(self, origin: str) -> Robots | Reason:
         if origin not in self._robots:
             self._robots[origin] = _NO_RULES  # Ends a circle of files that redirect to each other.
-            self._robots[origin] = await self._read_robots(origin)
+            # A visit takes one shared lock at a time, so that two cannot wait for each other.
+            is_shared = not (self._reads_foreign or is_within(host_of(origin), self._domain))
+            self._robots[origin] = await (self._shared_robots if is_shared else self._read_robots)(origin)
         return self._robots[origin]
+
+    async def _shared_robots(self, origin: str) -> Robots | Reason:
+        self._reads_foreign = True
+        try:
+            async with self._shared.reading.setdefault(origin, asyncio.Lock()):
+                if (robots := self._shared.get(origin)) is not None:
+                    return robots
+                read = await self._read_robots(origin)
+                if isinstance(read, Robots) and origin not in self._refused and not self.answers.get(origin):
+                    self._shared.keep(origin, read)
+                return read
+        finally:
+            self._reads_foreign = False
 
     async def _read_robots(self, origin: str) -> Robots | Reason:
         url = f"{origin}/robots.txt"
@@ -83,7 +128,9 @@ class RobotsMiddleware:
             if isinstance(response, Reason):
                 return _beyond_redirect(response) if hop else response
             self.answers[origin] = response.status >= 500
-            if response.status == 429:
+            if response.status in (401, 403):
+                self._refused.add(origin)
+            if response.status in (429, 430):
                 return Reason.RATE_LIMITED
             if response.status >= 500:
                 return _NO_RULES if origin in self._overdue else Reason.ROBOTS_UNAVAILABLE

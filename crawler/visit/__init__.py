@@ -13,12 +13,12 @@ from crawler.dns import Resolution
 from crawler.facts.flags import site_flags
 from crawler.facts.merge import merge_facts
 from crawler.visit.frontier import Scope
-from crawler.visit.redirects import FetchResult, RedirectFollower, Render
+from crawler.visit.redirects import FetchResult, OnRedirect, RedirectFollower, Render
 from crawler.visit.rules import VisitRules
 from crawler.visit.site_crawl import SiteCrawl
 from crawler.visit.start_page import StartPageResolver
 
-__all__ = ["VisitRules", "visit"]
+__all__ = ["VisitRules", "other_domain", "visit"]
 
 
 async def visit(
@@ -35,11 +35,14 @@ async def visit(
     deep: bool = False,
     sitemaps: Callable[[str], Sequence[str]] | None = None,
     render: Render | None = None,
+    on_redirect: OnRedirect | None = None,
+    home_only: bool = False,
 ) -> Site:
     """Try `start_urls` in order until one is the site, and then read up to `max_pages` of it.
 
     `sitemaps` gives those that robots.txt names for a URL's origin. A `deep` visit maps the whole site: it keeps
     splash, legal and duplicate pages, always reads sitemap.xml, and renders every page if it has a browser.
+    A `home_only` visit stops at the start page, and its site is partial.
     """
     if not start_urls:
         return Site(domain, Reason.NOT_ARCHIVED)
@@ -49,13 +52,16 @@ async def visit(
         return read(replace(response, country=country))
 
     follower = RedirectFollower(web, read_by_country, max_pages, previous, render, deep)
-    start_page = await StartPageResolver(domain, follower, rules, resolution or Resolution(), deep).resolve(start_urls)
+    resolver = StartPageResolver(domain, follower, rules, resolution or Resolution(), deep, on_redirect)
+    start_page = await resolver.resolve(start_urls)
     result, reason = start_page.result, start_page.result.reason
     unchanged = _is_unchanged(result, previous)
     site_crawl = SiteCrawl(Scope(domain, result.url), follower, rules, frontier, max_pages, deep)
     follower.previous = None
     if result.page and not unchanged:
-        if reason is Reason.READ or (deep and result.page.links):
+        if reason is Reason.READ and home_only:
+            site_crawl.pages += [result.page, *start_page.passed]
+        elif reason is Reason.READ or (deep and result.page.links):
             await site_crawl.run([result.page, *start_page.passed], sitemaps(result.url) if sitemaps else ())
             if any(page.not_a_site is None for page in site_crawl.pages[1:]):
                 reason = Reason.READ
@@ -67,7 +73,7 @@ async def visit(
         reason,
         pages=tuple(site_crawl.pages),
         final_url=result.url if result.page or unchanged or reason.status is Status.PARKED else None,
-        redirects_to=_other_domain(result.url, domain) if moved else None,
+        redirects_to=other_domain(result.url, domain) if moved else None,
         certificate=result.certificate or next(filter(None, map(follower.certificates.get, start_urls)), None),
         facts=merge_facts([page for page in site_crawl.pages if not page.outside]),
         flag_evidence=site_flags(site_crawl.pages),
@@ -76,7 +82,7 @@ async def visit(
         if moved and result.page
         else site_crawl.redirects,
         validators=result.validators if reason is Reason.READ else None,
-        partial=reason is Reason.READ and not unchanged and site_crawl.is_cut_short,
+        partial=reason is Reason.READ and not unchanged and (home_only or site_crawl.is_cut_short),
         unchanged=unchanged,
     )
 
@@ -87,7 +93,8 @@ def _is_unchanged(result: FetchResult, previous: Validators | None) -> bool:
     return (result.validators.url, result.validators.digest) == (previous.url, previous.digest)
 
 
-def _other_domain(url: str, domain: str) -> str | None:
+def other_domain(url: str, domain: str) -> str | None:
+    """The registered domain of a URL, unless that is the given domain's own."""
     host = host_of(url)
     target = None if is_within(host, domain) else registered_domain(host)
     return None if target == registered_domain(domain) else target

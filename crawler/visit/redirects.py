@@ -26,6 +26,10 @@ _RELOAD = re.compile(rb"http-equiv ?= ?[\"']?refresh|location\.reload", re.IGNOR
 Render = Callable[[Response], Awaitable[Response | None]]
 # Says why a URL is not to be followed, or None.
 UrlFilter = Callable[[str], Reason | None]
+# Hears of the URL first asked for, and of each that its redirects lead to, before that is fetched.
+OnRedirect = Callable[[str, str], Awaitable[None]]
+# Under these, HTTPS may have reached a shared server's default virtual host.
+DOUBTFUL_CERTIFICATES = ("wrong-name", "self-signed", "unknown-issuer")
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,14 +68,16 @@ class RedirectFollower:
         self.outages += response.is_transient if isinstance(response, Reason) else response.status in _OUTAGES
         return response
 
-    async def follow(self, url: str, url_filter: UrlFilter, read_errors: bool = False) -> FetchResult:
+    async def follow(
+        self, url: str, url_filter: UrlFilter, read_errors: bool = False, on_redirect: OnRedirect | None = None
+    ) -> FetchResult:
         """Follow HTTP redirects, refreshes and script redirects from `url`, as far as `url_filter` allows.
 
         With `read_errors`, error pages and plain text are parsed too, to tell a wall or a notice from a fault.
         """
         asked: Counter[str] = Counter()
         fallback: FetchResult | None = None
-        result, repeats = None, 1  # Some firewalls send a newcomer round once.
+        first, result, repeats = url, None, 1  # Some firewalls send a newcomer round once.
         for hop in range(MAX_REDIRECTS + 1):
             if (normalised := resolve(url, url)) is None:
                 break
@@ -81,6 +87,8 @@ class RedirectFollower:
                 break
             if (result := self._results.get(url)) or asked[url] > repeats:
                 break
+            if hop and on_redirect and self.certificates.get(first) not in DOUBTFUL_CERTIFICATES:
+                await on_redirect(first, url)
             asked[url] += 1
             response = await self.fetch(url, self._conditions(url))
             if isinstance(response, Reason):
@@ -190,7 +198,7 @@ def _validator(response: Response, header: str) -> str | None:
 def _error_reason(status: int, content: Reason | None) -> Reason:
     if status in (404, 410):
         return Reason.NO_HOME_PAGE
-    if status == 429:
+    if status in (429, 430):
         return Reason.RATE_LIMITED
     if content is Reason.BOT_WALL:
         return content

@@ -141,7 +141,7 @@ class SiteCrawl:
         if result.reason is Reason.NOT_ARCHIVED and self._scope.on_own_origin(url) != url:
             self._follower.requests_left += 1
             result = await self._follower.follow(url, self._stay_inside)
-        if result.reason is Reason.RETRY_AFTER:
+        if result.reason in (Reason.RETRY_AFTER, Reason.CRAWL_DELAY):
             self._misses_left = 0
         self._interrupted |= result.reason.is_transient or result.reason in (Reason.RETRY_AFTER, Reason.BLOCKED)
         self._refused += result.reason in _REFUSALS

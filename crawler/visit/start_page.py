@@ -11,7 +11,7 @@ from crawler.core.urls import host_of, is_file, is_within, target_of
 from crawler.dns import Resolution
 from crawler.visit.frontier import Scope
 from crawler.visit.pagewords import PageKind
-from crawler.visit.redirects import THIN_WORDS, FetchResult, RedirectFollower
+from crawler.visit.redirects import DOUBTFUL_CERTIFICATES, THIN_WORDS, FetchResult, OnRedirect, RedirectFollower
 from crawler.visit.rules import VisitRules
 from crawler.visit.traps import may_follow
 
@@ -58,7 +58,6 @@ _PRECEDENCE = (
     Reason.NOT_ARCHIVED,
 )
 _SCHEME_NOT_SERVED = (Reason.REFUSED, Reason.BLOCKED, Reason.CONNECTION_FAILED, Reason.BAD_RESPONSE)
-_DOUBTFUL_CERTIFICATES = ("wrong-name", "self-signed", "unknown-issuer")
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,11 +74,17 @@ class StartPageResolver:
     """Tries a domain's home URLs, and picks the answer that a browser's user would see as the site."""
 
     def __init__(
-        self, domain: str, follower: RedirectFollower, rules: VisitRules, resolution: Resolution, deep: bool
+        self,
+        domain: str,
+        follower: RedirectFollower,
+        rules: VisitRules,
+        resolution: Resolution,
+        deep: bool,
+        on_redirect: OnRedirect | None = None,
     ) -> None:
-        """A `deep` visit takes a splash page for the home page."""
+        """A `deep` visit takes a splash page for the home page. `on_redirect` hears where the home URLs lead."""
         self._domain, self._follower, self._rules = domain, follower, rules
-        self._resolution, self._deep = resolution, deep
+        self._resolution, self._deep, self._on_redirect = resolution, deep, on_redirect
 
     async def resolve(self, start_urls: Sequence[str]) -> StartPage:
         tried: list[StartPage] = []
@@ -119,7 +124,7 @@ class StartPageResolver:
         return None if own_home else self._rules.parking.by_target(url)
 
     async def _resolve_one(self, url: str) -> StartPage:
-        result = await self._follower.follow(url, self._off_site_reason, read_errors=True)
+        result = await self._follower.follow(url, self._off_site_reason, True, self._on_redirect)
         passed: list[Page] = []
         for step in range(MAX_ENTRANCES + 1):
             if result.page and result.page.frames and result.reason is Reason.READ:
@@ -226,7 +231,7 @@ def _may_be_default_host(start_page: StartPage) -> bool:
     """Whether HTTPS may have reached a shared server's default virtual host, which shows another customer's site."""
     result = start_page.result
     answered = result.reason in (Reason.READ, Reason.NEEDS_JAVASCRIPT) or result.reason.status is Status.PARKED
-    return answered and start_page.asked.startswith("https:") and start_page.first_certificate in _DOUBTFUL_CERTIFICATES
+    return answered and start_page.asked.startswith("https:") and start_page.first_certificate in DOUBTFUL_CERTIFICATES
 
 
 def _without_default_hosts(tried: list[StartPage]) -> list[StartPage]:

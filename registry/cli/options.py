@@ -112,7 +112,7 @@ workers_option = click.option(
     "--workers",
     type=click.IntRange(1, 256),
     default=default_workers,
-    help="Processes that parse and classify. Default: one a core, up to four.",
+    help="Processes that parse and classify. In a night, each has one that fetches too. Default: one a core.",
 )
 
 

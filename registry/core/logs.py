@@ -47,5 +47,9 @@ def set_up(*, as_json: bool = False) -> None:
         logging.getLogger(name).setLevel(logging.INFO)
 
 
+def is_json() -> bool:
+    return _formatter.as_json
+
+
 def is_interactive() -> bool:
     return sys.stderr.isatty() and not _formatter.as_json

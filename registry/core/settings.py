@@ -6,10 +6,12 @@ from pathlib import Path
 
 from crawler.core.settings import CrawlSettings
 
+MOST_DEFAULT_WORKERS = 32
+
 
 def default_workers() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min(4, cores)
+    return min(MOST_DEFAULT_WORKERS, cores)
 
 
 @dataclass(frozen=True)

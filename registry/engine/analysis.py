@@ -3,9 +3,14 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+import msgspec
+
 from crawler.core.site import Site
-from crawler.core.status import Status
+from crawler.core.status import Reason, Status
+from crawler.dns import Resolution
 from registry.core.record import Record, same_named
+from registry.store.packing import PackedRecord, hosting_columns, pack, pack_validators
+from registry.store.work import Job
 
 if TYPE_CHECKING:
     from classify.classifier import SiteClassifier
@@ -33,6 +38,22 @@ def describe(site: Site) -> Record:
         "flag_evidence": evidence or None,
     }
     return Record(**same_named(site) | same_named(site.facts) | derived)
+
+
+def unchanged_record(site: Site, validators: str | None) -> PackedRecord:
+    """For a site that is unchanged, the only columns that tonight's one request can tell."""
+    return PackedRecord(
+        {"domain": site.domain, **hosting_columns(site), "validators": pack_validators(site) or validators}
+    )
+
+
+def unvisited_record(job: Job, reason: Reason) -> PackedRecord:
+    """The record of a try that read no page."""
+    known = Resolution((job.address,) if job.address else ())
+    resolution = msgspec.msgpack.decode(job.resolution, type=Resolution) if job.resolution else known
+    return pack(
+        describe(Site(job.domain, reason, addresses=resolution.addresses, name_servers=resolution.name_servers))
+    )
 
 
 def analyse(site: Site, classifier: "SiteClassifier") -> Record:

@@ -16,12 +16,12 @@ from crawler.core.status import Status
 from registry.core.record import Record
 from registry.core.settings import Settings
 from registry.core.terminal import warn
-from registry.engine.pool import Workers
+from registry.engine.pool import ModelProcess, Workers
 from registry.store.packing import unpack, unpack_details
 
 if TYPE_CHECKING:
     from crawler.live import LiveCrawler
-    from crawler.politeness.throttle import Throttle
+    from registry.engine.fetching.client import SchedulerClient
 
 T = TypeVar("T")
 
@@ -39,17 +39,26 @@ class Pipeline:
         return unpack({**finding.row, "seen_at": now, "read_at": now, "taxonomies": taxonomies}, finding.details)
 
 
+def start_models(settings: Settings) -> ModelProcess:
+    return ModelProcess.start(settings.model, settings.crawl.dictionaries)
+
+
 def start_workers(settings: Settings) -> Workers:
-    return Workers(settings.workers, settings.model, settings.crawl.dictionaries)
+    return Workers(settings.workers, start_models(settings))
 
 
 @asynccontextmanager
 async def live_pipeline(
-    settings: Settings, *, workers: Workers | None = None, throttle: "Throttle | None" = None, whole_pages: bool = False
+    settings: Settings,
+    *,
+    workers: Workers | None = None,
+    scheduler: "SchedulerClient | None" = None,
+    whole_pages: bool = False,
 ) -> AsyncIterator[Pipeline]:
     """`whole_pages` is for a caller that reads a visit's pages itself, and not through the workers."""
     workers = workers or start_workers(settings)
     # Imported here, while the workers' models load.
+    from crawler.http.client import MemoryLimit
     from crawler.live import LiveCrawler
 
     async with AsyncExitStack() as stack:
@@ -59,8 +68,11 @@ async def live_pipeline(
             from crawler.warc.writer import WarcWriter
 
             on_response = stack.enter_context(WarcWriter(settings.warc)).write
-        read = workers.read if whole_pages else workers.read_sealed
-        crawler = LiveCrawler(settings.crawl, read, throttle=throttle, on_response=on_response)
+        read = workers.read if whole_pages else workers.read_lazily
+        memory = MemoryLimit(workers.wait_for_room)
+        crawler = LiveCrawler(
+            settings.crawl, read, throttle=scheduler, lookups=scheduler, memory=memory, on_response=on_response
+        )
         gc.freeze()  # What the imports made is there for good, and need not be searched at each collection.
         yield Pipeline(await stack.enter_async_context(crawler), workers)
 
@@ -76,6 +88,22 @@ def open_file_limit() -> int:
     with suppress(ValueError, OSError):
         resource.setrlimit(resource.RLIMIT_NOFILE, (65_536 if hard == resource.RLIM_INFINITY else hard, hard))
     return resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+
+
+async def alongside(main: Coroutine[Any, Any, T], *others: Coroutine[Any, Any, None]) -> T:
+    """The result of `main`, with the others running until then. The first failure of any is raised as itself."""
+    try:
+        async with asyncio.TaskGroup() as group:
+            tasks = [group.create_task(other) for other in others]
+            result = await main
+            for task in tasks:
+                task.cancel()
+    except BaseExceptionGroup as failures:
+        first: BaseException = failures
+        while isinstance(first, BaseExceptionGroup):
+            first = first.exceptions[0]
+        raise first from first.__cause__
+    return result
 
 
 def run(main: Coroutine[Any, Any, T]) -> T:

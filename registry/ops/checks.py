@@ -13,7 +13,7 @@ from crawler.core.urls import host_of
 from crawler.core.web import Response
 from crawler.live import LiveCrawler
 from registry.core.settings import NightSettings, Settings
-from registry.engine.night.lanes import addresses_within
+from registry.engine.night.crawl import addresses_within
 from registry.engine.pipeline import open_file_limit, start_workers
 from registry.ops.server_checks import Check, check_database, check_redis
 
@@ -29,7 +29,7 @@ async def run_checks(
     if db and "://" in db and not settings.crawl.request_log:
         finding = "none is kept with PostgreSQL, so a complaint cannot be answered"
         yield Check("request log", "warning", finding, "Give --request-log a folder, on each machine.")
-    for check in _check_limits(db):
+    for check in _check_limits(db, settings.workers):
         yield check
     async with AsyncExitStack() as stack:
         workers = start_workers(settings)
@@ -56,9 +56,9 @@ async def _read_nothing(response: Response) -> None:
     return None
 
 
-def _check_limits(db: str | None) -> Iterator[Check]:
+def _check_limits(db: str | None, processes: int) -> Iterator[Check]:
     files = open_file_limit()
-    if (room := addresses_within(files)) < NightSettings.addresses:
+    if (room := addresses_within(files, processes)) < NightSettings.addresses:
         finding = f"{files:,} open files allow only {room} addresses at once"
         yield Check("limits", "warning", finding, "Raise `ulimit -Hn`, or LimitNOFILE in the systemd unit, to 65536.")
     else:

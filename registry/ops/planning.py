@@ -13,7 +13,7 @@ from crawler.core.status import Status
 from crawler.core.web import Response
 from crawler.dns import Resolution
 from crawler.live import LiveCrawler
-from crawler.politeness.backoff import paces
+from crawler.politeness.pace import paces
 from registry.core.settings import Settings
 from registry.engine.night import staging
 from registry.store import Store, listing
@@ -85,7 +85,7 @@ def project(
     for address, count in sorted(hits.items()):
         networks[pace(address).neighbourhood, pace(address).neighbour_gap] += count
         if count >= FEWEST_HITS or scale == 1:
-            needed = hours_for(count, (request_seconds + pace(address).delay) / pace(address).lanes)
+            needed = hours_for(count, (request_seconds + pace(address).delay) / pace(address).slots)
             margin = 1.96 * scale * math.sqrt(count * (1 - count / len(sample)) * (1 - 1 / scale))
             busiest.append(Busy(address, round(count * scale), round(margin), needed, math.ceil(needed / hours)))
     busiest.sort(key=lambda busy: -busy.hours)

@@ -1,7 +1,6 @@
 """Check the database and Redis, and change neither."""
 
 import os
-import secrets
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -55,17 +54,12 @@ def _check_unmade(store: Store) -> Check:
 async def check_redis(url: str | None, db: str | None) -> Check:
     if url is None:
         return Check("redis", "skipped", "no --redis; one machine needs none")
-    from registry.engine.distributed.link import connect
+    from registry.engine.distributed import connection
 
     try:
-        async with connect(url) as link:
-            # What a hosted Redis may forbid: subscriptions, scripts and functions.
-            await link.appear(who := f"doctor-{secrets.token_hex(4)}")
-            await link.ask("EVAL", "return 1", 0)
-            await link.ask("FUNCTION", "LIST")
-            await link.remove(who)
+        release = await connection.check_redis(url)
     except CensusError as error:
         remedy = "Run Redis 7 or later as docs/many-machines.md says, and check the host, port and password in --redis."
         return Check("redis", "failed", str(error), remedy)
     remark = "; with SQLite, only workers on this machine can join" if db and "://" not in db else ""
-    return Check("redis", "ok", f"{link.name} answers, version {link.release}{remark}")
+    return Check("redis", "ok", f"{connection.server_name(url)} answers, version {release}{remark}")

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from sqlalchemy import Connection, insert, select, update
+from sqlalchemy import Connection, insert, inspect, select, update
 
 from registry.store.tables.nights import nights
 
@@ -12,6 +12,16 @@ def find_night(connection: Connection, night: int | None = None) -> Any:
     """The row of this night, or by default of the latest. None if there is none."""
     query = select(nights).order_by(nights.c.id.desc()).limit(1)
     return connection.execute(query if night is None else query.where(nights.c.id == night)).first()
+
+
+def has_nights_table(connection: Connection) -> bool:
+    return inspect(connection).has_table(nights.name)
+
+
+def any_finished(connection: Connection, *, from_night: int | None, after: str) -> bool:
+    """Whether this night or a later one has ended. Without a night, whether any has ended after this time."""
+    ours = nights.c.id >= from_night if from_night else nights.c.finished_at > after
+    return bool(connection.scalar(select(nights.c.id).where(nights.c.ending != "abandoned", ours).limit(1)))
 
 
 def add_night(connection: Connection, **columns: Any) -> None:

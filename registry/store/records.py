@@ -187,6 +187,13 @@ def read_site(connection: Connection, domain: str) -> Site | None:
     return unpack_site(packed) if packed else None
 
 
+def read_packed_site(connection: Connection, domain: str, digest: str) -> bytes | None:
+    """The stored site, if its home page has this digest."""
+    query = select(sites.c.packed).join(records, records.c.domain == sites.c.domain)
+    packed: bytes | None = connection.scalar(query.where(sites.c.domain == domain, records.c.digest == digest))
+    return packed
+
+
 def read_active_sites(connection: Connection) -> Iterable[Site]:
     """The stored text of every active site, as a stream."""
     query = (

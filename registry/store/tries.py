@@ -32,6 +32,11 @@ def lock_tries(connection: Connection, domains: Collection[str]) -> Sequence[Row
     return [row for row in rows if row.state != WorkState.DONE]
 
 
+def read_done(connection: Connection, domains: Collection[str]) -> Sequence[Row[str, bytes | None]]:
+    """Those of the names whose work is done, each with any record that waits for the night's verdict."""
+    return connection.execute(select(_work.domain, _work.deferred).where(_work.domain.in_(domains), _is_done)).all()
+
+
 def update_tries(connection: Connection, rows: Sequence[Mapping[str, Any]]) -> None:
     """Each row has the name as `key`, and all have the same columns."""
     if rows:

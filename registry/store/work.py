@@ -41,6 +41,9 @@ class Job(msgspec.Struct, frozen=True):
     validators: str | None = None  # Set where an unchanged home page may stand for the site.
     outdated_site: bytes | None = None  # The stored Site, where another model or dictionary made its record.
     robots_overdue: tuple[str, ...] = ()  # Origins whose robots.txt has failed for so long that it counts as absent.
+    is_new: bool = True  # No earlier night has tried it.
+    was_active: bool = False
+    read_in_full_at: str | None = None  # Where the stored record is of a whole, working site.
 
 
 _next_up = (
@@ -99,9 +102,9 @@ def read_jobs(
         if row.state == WorkState.TAKEN:
             usable = row.active and (row.version == version or row.packed) and not _is_due(row, reread_days, now)
             validators = row.validators if usable and not row.partial else None
-            jobs.append(
-                Job(row.domain, row.tries, row.address, row.resolution, validators, row.packed, overdue[row.domain])
-            )
+            visit = (row.domain, row.tries, row.address, row.resolution, validators, row.packed, overdue[row.domain])
+            read_in_full_at = row.read_at if row.active and not row.partial else None
+            jobs.append(Job(*visit, row.was is None, bool(row.active), read_in_full_at))
     return jobs
 
 
@@ -137,7 +140,3 @@ def answered_addresses(connection: Connection, night: int) -> set[str]:
         or_(and_(records.c.reason.in_(replies), is_fresh), records.c.unseen_reason.in_(replies)),
     )
     return set(filter(None, connection.scalars(query.distinct())))
-
-
-def read_night(connection: Connection, night: int) -> Any:
-    return connection.execute(select(nights).where(nights.c.id == night)).one()

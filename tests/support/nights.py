@@ -2,15 +2,15 @@
 
 import atexit
 import time
-from contextlib import closing
+from contextlib import closing, nullcontext
 from functools import cache
 
 from registry.core.settings import NightSettings, Settings
 from registry.engine.night.crawl import crawl
 from registry.engine.night.staging import ListSelection
 from registry.engine.night.start import Guards
-from registry.engine.pipeline import start_workers
-from registry.engine.pool import Workers
+from registry.engine.pipeline import start_models
+from registry.engine.pool import ModelProcess
 from registry.store import Store
 
 WINE = (
@@ -42,36 +42,38 @@ def write_list(folder, names, name="names.txt"):
     return path
 
 
-class _LastingWorkers(Workers):
-    """Keeps the process that holds the models from night to night, since loading them is most of a small night."""
-
-    async def __aenter__(self):
-        self._failure = None
-        self.counters.clear()
-        return await super().__aenter__()
-
-    def close(self):
-        pass
-
-
 @cache
-def _lasting_workers():
-    workers = _LastingWorkers(1)
-    atexit.register(Workers.close, workers)
-    return workers
+def _lasting_models():
+    """Kept from night to night, since loading them is most of a small night."""
+    models = ModelProcess.start()
+    atexit.register(models.close)
+    return models
 
 
-def night(db, web, names, *, clock=time.time, guards=None, crawling=None, selecting=None, **night_settings):
+def night(
+    db,
+    web,
+    names,
+    *,
+    clock=time.time,
+    guards=None,
+    crawling=None,
+    selecting=None,
+    redis=None,
+    workers=1,
+    **night_settings,
+):
     """Run a night on a list file, and return its row."""
-    settings = Settings(web.settings(**crawling or {}), workers=1)
-    workers = start_workers(settings) if settings.crawl.dictionaries else _lasting_workers()
-    with closing(workers), Store.open(db, create=True) as store:
+    settings = Settings(web.settings(**crawling or {}), workers=workers)
+    owned = closing(start_models(settings)) if settings.crawl.dictionaries else nullcontext(_lasting_models())
+    with owned as models, Store.open(db, create=True) as store:
         return crawl(
             store,
             ListSelection(names, **selecting or {}),
-            workers,
+            models,
             settings,
             NightSettings(**{"retry_after": 0.0, **night_settings}),
             guards or Guards(),
             clock,
+            redis,
         )

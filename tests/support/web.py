@@ -64,12 +64,17 @@ class Asked:
     address: str
     start: float  # time.monotonic()
     end: float | None = None
+    client_port: int = 0
 
 
 class LocalWeb:
-    def __init__(self, latency=0.0, tls=None):
-        """`tls` is the servers' SSLContext. By default their certificate comes from an unknown issuer."""
-        self.latency, self.tls = latency, tls
+    def __init__(self, latency=0.0, tls=None, loop=None):
+        """`tls` is the servers' SSLContext. By default their certificate comes from an unknown issuer.
+
+        Given a `loop`, the servers answer only while the test runs it.
+        """
+        self.latency, self.tls, self._loop, self._thread = latency, tls, loop, None
+        self.front = {}  # By address: a function from each request to a reply, or to None to leave it to the site.
         self.domains = {}
         self.requests = []
         self.queries = []  # (name, type)
@@ -85,19 +90,21 @@ class LocalWeb:
         for reserved in self._reserved:
             reserved.bind((CLOSED_ADDRESS, 0))
         self.port, self.tls_port = (reserved.getsockname()[1] for reserved in self._reserved)
-        self._loop = asyncio.new_event_loop()
+        if self._loop is None:
+            self._loop = asyncio.new_event_loop()
+            self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
+            self._thread.start()
         self._loop.set_exception_handler(lambda loop, context: None if "transport" in context else print(context))
-        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
-        self._thread.start()
         self._udp, _ = self._run(self._loop.create_datagram_endpoint(lambda: _NameServer(self), ("127.0.0.1", 0)))
         self.nameserver = f"127.0.0.1:{self._udp.get_extra_info('sockname')[1]}"
         return self
 
     def __exit__(self, *exception):
         self._run(self._close())
-        self._loop.call_soon_threadsafe(self._loop.stop)
-        self._thread.join()
-        self._loop.close()
+        if self._thread:
+            self._loop.call_soon_threadsafe(self._loop.stop)
+            self._thread.join()
+            self._loop.close()
         for reserved in self._reserved:
             reserved.close()
 
@@ -113,9 +120,12 @@ class LocalWeb:
 
     def listen(self, address, scheme="http"):
         if (address, scheme) not in self._servers:
-            port, tls = (self.port, None) if scheme == "http" else (self.tls_port, self._tls())
-            server = self._loop.create_server(lambda: _WebServer(self, scheme), address, port, ssl=tls)
-            self._servers[address, scheme] = self._run(server)
+            self._run(self.start_listening(address, scheme))
+
+    async def start_listening(self, address, scheme="http"):
+        port, tls = (self.port, None) if scheme == "http" else (self.tls_port, self._tls())
+        server = self._loop.create_server(lambda: _WebServer(self, scheme), address, port, ssl=tls)
+        self._servers[address, scheme] = await server
 
     def stop_listening(self, address, scheme="http"):
         async def stop():
@@ -160,6 +170,8 @@ class LocalWeb:
         return self.tls
 
     def _run(self, coroutine):
+        if self._thread is None:
+            return self._loop.run_until_complete(coroutine)
         return asyncio.run_coroutine_threadsafe(coroutine, self._loop).result()
 
     async def _close(self):
@@ -201,6 +213,7 @@ class _WebServer(asyncio.Protocol):
         headers = {name.lower(): value.strip() for name, _, value in (line.partition(":") for line in lines)}
         host = headers.get("host", "").partition(":")[0]
         self.asked = Asked(self.scheme, host, first.split(" ")[1], headers, self.address, time.monotonic())
+        self.asked.client_port = (self.transport.get_extra_info("peername") or ("", 0))[1]
         self.web.requests.append(self.asked)
         self.web.overlaps += self.web._in_flight[self.address] > 0
         self.web._in_flight[self.address] += 1
@@ -213,6 +226,8 @@ class _WebServer(asyncio.Protocol):
             self.web._in_flight[self.address] -= 1
 
     def find(self, asked):
+        if (front := self.web.front.get(asked.address)) and (reply := front(asked)):
+            return reply
         domain = self.web.owner(asked.host)
         if domain is None or asked.scheme not in domain.schemes:
             return Reply(trick="reset")

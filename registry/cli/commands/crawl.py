@@ -3,7 +3,6 @@ import time
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -84,29 +83,27 @@ def command(
     logs.set_up(as_json=log_format == "json")
     if str(names) != "-" and not names.exists():
         raise InputError(f"{names}: no such file")
-    from registry.engine.pipeline import run, start_workers
+    from registry.engine.pipeline import run, start_models
 
-    with closing(start_workers(settings)) as workers:
+    with closing(start_models(settings)) as models:
         # Imported here, while the workers' models load.
         from crawler.core.names import normalise
-        from registry.engine.night.crawl import Runner, crawl, on_this_machine
+        from registry.engine.night.crawl import crawl
         from registry.engine.night.staging import ListSelection
         from registry.engine.night.start import Guards
         from registry.store import Store
 
-        runner: Runner = on_this_machine
         if redis:
-            from registry.engine.distributed.coordinator import check_redis, on_many_machines
+            from registry.engine.distributed.connection import check_redis
 
             run(check_redis(redis))
-            runner = partial(on_many_machines, redis)
         night_settings = NightSettings(known_names=tuple(map(normalise, known_names)), **night_values)
         guards = Guards(1.0 if confirm_shrink else Guards.max_shrink, _most_names(settings))
         with Store.open(db, create=True) as store:
             request_log = settings.crawl.request_log or store.request_log
             settings = replace(settings, warc=warc, crawl=replace(settings.crawl, request_log=request_log))
             selection = ListSelection(names, sample, only, seed, keep_column)
-            night = crawl(store, selection, workers, settings, night_settings, guards, runner=runner)
+            night = crawl(store, selection, models, settings, night_settings, guards, redis=redis)
     if not night.finished_at:
         raise CensusError(
             f"night {night.id} was stopped at {night.done:,} of {night.names:,}; the same command resumes it"

@@ -32,7 +32,7 @@ def command(db: str, apply: bool, model: Path | None, dictionaries: Path | None,
       tld-census reclassify --db census.db --model spring-model --apply
     """
     from registry.engine.pipeline import run
-    from registry.engine.pool import Workers
+    from registry.engine.pool import ModelProcess, Workers
     from registry.engine.provenance import missing_inputs, note_inputs
     from registry.review.consistency import reconcile
     from registry.review.locking import reviewing
@@ -42,7 +42,7 @@ def command(db: str, apply: bool, model: Path | None, dictionaries: Path | None,
         with store.read() as connection:
             for warning in missing_inputs(connection, model, dictionaries):
                 warn(warning)
-        changes = run(_reclassify(store, Workers(workers, model, dictionaries), apply))
+        changes = run(_reclassify(store, Workers(workers, ModelProcess.start(model, dictionaries)), apply))
         if apply:
             note_inputs(store, model, dictionaries, stamp(time.time()))
             with reviewing(store) as connection:

@@ -38,11 +38,11 @@ def command(
     """
     started = time.time()
     logs.set_up(as_json=log_format == "json")
-    from registry.engine.pipeline import run, start_workers
+    from registry.engine.pipeline import run, start_models
 
-    with closing(start_workers(settings)) as workers:
+    with closing(start_models(settings)) as models:
         # Imported here, while the workers' models load.
-        from registry.engine.distributed.link import server_name
+        from registry.engine.distributed.connection import server_name
         from registry.engine.distributed.worker import Worker
         from registry.store import Store
 
@@ -50,4 +50,4 @@ def command(
         with Store.attach(db) as store:
             request_log = settings.crawl.request_log or store.request_log
             settings = replace(settings, warc=warc, crawl=replace(settings.crawl, request_log=request_log))
-            run(Worker(store, redis, settings, addresses).run(workers, patience=wait, started=started))
+            run(Worker(store, redis, models, settings, addresses).run(patience=wait, started=started))

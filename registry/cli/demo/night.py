@@ -11,7 +11,7 @@ from registry.cli.demo.web import ADDRESS, SITES, serving
 from registry.core.settings import NightSettings, Settings
 from registry.engine.night.crawl import crawl
 from registry.engine.night.staging import ListSelection
-from registry.engine.pipeline import start_workers
+from registry.engine.pipeline import start_models
 from registry.store import Store
 
 
@@ -30,6 +30,6 @@ def run_demo_night(store: Store, folder: Path) -> None:
                 https_port=no_https.getsockname()[1],
             )
         )
-        with closing(start_workers(settings)) as workers:
-            if not crawl(store, ListSelection(names), workers, settings, NightSettings()).finished_at:
+        with closing(start_models(settings)) as models:
+            if not crawl(store, ListSelection(names), models, settings, NightSettings()).finished_at:
                 raise CensusError("interrupted")

@@ -1,1 +1,1 @@
-"""A night on many machines: `crawl` deals batches to workers through Redis, and the database holds the truth."""
+"""A night on many machines: the Redis transport, and the `worker` command."""

@@ -1,5 +1,6 @@
 """What every worker of a night must share. The crawl states it, and a worker adopts it or is refused."""
 
+import hashlib
 import json
 import logging
 from collections.abc import Mapping
@@ -7,8 +8,6 @@ from dataclasses import asdict, replace
 from importlib.metadata import version as release_of
 from ipaddress import ip_network
 from typing import Any
-
-import msgspec
 
 from crawler.core import dictionaries
 from crawler.core.errors import InputError
@@ -21,7 +20,13 @@ log = logging.getLogger(__name__)
 _OF_A_MACHINE = ("nameserver", "dns_rate", "opt_out", "dictionaries", "request_log", "signing_key")
 
 
-def _as_json(settings: CrawlSettings | NightSettings) -> dict[str, Any]:
+def night_key(night: Any) -> str:
+    """Where in Redis a night's terms stand. It tells the nights of two stores apart."""
+    digest = hashlib.sha256(f"{night.started_at} {night.list_digest}".encode()).hexdigest()
+    return f"tld-census:night-{night.id}-{digest[:12]}"
+
+
+def _as_json(settings: CrawlSettings) -> dict[str, Any]:
     plain: dict[str, Any] = json.loads(json.dumps(asdict(settings), default=str))
     return plain
 
@@ -34,7 +39,7 @@ def versions_of(settings: CrawlSettings, model: str) -> dict[str, str]:
 
 
 def state_terms(settings: CrawlSettings, night: NightSettings, model: str) -> dict[str, Any]:
-    return {"versions": versions_of(settings, model), "crawl": _as_json(settings), "night": _as_json(night)}
+    return {"versions": versions_of(settings, model), "crawl": _as_json(settings), "keep_log_days": night.keep_log_days}
 
 
 def check_versions(terms: Mapping[str, Any], ours: Mapping[str, str]) -> None:
@@ -46,8 +51,8 @@ def check_versions(terms: Mapping[str, Any], ours: Mapping[str, str]) -> None:
             )
 
 
-def adopt(terms: Mapping[str, Any], own: CrawlSettings) -> tuple[CrawlSettings, NightSettings]:
-    """The night's manners, with this machine's resolver and files."""
+def adopt(terms: Mapping[str, Any], own: CrawlSettings) -> CrawlSettings:
+    """The night's settings, with this machine's own files."""
     theirs, given, defaults = terms["crawl"], _as_json(own), _as_json(CrawlSettings())
     if own.networks and set(given["networks"]) != set(theirs["networks"]):
         # Neither side can yield: one would dial what it was told not to, or the other would miss sites.
@@ -63,5 +68,4 @@ def adopt(terms: Mapping[str, Any], own: CrawlSettings) -> tuple[CrawlSettings, 
     manners["agreements"] = tuple(
         HostAgreement(**{**a, "network": ip_network(a["network"])}) for a in theirs["agreements"]
     )
-    settings = replace(own, nameserver=own.nameserver or theirs["nameserver"], **manners)
-    return settings, msgspec.convert(terms["night"], NightSettings)
+    return replace(own, **manners)

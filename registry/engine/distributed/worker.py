@@ -1,107 +1,110 @@
-"""A worker: wait for a night, work through each of its shifts, and end when it does."""
+"""The `worker` command: wait for a night, lend it this machine's fetch processes, and end when it does."""
 
 import asyncio
+import json
 import logging
-import secrets
-import tempfile
 import time
-from contextlib import closing
 from dataclasses import replace
-from datetime import UTC, datetime
-from functools import partial
-from pathlib import Path
+from typing import Any
 
-from crawler.core.clock import DAY
-from crawler.core.errors import CensusError
-from crawler.core.status import Status
-from crawler.live import LiveCrawler
-from crawler.politeness import requestlog
+from crawler.core.clock import stamp
+from crawler.core.errors import CensusError, InputError
 from registry.core.settings import Settings
-from registry.engine.distributed import optouts
-from registry.engine.distributed.leases import RedisThrottle
-from registry.engine.distributed.link import RedisLost, connect
-from registry.engine.distributed.member import Member
-from registry.engine.distributed.roster import Shift
-from registry.engine.distributed.terms import adopt, check_versions, versions_of
-from registry.engine.distributed.waiting import POLL_SECONDS, Waiting
-from registry.engine.night.batch_writer import BatchWriter
-from registry.engine.night.crawl import within_file_limit
-from registry.engine.night.running import alongside, stop_signals
-from registry.engine.pipeline import live_pipeline, start_workers
-from registry.engine.pool import Workers
-from registry.store import Store
-from registry.store.work import answered_addresses
+from registry.engine.distributed.connection import ANSWER_SECONDS, RedisLost, check_redis, connect
+from registry.engine.distributed.fetching import hear_own_process
+from registry.engine.distributed.terms import adopt, check_versions, night_key, versions_of
+from registry.engine.night.crawl import addresses_within_file_limit
+from registry.engine.night.running import expire_request_logs, stop_signals
+from registry.engine.pipeline import alongside
+from registry.engine.pool import ModelProcess
+from registry.engine.transport.processes import keep_fetching
+from registry.store import Store, nights
 
 log = logging.getLogger(__name__)
 
+POLL_SECONDS, IDLE_POLL_SECONDS = 0.3, 2.0
+
 
 class Worker:
-    def __init__(self, store: Store, url: str, settings: Settings, addresses: int) -> None:
-        self._store, self._url, self._settings, self._addresses = store, url, settings, addresses
-        self._members: list[Member] = []
+    def __init__(self, store: Store, url: str, models: ModelProcess, settings: Settings, addresses: int) -> None:
+        self._store, self._url, self._models, self._settings = store, url, models, settings
+        self._addresses = addresses_within_file_limit(addresses, settings.workers)
+        self._night: int | None = None  # The one that it has joined.
 
-    async def run(self, workers: Workers, *, patience: float, started: float) -> None:
-        """Until the night ends, or Ctrl-C or SIGTERM comes."""
-        with tempfile.TemporaryDirectory() as folder, stop_signals() as stop:
-            self._opt_outs = optouts.Copy(Path(folder), self._settings.crawl.opt_out)
-            self._waiting = Waiting(self._store, self._url, self._opt_outs, patience=patience, started=started)
+    async def run(self, *, patience: float, started: float) -> None:
+        """Until the night ends, or Ctrl-C or SIGTERM comes. It waits `patience` seconds for a night."""
+        with stop_signals() as stop:
             ending = "this worker was stopped"
 
             async def work() -> None:
                 nonlocal ending
-                await self._work(workers)
+                version = await asyncio.to_thread(self._models.wait)
+                while found := await self._wait_for_night(patience, stamp(started)):
+                    await self._join(*found, version)
                 ending = "the night has ended"
                 stop.set()
 
-            async def wait() -> None:
-                await stop.wait()
+            await alongside(stop.wait(), work())
+        log.info("%s", ending)
 
-            await alongside(wait(), work())
-        log.info("%s; it stored %s visits", ending, f"{sum(member.stored for member in self._members):,}")
-
-    async def _work(self, workers: Workers) -> None:
-        await asyncio.to_thread(workers.wait_for_models)
-        shift = await self._waiting.next_shift()
-        shift = shift and await self._work_on_terms(shift, workers)
-        while shift:  # The night was resumed with other options.
-            with closing(start_workers(self._settings)) as workers:
-                shift = await self._work_on_terms(shift, workers)
-
-    async def _work_on_terms(self, first: Shift, workers: Workers) -> Shift | None:
-        """Returns the first shift that has other terms."""
-        version = await asyncio.to_thread(workers.wait_for_models)
-        check_versions(first.terms, versions_of(self._settings.crawl, version))
-        manners, night = adopt(first.terms, self._settings.crawl)
-        settings = replace(self._settings, crawl=replace(manners, opt_out=self._opt_outs.path))
-        night, throttle = within_file_limit(replace(night, addresses=self._addresses)), RedisThrottle(settings.crawl)
-        if folder := manners.request_log:
-            oldest = max(0, time.time() - night.keep_log_days * DAY)
-            requestlog.expire(folder, datetime.fromtimestamp(oldest, UTC).date())
-        shift: Shift | None = first
-        with BatchWriter(self._store, first.night, version, night, time.time) as writer:
-            async with live_pipeline(settings, workers=workers, throttle=throttle) as pipeline:
-                await _check_resolver(pipeline.crawler)
-                pipeline.crawler.answered.update(await writer.read(partial(answered_addresses, night=first.night)))
-                self._members.append(member := Member(pipeline, throttle, writer))
-                while shift and (shift.night, shift.terms) == (first.night, first.terms):
-                    await self._serve(member, shift)
-                    shift = await self._waiting.next_shift()
-        return shift
-
-    async def _serve(self, member: Member, shift: Shift) -> None:
+    async def _join(self, key: str, terms: dict[str, Any], version: str) -> None:
+        """Fetch until this epoch of the night is over."""
+        check_versions(terms, versions_of(self._settings.crawl, version))
+        settings = replace(self._settings, crawl=adopt(terms, self._settings.crawl))
+        expire_request_logs(settings.crawl, terms["keep_log_days"], time.time())
+        log.info("joining night %d", self._night)
+        fetching = keep_fetching(self._models, settings, self._addresses, hear_own_process, (self._url, terms["epoch"]))
         try:
-            async with connect(self._url) as link:
-                if link.life == shift.redis:
-                    log.info("joining night %d", shift.night)
-                    await alongside(member.serve(link, shift), self._opt_outs.keep_updating(link, shift.id))
+            await alongside(self._wait_for_change(key, terms), fetching)
         except RedisLost as error:
             log.warning("%s. This worker will join again", error)
-            await asyncio.sleep(POLL_SECONDS)
 
+    async def _wait_for_change(self, key: str, terms: dict[str, Any]) -> None:
+        async with connect(self._url) as client:
+            while True:
+                async with asyncio.timeout(ANSWER_SECONDS):
+                    if json.loads(await client.get(key) or "null") != terms:
+                        return
+                await asyncio.sleep(POLL_SECONDS)
 
-async def _check_resolver(crawler: LiveCrawler) -> None:
-    """The crawl watches only its own. A worker needs one too, for the hosts that sites forward to."""
-    answer = await crawler.resolve(f"check-{secrets.token_hex(8)}.invalid")
-    if answer.addresses or (answer.reason and answer.reason.status is Status.UNSEEN):
-        fault = "invents addresses" if answer.addresses else f"does not answer properly ({answer.reason})"
-        raise CensusError(f"this worker's resolver {fault}; give --nameserver a working one")
+    async def _wait_for_night(self, patience: float, started: str) -> tuple[str, dict[str, Any]] | None:
+        """The key and the terms of the running night. None once the night has ended."""
+        began, said = time.monotonic(), set[str]()
+        while True:
+            night, has_ended = await asyncio.to_thread(self._look, started)
+            if has_ended:
+                return None
+            obstacle = f"no night with this --redis is running on {self._store.name}"
+            try:
+                await check_redis(self._url)
+                async with connect(self._url) as client, asyncio.timeout(ANSWER_SECONDS):
+                    if night and (terms := await client.get(night_key(night))):
+                        self._night = night.id
+                        return night_key(night), json.loads(terms)
+            except RedisLost as error:
+                obstacle = str(error)
+            waited = time.monotonic() - began
+            if waited > patience:
+                raise CensusError(f"{obstacle}; gave up after {patience:g} s (--wait)")
+            # An epoch ends a moment before its night does, and that is no news.
+            if obstacle not in said and (self._night is None or waited > 10 * POLL_SECONDS):
+                said.add(obstacle)
+                log.info("waiting: %s", obstacle)
+            await asyncio.sleep(POLL_SECONDS if waited < 60 else IDLE_POLL_SECONDS)
+
+    def _look(self, started: str) -> tuple[Any, bool]:
+        """The running night's row, and whether our night is over. A worker neither makes nor migrates a store."""
+        if not self._store.is_current():
+            if self._store.night_is_running() and self._is_older():
+                raise InputError(f"this worker is refused: the night on {self._store.name} has an older release")
+            return None, False
+        with self._store.read() as connection:
+            # A short night may be over before this worker has loaded its models.
+            has_ended = nights.any_finished(connection, from_night=self._night, after=started)
+            night = nights.find_night(connection)
+        is_running = night and not night.finished_at and self._store.night_is_running()
+        return night if is_running else None, has_ended
+
+    def _is_older(self) -> bool:
+        with self._store.read() as connection:
+            return nights.has_nights_table(connection) and not self._store.is_current()

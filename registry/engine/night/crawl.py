@@ -3,7 +3,6 @@
 import logging
 import sys
 import time
-from collections.abc import Callable, Coroutine
 from contextlib import closing
 from dataclasses import replace
 from typing import Any
@@ -11,55 +10,49 @@ from typing import Any
 from crawler.core.clock import Clock, stamp
 from registry.core.settings import NightSettings, Settings
 from registry.engine.night.batch_writer import BatchWriter
-from registry.engine.night.lanes import Lanes, addresses_within
 from registry.engine.night.progress import NightProgress, status_counts
 from registry.engine.night.running import run_night
 from registry.engine.night.staging import ListSelection
 from registry.engine.night.start import Guards, start_night
-from registry.engine.pipeline import live_pipeline, open_file_limit, run, warn_without_contact
-from registry.engine.pool import Workers
+from registry.engine.pipeline import open_file_limit, run, warn_without_contact
+from registry.engine.pool import ModelProcess
 from registry.engine.provenance import note_inputs
-from registry.store import Store
+from registry.engine.scheduler.dispatcher import Transport
+from registry.engine.transport.processes import LocalTransport
+from registry.store import Store, nights
 from registry.store.topics import list_topics
 
 log = logging.getLogger(__name__)
 
-# Does a started night's work, showing its row as it goes, and returns the last.
-Runner = Callable[[BatchWriter, Workers, Settings, Callable[[Any], None]], Coroutine[Any, Any, Any]]
-
-
-async def on_this_machine(
-    writer: BatchWriter, workers: Workers, settings: Settings, show: Callable[[Any], None]
-) -> Any:
-    async with live_pipeline(settings, workers=workers) as pipeline:
-        return await run_night(pipeline, writer, Lanes(pipeline, writer, settings.crawl.agreements), show)
+FILES_AN_ADDRESS, FILES_SPARE = 6, 100  # Open at once, in a fetch process.
 
 
 def crawl(
     store: Store,
     selection: ListSelection,
-    workers: Workers,
+    models: ModelProcess,
     settings: Settings,
     night_settings: NightSettings,
     guards: Guards = Guards(),  # noqa: B008  It is frozen.
     clock: Clock = time.time,
-    runner: Runner = on_this_machine,
+    redis: str | None = None,
 ) -> Any:
-    """Run or resume a night, and return its row."""
-    night_settings = within_file_limit(night_settings)
-    # The ledger's thread needs the interpreter back after each row. The default would make it wait 5 ms.
+    """Run or resume a night, and return its row. With the URL of a `redis`, workers on other machines can join."""
+    addresses = addresses_within_file_limit(night_settings.addresses, settings.workers)
+    night_settings = replace(night_settings, addresses=addresses)
+    # The batch writer's thread needs the interpreter back after each row. The default would make it wait 5 ms.
     sys.setswitchinterval(0.001)
     with store.night_lock():
-        night = start_night(store, selection, guards, version=workers.wait_for_models, at=stamp(clock()))
+        night = start_night(store, selection, guards, version=models.wait, at=stamp(clock()))
         for warning in note_inputs(store, settings.model, settings.crawl.dictionaries, stamp(clock())):
             log.warning("%s", warning)
         warn_without_contact(settings)
         log.info("night %d %s: %s names", night.id, "resumes" if night.resumed else "starts", f"{night.names:,}")
         with (
-            BatchWriter(store, night.id, workers.version, night_settings, clock) as writer,
+            BatchWriter(store, night.id, models.wait(), night_settings, clock) as writer,
             closing(NightProgress()) as progress,
         ):
-            row = run(runner(writer, workers, settings, progress.show))
+            row = run(run_night(settings.crawl, writer, _transport(writer, models, settings, redis), progress.show))
         if row.finished_at:
             _update_topics(store, stamp(clock()))
     if row.finished_at:
@@ -68,6 +61,19 @@ def crawl(
             "night %d %s: %s of %s done; %s", row.id, ending, f"{row.done:,}", f"{row.names:,}", status_counts(row)
         )
     return row
+
+
+def _transport(writer: BatchWriter, models: ModelProcess, settings: Settings, redis: str | None) -> Transport:
+    if redis is None:
+        return LocalTransport(models, settings, writer.settings.addresses)
+    # One machine loads no Redis client.
+    from registry.engine.distributed.terms import night_key, state_terms
+    from registry.engine.distributed.transport import RedisTransport
+
+    with writer.store.read() as connection:
+        key = night_key(nights.find_night(connection, writer.night))
+    terms = state_terms(settings.crawl, writer.settings, writer.version)
+    return RedisTransport(redis, key, terms, models, settings, writer.settings.addresses)
 
 
 def _update_topics(store: Store, at: str) -> None:
@@ -79,10 +85,13 @@ def _update_topics(store: Store, at: str) -> None:
         update_topics(store, at=at)
 
 
-def within_file_limit(settings: NightSettings) -> NightSettings:
-    limit = open_file_limit()
-    room = addresses_within(limit)
-    if room >= settings.addresses:
-        return settings
-    log.warning("the limit of %d open files allows %d addresses at once, not %d", limit, room, settings.addresses)
-    return replace(settings, addresses=room)
+def addresses_within(open_files: int, processes: int) -> int:
+    """How many addresses can be in work at once, under a limit on each process's open files."""
+    return max(1, processes * (open_files - FILES_SPARE) // FILES_AN_ADDRESS)
+
+
+def addresses_within_file_limit(addresses: int, processes: int) -> int:
+    room = addresses_within(limit := open_file_limit(), processes)
+    if room < addresses:
+        log.warning("the limit of %d open files allows %d addresses at once, not %d", limit, room, addresses)
+    return min(room, addresses)

@@ -60,7 +60,12 @@ def finish_night(
 
 def _settle_retries(connection: Connection, writer: BatchWriter) -> None:
     for rows in tries.waiting_retries(connection):
-        outcomes = [unvisited(Job(row.domain, row.tries, row.address), Reason(row.reason), final=True) for row in rows]
+        # One refusal that the night had no time to try again is no proof that there is no site.
+        reasons = [Reason.CONNECTION_FAILED if row.reason == Reason.REFUSED else Reason(row.reason) for row in rows]
+        outcomes = [
+            unvisited(Job(row.domain, row.tries, row.address), reason, final=True)
+            for row, reason in zip(rows, reasons, strict=True)
+        ]
         save_outcomes(connection, outcomes, writer.night, writer.settings, writer.clock())
 
 

@@ -117,5 +117,9 @@ def _blocking_hosts(connection: Connection, notices: Sequence[Notice], fewest: f
 
 
 def _listed(hosts: Sequence[tuple[str, int, int]]) -> str:
-    named = ", ".join(f"{host} ({count:,} of {total:,} names)" for host, count, total in hosts[:HOSTS_NAMED])
-    return named + (f" and {len(hosts) - HOSTS_NAMED:,} more" if len(hosts) > HOSTS_NAMED else "")
+    return list_hosts([f"{host} ({count:,} of {total:,} names)" for host, count, total in hosts])
+
+
+def list_hosts(hosts: Sequence[str]) -> str:
+    more = f" and {len(hosts) - HOSTS_NAMED:,} more" if len(hosts) > HOSTS_NAMED else ""
+    return ", ".join(hosts[:HOSTS_NAMED]) + more

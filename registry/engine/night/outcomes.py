@@ -8,19 +8,19 @@ import msgspec
 from sqlalchemy import Connection
 
 from crawler.core.clock import stamp
-from crawler.core.site import Site
 from crawler.core.status import ANSWERED, DENIALS, DNS_FAULTS, Reason
 from registry.core.record import NIGHT
 from registry.core.settings import NightSettings
-from registry.engine.analysis import describe
+from registry.engine.analysis import unvisited_record
 from registry.engine.night.notices import may_be_notice
 from registry.engine.night.replacing import RecordUpdate, Stored, is_last_doubtful_night, save_records
 from registry.store import nights, saving, tries
-from registry.store.packing import PackedRecord, hosting_columns, pack, pack_validators
+from registry.store.packing import PackedRecord
 from registry.store.robots import save_robots_answers
 from registry.store.work import UNRESOLVED, Job, WorkState
 
 MAX_TRIES = 3
+_TRIED_TWICE = (Reason.REFUSED, Reason.BLOCKED)  # A server that is restarting refuses connections for a moment.
 _RESOLVER_REASONS = (*DNS_FAULTS, Reason.OUTSIDE_NETWORKS)  # A filter may answer 0.0.0.0.
 
 
@@ -34,6 +34,7 @@ class Outcome:
     reclassified: PackedRecord | None = None  # Tonight's model on the stored text.
     final: bool = False  # No further try, whatever the reason.
     robots_answers: dict[str, bool] = field(default_factory=dict)  # As in `Site`.
+    deepens: bool = False  # It is no try, but a fuller reading of a site whose home page was stored tonight.
 
     @property
     def reason(self) -> Reason:
@@ -52,28 +53,43 @@ class Outcome:
     def is_settled(self) -> bool:
         """Whether this is the name's last try tonight."""
         may_improve = self.reason.is_transient or self.is_partial
+        may_improve |= self.reason in _TRIED_TWICE and self.job.tries == 0
         return self.final or not may_improve or self.job.tries + 1 >= MAX_TRIES
-
-
-def unchanged_finding(job: Job, site: Site) -> PackedRecord:
-    return PackedRecord(
-        {"domain": job.domain, **hosting_columns(site), "validators": pack_validators(site) or job.validators}
-    )
 
 
 def unvisited(job: Job, reason: Reason, *, final: bool = False) -> Outcome:
     """The outcome of a try that read no page."""
-    site = Site(job.domain, reason, addresses=(job.address,) if job.address else ())
-    return Outcome(job, pack(describe(site)), final=final)
+    return Outcome(job, unvisited_record(job, reason), final=final)
 
 
 def save_outcomes(
     connection: Connection, outcomes: Sequence[Outcome], night: int, settings: NightSettings, now: float
 ) -> None:
     """Store the records and mark them done, together. A try that was stored before is ignored."""
-    outcomes = without_erased_targets(connection, _not_yet_stored(connection, outcomes))
-    if not outcomes:
-        return
+    made = _not_yet_stored(connection, [outcome for outcome in outcomes if not outcome.deepens])
+    if made:
+        _save_tries(connection, without_erased_targets(connection, made), night, settings, now)
+    if fuller := [outcome for outcome in outcomes if outcome.deepens]:
+        _save_deepened(connection, without_erased_targets(connection, fuller), night, stamp(now))
+
+
+def _save_deepened(connection: Connection, outcomes: Sequence[Outcome], night: int, at: str) -> None:
+    """Store each fuller reading. If the site failed or turned into something else, tonight's home page stands."""
+    findings = {outcome.job.domain: outcome.finding for outcome in outcomes if outcome.reason is Reason.READ}
+    before, updates, rows = saving.read_before(connection, list(findings)), [], []
+    for domain, deferred in tries.read_done(connection, findings):
+        finding = findings[domain]
+        if deferred is None and not may_be_notice(before[domain], finding):
+            updates.append(RecordUpdate(finding))
+        elif deferred and msgspec.msgpack.decode(deferred, type=PackedRecord).row["digest"] == finding.row["digest"]:
+            rows.append({"key": domain, "deferred": msgspec.msgpack.encode(finding)})
+    save_records(connection, updates, before, night=night, patience=1, at=at)
+    tries.update_tries(connection, rows)
+
+
+def _save_tries(
+    connection: Connection, outcomes: Sequence[Outcome], night: int, settings: NightSettings, now: float
+) -> None:
     at, patience = stamp(now), settings.unseen_nights
     save_robots_answers(connection, {outcome.job.domain: outcome.robots_answers for outcome in outcomes}, at)
     if reclassified := [outcome.reclassified for outcome in outcomes if outcome.reclassified]:

@@ -85,8 +85,10 @@ def _stands(old: Stored, reason: Reason, patience: int, excused: bool) -> bool:
 
 
 def _is_new_reading(old: Stored, new: Stored) -> bool:
-    """Whether the same page on the same host has a new reason, which only new parking signals can give."""
-    if old["source"] != NIGHT or old["reason"] == new["reason"] or not {old["status"], new["status"]} <= {*ANSWERED}:
+    """Whether a change comes from our reading of the same home page: new parking signals, or more of the site."""
+    if old["source"] != NIGHT or not {old["status"], new["status"]} <= {*ANSWERED}:
+        return False
+    if old["reason"] == new["reason"] and not old["partial"]:
         return False
     return bool(old["digest"]) and all(old[name] == new[name] for name in ("digest", "addresses", "redirects_to"))
 

@@ -12,8 +12,8 @@ from crawler.core.status import Reason, Status
 from crawler.live import LiveCrawler
 from registry.engine.analysis import describe
 from registry.engine.night.batch_writer import BatchWriter
-from registry.engine.night.lanes import Dispatcher
 from registry.engine.night.outcomes import Outcome, unvisited
+from registry.engine.scheduler.scheduler import Scheduler
 from registry.store import tries, work
 from registry.store.nights import add_trouble
 from registry.store.packing import pack
@@ -26,8 +26,8 @@ WATCHED_NAMES, FEWEST_WATCHED = 20, 5
 
 
 class Resolving:
-    def __init__(self, crawler: LiveCrawler, writer: BatchWriter, dispatcher: Dispatcher) -> None:
-        self._crawler, self._writer, self._dispatcher = crawler, writer, dispatcher
+    def __init__(self, crawler: LiveCrawler, writer: BatchWriter, scheduler: Scheduler) -> None:
+        self._crawler, self._writer, self._scheduler = crawler, writer, scheduler
         self._resolved: list[Job] = []
         self._in_flight = 0
         self._exhausted = False
@@ -67,7 +67,7 @@ class Resolving:
         if room and len(jobs) == room:
             self._exhausted = False
         for address, domains in Counter(job.address for job in resolved).items():
-            self._dispatcher.notice(address, domains)
+            self._scheduler.notice(address, domains)
         return jobs
 
     async def _resolve(self, job: Job) -> None:

@@ -1,24 +1,30 @@
 """A visit only passes a page's text on, so the process that owns the sockets need not decode it."""
 
 import msgspec
+import zstandard
 from msgspec.structs import replace
 
 from crawler.core.site import Block, Mark, Page, Site
 
+COMPRESSED_FROM = 64 << 10  # Hundreds of visits hold their pages at once, so large ones are compressed.
 _contents = msgspec.msgpack.Decoder(tuple[tuple[Block, ...], tuple[str, ...], tuple[str, ...], tuple[Mark, ...]])
 
 
-def seal(page: Page) -> Page:
-    sealed = msgspec.msgpack.encode((page.blocks, page.images, page.paths, page.marks))
-    return replace(page, blocks=(), images=(), paths=(), marks=(), sealed=sealed)
+def encode_contents(page: Page) -> Page:
+    """The page with its blocks, images, paths and marks as one string of bytes."""
+    encoded = msgspec.msgpack.encode((page.blocks, page.images, page.paths, page.marks))
+    if len(encoded) >= COMPRESSED_FROM:
+        encoded = zstandard.compress(encoded, 1)
+    return replace(page, blocks=(), images=(), paths=(), marks=(), encoded=encoded)
 
 
-def unseal(page: Page) -> Page:
-    if not page.sealed:
+def decode_contents(page: Page) -> Page:
+    if not (encoded := page.encoded):
         return page
-    blocks, images, paths, marks = _contents.decode(page.sealed)
-    return replace(page, blocks=blocks, images=images, paths=paths, marks=marks, sealed=b"")
+    is_compressed = encoded.startswith(zstandard.FRAME_HEADER)
+    blocks, images, paths, marks = _contents.decode(zstandard.decompress(encoded) if is_compressed else encoded)
+    return replace(page, blocks=blocks, images=images, paths=paths, marks=marks, encoded=b"")
 
 
-def unseal_site(site: Site) -> Site:
-    return replace(site, pages=tuple(map(unseal, site.pages)))
+def decode_site(site: Site) -> Site:
+    return replace(site, pages=tuple(map(decode_contents, site.pages)))

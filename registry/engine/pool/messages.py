@@ -7,6 +7,7 @@ HEAD = struct.Struct("!BI")
 READ_CPU_SECONDS = 5.0
 ANALYSE_CPU_SECONDS = 20.0
 MEMORY_BYTES = 320 << 20  # On top of the shared models.
+FORK_WORKER, FORK_FETCHER = b"W", b"F"  # To the process that holds the models, with the new process's sockets.
 
 
 class MessageKind(IntEnum):

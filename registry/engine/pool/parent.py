@@ -1,4 +1,4 @@
-"""The process that loads the models once and forks each worker from them.
+"""The process that loads the models once, and forks each worker and fetch process from them.
 
 It holds no connection, lock or thread, so a worker forked in the middle of a night inherits none.
 """
@@ -9,10 +9,15 @@ import os
 import signal
 import socket
 import sys
+import traceback
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from crawler.core.errors import CensusError, InputError
+from registry.engine.pool.messages import FORK_FETCHER
+from registry.engine.pool.models import ModelProcess
 
 
 def main(descriptor: str, model: str, dictionaries: str) -> None:
@@ -32,16 +37,31 @@ def main(descriptor: str, model: str, dictionaries: str) -> None:
     gc.set_threshold(50_000)
     gc.enable()
     control.sendall(json.dumps({"version": server.version}).encode() + b"\n")
-    while descriptors := socket.recv_fds(control, 1, 1)[1]:
-        if os.fork() == 0:
-            try:
-                control.close()
-                server.serve(socket.socket(fileno=descriptors[0]))
-            finally:
-                os._exit(0)
-        os.close(descriptors[0])
+    while (request := socket.recv_fds(control, 1, 2))[1]:
+        kind, ends = request[0], [socket.socket(fileno=descriptor) for descriptor in request[1]]
+        if kind == FORK_FETCHER:
+            from registry.engine.fetching import process  # Before the fork, so that the processes share it.
+
+            gc.freeze()
+            _fork(control, partial(process.main, ends[0], ModelProcess(ends[1], None, server.version)))
+        else:
+            _fork(control, partial(server.serve, ends[0]))
+        for end in ends:
+            end.close()
         _reap(os.WNOHANG)
     _reap(0)
+
+
+def _fork(control: socket.socket, work: Callable[[], None]) -> None:
+    if os.fork() == 0:
+        try:
+            control.close()
+            with suppress(ConnectionError):
+                work()
+        except Exception:
+            traceback.print_exc()
+        finally:
+            os._exit(0)
 
 
 def _reap(options: int) -> None:

@@ -1,5 +1,6 @@
 """What runs in a worker: two pure functions, under a cap on CPU time and memory."""
 
+import os
 import resource
 import signal
 import socket
@@ -16,10 +17,11 @@ from crawler.core.web import Response
 from crawler.parsing.page import PageReader
 from registry.core.search_terms import term_reader
 from registry.engine.analysis import analyse
-from registry.engine.pool.lazy_decoding import seal, unseal_site
+from registry.engine.pool.lazy_decoding import decode_site, encode_contents
 from registry.engine.pool.messages import ANALYSE_CPU_SECONDS, HEAD, MEMORY_BYTES, READ_CPU_SECONDS, MessageKind, frame
 from registry.store.packing import pack, unpack_site
 
+NICENESS = 5  # On a busy machine the processes that hold sockets go first, or addresses would wait for them.
 _responses, _sites = msgspec.msgpack.Decoder(Response), msgspec.msgpack.Decoder(Site)
 
 
@@ -32,6 +34,7 @@ class Server:
 
     def serve(self, channel: socket.socket) -> None:
         _cap_memory()
+        os.nice(NICENESS)
         channel.sendall(frame(MessageKind.READY, b""))
         incoming = channel.makefile("rb", 1 << 18)
         while len(head := incoming.read(HEAD.size)) == HEAD.size:
@@ -50,9 +53,9 @@ class Server:
 
     def _answer(self, kind: int, payload: bytes) -> object:
         if kind == MessageKind.READ:
-            return seal(self._reader.read(_responses.decode(payload)))
+            return encode_contents(self._reader.read(_responses.decode(payload)))
         if kind == MessageKind.ANALYSE:
-            site = unseal_site(_sites.decode(payload))
+            site = decode_site(_sites.decode(payload))
             return pack(analyse(site, self._classifier), site)
         site = unpack_site(payload)
         return pack(analyse(site, self._classifier), site, already_stored=True)

@@ -1,34 +1,29 @@
 """Hand pages and sites to the worker processes, and replace a worker that dies."""
 
 import asyncio
-import json
 import logging
-import socket
-import subprocess
-import sys
 import time
 from collections import Counter, deque
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Self, cast
 
 import msgspec
 
-from crawler.core.errors import CensusError, InputError
+from crawler.core.errors import CensusError
 from crawler.core.site import Page, Site
 from crawler.core.status import Reason, Status
 from crawler.core.web import Response
 from registry.engine.analysis import describe
-from registry.engine.pool.lazy_decoding import unseal, unseal_site
+from registry.engine.pool.lazy_decoding import decode_contents, decode_site
 from registry.engine.pool.messages import HEAD, READ_CPU_SECONDS, MessageKind, frame
+from registry.engine.pool.models import PARENT_DIED, ModelProcess
 from registry.store.packing import PackedRecord, pack
 
 log = logging.getLogger(__name__)
 
 PIPELINE = 8  # Jobs sent ahead to one worker, so that it never waits for us.
-_PARENT_DIED = "the parent of the worker processes has died"
+BYTES_A_WORKER = 8 << 20  # Of jobs in hand. Past this, further bodies stay compressed, or unread.
 _pages, _findings = msgspec.msgpack.Decoder(Page), msgspec.msgpack.Decoder(PackedRecord)
 
 
@@ -79,41 +74,23 @@ class _Channel(asyncio.Protocol):
 
 
 class Workers:
-    """`async with Workers(...) as workers`. The models start loading at once, beside whatever comes before that."""
+    """`async with Workers(...) as workers`. Leaving closes the handle on the models too."""
 
     version: str  # Of the model and dictionaries.
 
-    def __init__(self, count: int, model: Path | None = None, dictionaries: Path | None = None) -> None:
-        self.count = count
+    def __init__(self, count: int, models: ModelProcess) -> None:
+        self.count, self._models = count, models
         self.counters: Counter[str] = Counter()
         self._waiting: deque[_Job] = deque()
         self._channels: list[_Channel] = []
         self._starting: set[asyncio.Task[None]] = set()
         self._failure: CensusError | None = None
-        self._control, theirs = socket.socketpair()
-        with theirs:
-            arguments = [str(theirs.fileno()), str(model or ""), str(dictionaries or "")]
-            self._parent = subprocess.Popen(
-                # -P: a folder named `dictionaries` where the user stands must not hide our package.
-                [sys.executable, "-P", "-m", "registry.engine.pool.parent", *arguments],
-                pass_fds=[theirs.fileno()],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-            )
-
-    def wait_for_models(self) -> str:
-        """Block until the models are loaded, and return their version."""
-        if not hasattr(self, "version"):
-            with self._control.makefile("rb") as lines:
-                greeting = json.loads(lines.readline() or '{"error": "the worker processes could not start"}')
-            if "error" in greeting:
-                raise (InputError if greeting.get("input") else CensusError)(greeting["error"])
-            self.version = greeting["version"]
-        return self.version
+        self._bytes = 0  # Of the jobs that are not answered.
+        self._wanting_room: deque[asyncio.Future[None]] = deque()
 
     async def __aenter__(self) -> Self:
         try:
-            await asyncio.to_thread(self.wait_for_models)
+            self.version = await asyncio.to_thread(self._models.wait)
             for _ in range(self.count):
                 await self._start_worker()
         except BaseException:
@@ -126,32 +103,40 @@ class Workers:
         await asyncio.gather(*self._starting)
         for channel in list(self._channels):
             channel.transport.abort()
-        await asyncio.to_thread(self.close)
-
-    def close(self) -> None:
-        """For a pool that was never entered. Leaving one calls it too."""
-        if not hasattr(self, "version"):
-            self._parent.kill()
-        self._control.close()
-        with suppress(subprocess.TimeoutExpired):
-            self._parent.wait(READ_CPU_SECONDS)
+        await asyncio.to_thread(self._models.close)
 
     @property
     def congested(self) -> bool:
         """Whether more visits would only wait longer."""
-        return len(self._waiting) > PIPELINE * self.count
+        return len(self._waiting) + len(self._wanting_room) > PIPELINE * self.count
+
+    async def wait_for_room(self) -> None:
+        """Return when the jobs in hand are few enough bytes to take another page."""
+        if self._bytes < BYTES_A_WORKER * self.count and not self._wanting_room:
+            return
+        self._wanting_room.append(room := asyncio.get_running_loop().create_future())
+        try:
+            await room
+        finally:
+            asyncio.get_running_loop().call_soon(self._make_room)  # By then the caller has handed in its page.
+
+    def _make_room(self) -> None:
+        while self._wanting_room and self._wanting_room[0].done():
+            self._wanting_room.popleft()
+        if self._wanting_room and (self._failure or self._bytes < BYTES_A_WORKER * self.count):
+            self._wanting_room[0].set_result(None)
 
     async def read(self, response: Response) -> Page | None:
-        page = await self.read_sealed(response)
-        return unseal(page) if page else None
+        page = await self.read_lazily(response)
+        return decode_contents(page) if page else None
 
-    async def read_sealed(self, response: Response) -> Page | None:
+    async def read_lazily(self, response: Response) -> Page | None:
         answer = await self._submit(MessageKind.READ, msgspec.msgpack.encode(response), response.url)
         return _pages.decode(answer) if answer else None
 
     async def analyse(self, site: Site) -> PackedRecord:
         if site.status is not Status.ACTIVE:
-            return pack(describe(site), unseal_site(site))
+            return pack(describe(site), decode_site(site))
         if answer := await self._submit(MessageKind.ANALYSE, msgspec.msgpack.encode(site), site.domain):
             return _findings.decode(answer)
         return pack(describe(Site(site.domain, Reason.UNREADABLE, addresses=site.addresses)))
@@ -166,7 +151,13 @@ class Workers:
         job = _Job(about, frame(kind, payload), asyncio.get_running_loop().create_future())
         self._waiting.append(job)
         self._dispatch()
-        return await job.answer
+        self._bytes += len(job.message)
+        del payload
+        try:
+            return await job.answer
+        finally:
+            self._bytes -= len(job.message)
+            self._make_room()
 
     def _dispatch(self) -> None:
         while self._waiting and self._channels:
@@ -187,7 +178,7 @@ class Workers:
 
     def _lost(self, channel: _Channel) -> None:
         if not (channel.started or self._failure):  # Its jobs are not to blame.
-            self._fail(CensusError(_PARENT_DIED))
+            self._fail(CensusError(PARENT_DIED))
         if channel in self._channels:
             self._channels.remove(channel)
         if self._failure:
@@ -206,13 +197,10 @@ class Workers:
         task.add_done_callback(self._starting.discard)
 
     async def _start_worker(self) -> None:
-        ours, theirs = socket.socketpair()
         try:
-            with theirs:
-                socket.send_fds(self._control, [b"+"], [theirs.fileno()])
-        except OSError:
-            ours.close()
-            self._fail(CensusError(_PARENT_DIED))
+            ours = self._models.fork_worker()
+        except CensusError as error:
+            self._fail(error)
             return
         loop = asyncio.get_running_loop()
         _, channel = await loop.create_unix_connection(lambda: _Channel(self._answered, self._lost), sock=ours)

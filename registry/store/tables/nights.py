@@ -47,7 +47,6 @@ work = Table(
     Column("resolution", LargeBinary),
     Column("not_before", Float),  # For work that is done, when it was done.
     Column("tries", Integer, nullable=False, server_default="0"),
-    Column("deliveries", Integer, nullable=False, server_default="0"),  # To other machines, without an answer.
     Column("reason", Text),  # Of the last try.
     Column("deferred", LargeBinary),  # A PackedRecord that waits for a further try, or for the night's verdict.
     Index(None, "state", "address", "rank"),

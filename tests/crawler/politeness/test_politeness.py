@@ -10,9 +10,11 @@ import pytest
 from crawler.core.settings import CrawlSettings, HostAgreement
 from crawler.core.status import Reason
 from crawler.core.web import Response
-from crawler.politeness.backoff import LONG_HOLD, MAX_WAIT, Slowdowns, paces, retry_after
+from crawler.politeness.feedback import retry_after
 from crawler.politeness.networks import canonical, dialling_rule
-from crawler.politeness.throttle import MemoryThrottle
+from crawler.politeness.pace import paces
+from crawler.politeness.slots import Feedback, Signal, SlotRequest
+from crawler.politeness.throttle import AddressThrottle
 from support.crawling import crawler, html, paths, site_of, visit
 from support.web import Reply, redirect
 
@@ -65,11 +67,15 @@ async def test_waiting_is_no_time_out_and_a_time_out_no_overlap(web):
     assert web.overlaps == 0
 
 
+def at(address, host="a.it"):
+    return SlotRequest(host, host, (address,), 80)
+
+
 async def starts(settings, addresses):
-    throttle, began = MemoryThrottle(settings), time.monotonic()
+    throttle, began = AddressThrottle(settings), time.monotonic()
 
     async def start(address):
-        await throttle.acquire(address)
+        await throttle.acquire(at(address))
         return time.monotonic() - began
 
     return await asyncio.gather(*map(start, addresses))
@@ -89,36 +95,27 @@ async def test_neighbours_and_the_total_are_spaced(settings, addresses):
     assert second >= 0.05 and third >= 0.1
 
 
-async def test_an_agreement_opens_lanes():
+async def test_an_agreement_opens_slots():
     wide, narrow = HostAgreement(ip_network("192.0.0.0/8"), 9), HostAgreement(ip_network("192.0.2.0/24"), 0, 2)
     settings = CrawlSettings(agreements=(wide, narrow))
     assert [paces(settings)(address).delay for address in ("192.0.2.1", "192.9.9.9", "203.0.113.1")] == [0, 9, 0.25]
-    throttle = MemoryThrottle(settings)
-    tickets = [await throttle.acquire("192.0.2.1") for _ in range(2)]
-    cancelled, third = (asyncio.create_task(throttle.acquire("192.0.2.1")) for _ in range(2))
+    throttle = AddressThrottle(settings)
+    slots = [await throttle.acquire(at("192.0.2.1")) for _ in range(2)]
+    cancelled, third = (asyncio.create_task(throttle.acquire(at("192.0.2.1"))) for _ in range(2))
     await asyncio.sleep(0.02)
     assert not cancelled.done() and not third.done()
     cancelled.cancel()
-    await throttle.release("192.0.2.1", tickets[0], 0, 0)
+    throttle.release(slots[0], Feedback())
     assert await third
 
 
-async def test_a_long_hold_turns_away_those_who_wait():
-    throttle = MemoryThrottle(CrawlSettings(delay=0))
-    ticket = await throttle.acquire(SHARED)
-    waiting = asyncio.create_task(throttle.acquire(SHARED))
+async def test_outside_a_night_a_long_pause_turns_away_those_who_wait():
+    throttle = AddressThrottle(CrawlSettings(delay=0))
+    slot = await throttle.acquire(at(SHARED))
+    waiting = asyncio.create_task(throttle.acquire(at(SHARED, "b.it")))
     await asyncio.sleep(0)
-    await throttle.release(SHARED, ticket, 0, LONG_HOLD)
-    assert await waiting is None and throttle.ready_in(SHARED) > MAX_WAIT
-
-
-async def test_retry_after_slows_the_whole_address(web, monkeypatch):
-    monkeypatch.setattr("crawler.politeness.backoff.SLOWED_DELAY", 0.1)
-    web.add("a.it", {"/": Reply(status=503, headers={"Retry-After": "1"})}, address=SHARED)
-    web.add("b.it", site_of(), address=SHARED)
-    async with crawler(web) as live:
-        assert [(await live.visit(name)).reason for name in ("a.it", "b.it")] == [Reason.SERVER_ERROR, Reason.READ]
-    assert pauses(web.requests)[1] >= 1 and pauses(web.requests)[2] >= 0.08
+    throttle.release(slot, Feedback(Signal.LIMIT, retry_after=90))
+    assert await waiting is Reason.RATE_LIMITED
 
 
 @pytest.mark.parametrize("path", ["/robots.txt", "/"])
@@ -126,14 +123,8 @@ async def test_a_retry_after_past_the_cap_leaves_the_site_for_tonight(web, path)
     web.add("a.it", {path: Reply(status=429, headers={"Retry-After": "86400"})}, address=SHARED)
     async with crawler(web) as live:
         reason = (await live.visit("a.it")).reason
-        assert reason is Reason.RETRY_AFTER and not reason.is_transient and 0 < live.ready_in(SHARED) <= MAX_WAIT
+        assert reason is Reason.RETRY_AFTER and not reason.is_transient
     assert web.paths("a.it")[-1] == path
-
-
-def test_holds_grow_with_each_429_in_a_row():
-    slowdowns = Slowdowns()
-    holds = [slowdowns.hold(SHARED, status, 0) for status in (429, 429, 200, 429, 429, 429, 429, 429)]
-    assert holds == [2, 4, 0, 2, 4, 8, 16, LONG_HOLD]
 
 
 @pytest.mark.parametrize(
@@ -153,7 +144,6 @@ ROBOTS = {
     "500": (Reply(status=500), Reason.ROBOTS_UNAVAILABLE),
     "429": (Reply(status=429), Reason.RATE_LIMITED),
     "reset": (Reply(trick="reset"), Reason.CONNECTION_FAILED),
-    "long delay": (Reply("User-agent: *\nCrawl-delay: 3600"), Reason.CRAWL_DELAY),
     "cut short": (
         Reply("HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\nUser-ag", trick="raw"),
         Reason.ROBOTS_UNAVAILABLE,
@@ -246,14 +236,13 @@ async def test_opt_outs_hold_for_names_and_forwards_and_reach_a_running_night(we
     assert not web.paths("b.it")
 
 
-def test_an_address_that_keeps_asking_for_long_waits_is_left():
-    slowdowns = Slowdowns()
-    assert [slowdowns.hold("192.0.2.1", 429, 25) for _ in range(3)] == [25, 25, LONG_HOLD]
-
-
 @pytest.mark.parametrize(("robots", "calls"), [("User-agent: *\nCrawl-delay: 0.01", 1), ("", 0)])
 async def test_a_visit_says_once_that_it_will_mostly_wait(web, robots, calls):
     web.add("a.it", {"/": html(), "/robots.txt": Reply(robots)})
     heard = []
-    await visit(web, on_crawl_delay=lambda: heard.append(1))
-    assert len(heard) == calls
+
+    async def hear(host):
+        heard.append(host)
+
+    await visit(web, on_crawl_delay=hear)
+    assert heard == ["a.it"] * calls

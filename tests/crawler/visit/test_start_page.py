@@ -6,7 +6,8 @@ import pytest
 
 from crawler.core.status import Reason
 from crawler.live import LiveCrawler
-from support.crawling import TEXT, TITLE, crawler, html, paths, site_of, visit
+from crawler.politeness.throttle import AddressThrottle
+from support.crawling import TEXT, TITLE, crawler, html, paths, read, site_of, visit
 from support.web import CLOSED_ADDRESS, Reply, redirect
 
 DEFAULT_PAGE = "<title>Welcome to nginx!</title><h1>Welcome to nginx!</h1><p>Further configuration is required.</p>"
@@ -155,9 +156,9 @@ async def test_a_page_that_breaks_the_parser_costs_its_domain(web):
 
 async def test_a_refusal_is_nothing_there_unless_the_address_has_answered(web):
     web.add("a.it", address=CLOSED_ADDRESS)
-    async with crawler(web) as live:
+    async with LiveCrawler(web.settings(), read, throttle=(throttle := AddressThrottle(web.settings()))) as live:
         assert (await live.visit("a.it")).reason is Reason.REFUSED
-        live.answered.add(CLOSED_ADDRESS)
+        throttle.answered.add(CLOSED_ADDRESS)
         assert (await live.visit("a.it")).reason is Reason.BLOCKED
 
 

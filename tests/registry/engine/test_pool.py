@@ -7,7 +7,7 @@ import pytest
 
 from crawler.core.errors import CensusError, InputError
 from crawler.core.web import Response
-from registry.engine.pool import Workers
+from registry.engine.pool import ModelProcess, Workers
 
 
 def response(html):
@@ -15,7 +15,7 @@ def response(html):
 
 
 def worker_ids(workers):
-    parent = workers._parent.pid
+    parent = workers._models._process.pid
     return [int(pid) for pid in Path(f"/proc/{parent}/task/{parent}/children").read_text().split()]
 
 
@@ -26,14 +26,14 @@ async def titles(workers, pages):
 async def test_a_page_that_breaks_a_limit_costs_itself_alone():
     # Each paragraph reopens every one of the unclosed formatting tags.
     bomb = "".join(f"<p><b id={number}>x</p>" for number in range(6000))
-    async with Workers(1) as workers:
+    async with Workers(1, ModelProcess.start()) as workers:
         found = await titles(workers, ["<title>before</title>", f"<title>bomb</title>{bomb}", "<title>after</title>"])
         assert found == ["before", None, "after"]
         assert workers.counters["worker_limits"] == 1
 
 
 async def test_a_killed_worker_is_replaced_and_its_jobs_are_done():
-    async with Workers(2) as workers:
+    async with Workers(2, ModelProcess.start()) as workers:
         await titles(workers, ["<p>warm"] * 4)
         victim, survivor = worker_ids(workers)
         os.kill(victim, signal.SIGSTOP)
@@ -46,9 +46,9 @@ async def test_a_killed_worker_is_replaced_and_its_jobs_are_done():
 
 
 async def test_losing_every_process_is_a_failure_and_not_a_wait():
-    async with Workers(1) as workers:
+    async with Workers(1, ModelProcess.start()) as workers:
         await titles(workers, ["<p>warm"])
-        for pid in (workers._parent.pid, *worker_ids(workers)):
+        for pid in (workers._models._process.pid, *worker_ids(workers)):
             os.kill(pid, signal.SIGKILL)
         with pytest.raises(CensusError, match="has died"):
             await titles(workers, ["<p>late"])
@@ -57,5 +57,5 @@ async def test_losing_every_process_is_a_failure_and_not_a_wait():
 async def test_a_bad_model_is_the_users_error(tmp_path):
     (tmp_path / "model").write_text("not a model")
     with pytest.raises(InputError, match="model"):
-        async with Workers(1, tmp_path / "model"):
+        async with Workers(1, ModelProcess.start(tmp_path / "model")):
             pass

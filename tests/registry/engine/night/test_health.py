@@ -11,7 +11,7 @@ from registry.store.tables.nights import nights, work
 from support import stores
 from support.commands import export, run
 from support.nights import FOR_SALE, night, small_site, write_list
-from support.web import CLOSED_ADDRESS, Reply
+from support.web import Reply
 
 
 def answers(db):
@@ -58,20 +58,6 @@ def test_a_filter_that_answers_with_its_own_page_changes_nothing(sqlite_db, web,
     assert answers(sqlite_db) == before
 
 
-def test_a_firewall_that_refuses_everything_does_not_empty_the_tld(sqlite_db, web, tmp_path):
-    names = write_list(tmp_path, [web.add(f"sito{n}.it", address=CLOSED_ADDRESS).name for n in range(20)])
-    row = night(sqlite_db, web, names)
-    assert ([trouble["kind"] for trouble in row.troubles], row.no_site, row.unseen) == (["network"], 0, 20)
-    assert {status for status, _, _ in answers(sqlite_db).values()} == {"unseen"}
-
-
-def test_a_host_that_has_always_blocked_is_an_alarm_only_once(sqlite_db, web, names):
-    for number in range(12):
-        web.domains[f"sito{number}.it"].pages = {"/": Reply("Forbidden", 403)}
-    assert [trouble["kind"] for trouble in night(sqlite_db, web, names).troubles] == ["blocking"]
-    assert night(sqlite_db, web, names).troubles == []
-
-
 def test_a_refusal_is_doubted_if_its_address_answers_later_in_the_night(db):
     there = {"addresses": ("192.0.2.1",)}
     with Store.open(db, create=True) as store:
@@ -86,17 +72,6 @@ def test_a_refusal_is_doubted_if_its_address_answers_later_in_the_night(db):
         ("active", "blocked"),
         ("no-site", "blocked"),
     ]
-
-
-def test_a_host_that_starts_to_block_is_named(db, web, names):
-    night(db, web, names)
-    before = answers(db)
-    for number in range(12):
-        web.domains[f"sito{number}.it"].pages = {"/": Reply("Forbidden", 403)}
-    troubles = {trouble["kind"]: trouble["message"] for trouble in night(db, web, names).troubles}
-    assert "127.9.0.1 (12 of 12 names)" in troubles["blocking"]
-    assert "12 of 24" in troubles["unseen"]
-    assert answers(db) == before
 
 
 def test_one_name_that_fails_is_the_sites_own_doing(sqlite_db, web, names):

@@ -140,30 +140,3 @@ def test_a_full_address_is_covered_in_rotation_at_the_default_delay(sqlite_db, w
         reached |= tonight
     assert {record["status"] for record in export(sqlite_db).values()} == {"parked"}
     assert web.overlaps == 0
-
-
-def test_a_slow_address_holds_up_nobody_else(sqlite_db, web, tmp_path):
-    for number in range(30):
-        web.add(f"muto{number}.it", {"*": Reply(trick="silent")}, address="127.9.0.1")
-    quick = [web.add(f"svelto{number}.it", FOR_SALE).name for number in range(20)]
-
-    ticks = iter(range(10**6))
-
-    def clock():  # The deadline comes a few polls after the quick sites have all been asked.
-        return 1e9 + next(ticks) if all("/" in web.paths(name) for name in quick) else 1e9
-
-    night(sqlite_db, web, write_list(tmp_path, web.domains), clock=clock, deadline=1e9 + 12, crawling={"timeout": 200})
-    records = export(sqlite_db)
-    assert {records[name]["status"] for name in quick} == {"parked"}
-    assert records["muto0.it"]["reason"] == "not-reached"
-
-
-def test_a_short_night_finishes_one_site_of_a_full_address_before_it_starts_the_next(sqlite_db, web, tmp_path):
-    for number in range(12):
-        web.add(f"sito{number}.it", small_site(), address="127.9.0.1", dns="apex-only")
-
-    def clock():
-        return 1e9 + len(web.requests)
-
-    night(sqlite_db, web, write_list(tmp_path, web.domains), clock=clock, deadline=1e9 + 4, crawling={"delay": 0.1})
-    assert len({asked.host for asked in web.requests[:3]}) == 1

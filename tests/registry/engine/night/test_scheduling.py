@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from crawler.core.clock import DAY, stamp
 from registry.cli.deadline import parse_deadline
-from registry.engine.night.lanes import Backlog
+from registry.engine.scheduler.backlog import Backlog
 from registry.store.saving import shuffle_of
 from registry.store.work import _is_due
 

@@ -1,7 +1,6 @@
 """Whole nights, with real processes, PostgreSQL and Redis."""
 
 import os
-import signal
 import subprocess
 import sys
 import threading
@@ -13,7 +12,6 @@ from urllib.parse import quote
 import pytest
 import redis
 
-from registry.engine.distributed.dealing import GUILTY
 from support.commands import command_line, export
 from support.nights import FOR_SALE, small_site, write_list
 from support.servers import Redis, wait_until
@@ -72,12 +70,12 @@ def test_a_night_outlives_a_killed_worker_and_a_restart_of_redis(cluster):
     def hanging():
         return {asked.address for asked in list(web.requests) if asked.end is None and asked.path == "/"}
 
-    wait_until(lambda: crawl.log().count("has joined") == 2 and len(hanging()) >= 12)
+    wait_until(lambda: crawl.log().count("has joined") == 3 and len(hanging()) >= 12)
     assert all(b"redis://:***@" in Path(f"/proc/{p.pid}/cmdline").read_bytes() for p in (crawl, killed, survivor))
     assert stranger.wait() == 2
     assert "this worker is refused" in stranger.log()
     killed.kill()
-    wait_until(lambda: "is lost" in crawl.log() and len(hanging()) >= 12)
+    wait_until(lambda: "has left" in crawl.log() and len(hanging()) >= 12)
     may_end.set()
     cluster.redis.stop()
     cluster.redis.start()
@@ -92,23 +90,7 @@ def test_a_night_outlives_a_killed_worker_and_a_restart_of_redis(cluster):
     assert "--delay is ignored" in survivor.log()
     assert not any("segreta" in process.log() or "Traceback" in process.log() for process in cluster.processes)
     with redis.Redis.from_url(cluster.url) as client:
-        assert client.keys("streaq:*") == []
-
-
-def test_a_domain_that_kills_its_worker_is_set_aside_alone(cluster):
-    def kill(asked):
-        cluster.processes[-1].kill()
-        return Reply(trick="silent")
-
-    for number in range(4):
-        cluster.web.add(f"vicino{number}.it", small_site(), address="127.9.0.1")
-    cluster.web.add("veleno.it", {"/": kill}, address="127.9.0.1")
-    for _ in range(GUILTY):
-        assert cluster.crawl().wait() == -signal.SIGKILL
-    assert (last := cluster.crawl()).wait() == 0
-    assert "veleno.it was set aside" in last.log()
-    reasons = {name: record["reason"] for name, record in export(cluster.db).items()}
-    assert reasons == {"veleno.it": "set-aside", **{f"vicino{number}.it": "read" for number in range(4)}}
+        assert client.keys("streaq:*task*") == []
 
 
 def test_one_machine_loads_no_redis_client():

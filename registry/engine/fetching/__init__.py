@@ -1,0 +1,1 @@
+"""A fetch process: it makes the visits that the scheduler gives it."""

@@ -1,0 +1,1 @@
+"""The one scheduler of a night. It runs in the `crawl` process, whichever processes or machines do the fetching."""

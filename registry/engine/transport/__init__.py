@@ -1,0 +1,1 @@
+"""What passes between the scheduler and the fetch processes, and how it travels on one machine."""
