@@ -81,8 +81,8 @@ def main() -> None:
 
         from classify.classifier import SiteClassifier
         from registry.archive.annotation import Annotator
-        from registry.archive.figures import archive_figures
         from registry.archive.summaries import Summariser
+        from registry.store.archive_figures import archive_figures
 
         annotator, guess = Annotator(), SiteClassifier.load().guess_from_words
         stage = Stage()

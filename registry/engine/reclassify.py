@@ -7,15 +7,11 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from sqlalchemy import func, select
-
 from crawler.core.clock import stamp
-from crawler.core.status import Status
 from registry.engine.pool import Workers
 from registry.store import Store
 from registry.store.packing import PackedRecord
-from registry.store.saving import night_of_a_change, save_reclassified
-from registry.store.tables.records import records, sites
+from registry.store.saving import night_of_a_change, read_outdated, save_reclassified
 
 BATCH = 200
 EXAMPLES = 3
@@ -47,20 +43,13 @@ async def reclassify(store: Store, workers: Workers, *, save: bool) -> AsyncIter
     changes, last_domain = Changes(), ""
     with store.read() as connection:
         night = night_of_a_change(connection)
-    query = (
-        select(records.c.domain, records.c.category, records.c.sector, sites.c.packed)
-        .outerjoin(sites, sites.c.domain == records.c.domain)
-        .where(records.c.status == Status.ACTIVE.value, func.coalesce(records.c.version, "") != workers.version)
-        .order_by(records.c.domain)
-        .limit(BATCH)
-    )
 
     async def again(row: Any) -> PackedRecord | None:
         return await workers.reanalyse(row.domain, row.packed) if row.packed else None
 
     while True:
         with store.read() as connection:
-            rows = connection.execute(query.where(records.c.domain > last_domain)).all()
+            rows = read_outdated(connection, workers.version, last_domain, BATCH)
         findings = await asyncio.gather(*map(again, rows))
         for row, finding in zip(rows, findings, strict=True):
             changes.add(row, finding)

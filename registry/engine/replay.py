@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from msgspec.structs import replace
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection
 
 from crawler.core.clock import stamp
 from crawler.core.site import Site
@@ -16,13 +16,11 @@ from crawler.core.web import Reader
 from crawler.visit import VisitRules, visit
 from crawler.warc.index import WarcIndex
 from crawler.warc.web import ArchiveWeb
-from registry.core.record import ARCHIVE
 from registry.core.settings import Settings
 from registry.engine import pipeline
 from registry.store import Store
 from registry.store.packing import PackedRecord
-from registry.store.saving import save_archived
-from registry.store.tables.records import records
+from registry.store.saving import read_archived_visits, save_archived
 
 MAX_DATES_TRIED = 3
 MIN_WORDS = 10
@@ -92,14 +90,8 @@ async def _replay(
 
 
 def _news(connection: Connection, found: list[tuple[PackedRecord, str]]) -> list[tuple[PackedRecord, str]]:
-    """Without a second reading of a stored visit, unless it tells more, or as much by another model."""
-    column = records.c
-    query = select(column.domain, column.seen_at, column.status, column.pages_read, column.version).where(
-        column.source == ARCHIVE,
-        column.reason != Reason.URLS_ONLY.value,
-        column.domain.in_([finding.row["domain"] for finding, _ in found]),
-    )
-    stored = {(row["domain"], row["seen_at"]): row for row in connection.execute(query).mappings()}
+    """Leave out each visit that is already stored, unless it now tells more, or as much by another model."""
+    stored = read_archived_visits(connection, [finding.row["domain"] for finding, _ in found])
 
     def is_news(finding: PackedRecord, when: str) -> bool:
         row, before = finding.row, stored.get((finding.row["domain"], when))

@@ -16,14 +16,13 @@ from crawler.live import LiveCrawler
 from crawler.politeness.pace import paces
 from registry.core.settings import Settings
 from registry.engine.night import staging
+from registry.engine.scheduler.depth import REQUESTS_A_HOME_PAGE, REQUESTS_A_SITE
 from registry.store import Store, listing
 
-# Ten pages and robots.txt: what a whole site costs at most, without redirects.
-REQUESTS_A_SITE = 11
 QUERIES_A_NAME = 3
 # Measured on the test web. See docs/speed.md.
-WORKER_SECONDS_A_REQUEST = 0.004
-SOCKET_SECONDS_A_REQUEST = 0.002  # Over HTTPS, in the one process that owns the sockets.
+WORKER_SECONDS_A_REQUEST = 0.005  # Over HTTPS, to fetch, parse and classify.
+SCHEDULER_SECONDS_A_REQUEST = 0.0004  # In the one process that resolves, schedules and stores.
 STORED_BYTES_A_SITE = 18_500  # Of ten pages.
 STORED_BYTES_A_NAME = 750
 LOGGED_BYTES_A_REQUEST = 185
@@ -37,7 +36,8 @@ class Busy:
     domains: int
     margin: int  # Of `domains`, at 95%.
     hours: float
-    nights: int
+    nights: int  # To read each of its sites in full.
+    home_page_nights: int  # To read each home page, which comes first.
 
 
 @dataclass(frozen=True)
@@ -81,13 +81,21 @@ def project(
     def hours_for(count: int, seconds_a_request: float) -> float:
         return count * scale * REQUESTS_A_SITE * seconds_a_request / 3600
 
+    spread = Counter[str]()  # A name's visit may go to any of its addresses.
+    for resolution in sample:
+        spread[resolution.address or ""] += len(resolution.addresses)
     busiest, networks = [], Counter[tuple[str, float]]()
     for address, count in sorted(hits.items()):
         networks[pace(address).neighbourhood, pace(address).neighbour_gap] += count
         if count >= FEWEST_HITS or scale == 1:
-            needed = hours_for(count, (request_seconds + pace(address).delay) / pace(address).slots)
+            needed = (
+                hours_for(count, (request_seconds + pace(address).delay) / pace(address).slots)
+                * count
+                / spread[address]
+            )
+            nights = [math.ceil(needed * share / hours) for share in (1, REQUESTS_A_HOME_PAGE / REQUESTS_A_SITE)]
             margin = 1.96 * scale * math.sqrt(count * (1 - count / len(sample)) * (1 - 1 / scale))
-            busiest.append(Busy(address, round(count * scale), round(margin), needed, math.ceil(needed / hours)))
+            busiest.append(Busy(address, round(count * scale), round(margin), needed, *nights))
     busiest.sort(key=lambda busy: -busy.hours)
     crowded = (hours_for(count, gap) for (_, gap), count in networks.items() if count >= FEWEST_HITS)
     limits = {
@@ -95,7 +103,7 @@ def project(
         "the busiest /24 or /48": max(crowded, default=0.0),
         "--addresses": requests * (request_seconds + settings.crawl.delay) / at_once / 3600,
         "--workers": requests * WORKER_SECONDS_A_REQUEST / settings.workers / 3600,
-        "one process, without --redis": requests * SOCKET_SECONDS_A_REQUEST / 3600,
+        "the scheduler's process": requests * SCHEDULER_SECONDS_A_REQUEST / 3600,
         "--dns-rate": names * QUERIES_A_NAME / settings.crawl.dns_rate / 3600,
         "--max-rate": requests / (settings.crawl.max_rate or math.inf) / 3600,
     }
@@ -121,10 +129,10 @@ def text_lines(plan: NightPlan, hours: float) -> Iterator[str]:
     yield f"\nA first night takes up to {_span(longest)}, set by {limit}. Each limit alone:"
     yield from (f"  {name:<24}{_span(needed):>12}" for name, needed in plan.hours.items())
     if plan.busiest:
-        yield f"\n  {'Busiest addresses':<24}{'domains':>18}{'time':>12}  nights of {hours:g} hours a round"
+        yield f"\n  {'Busiest addresses':<24}{'domains':>18}{'time':>12}  {hours:g}-hour nights: home pages, whole"
         for busy in plan.busiest:
             domains = f"{busy.domains:,}" + (f" ± {busy.margin:,}" if busy.margin else "")
-            yield f"  {busy.address:<24}{domains:>18}{_span(busy.hours):>12}  {busy.nights}"
+            yield f"  {busy.address:<24}{domains:>18}{_span(busy.hours):>12}  {busy.home_page_nights}, {busy.nights}"
     yield f"\nDisk: up to {_size(plan.store_gb)} of store, and {_size(plan.request_log_gb)} of request log a night."
 
 

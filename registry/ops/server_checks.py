@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from sqlalchemy import func, select, text, update
+from sqlalchemy import text
 
 from crawler.core.errors import CensusError
 from registry.engine.night.resolving import known_names
-from registry.store import Store
-from registry.store.tables.nights import nights
+from registry.store import Store, nights
 
 
 @dataclass(frozen=True)
@@ -33,13 +32,13 @@ def check_database(db: str | None) -> tuple[Check, list[str]]:
             if not store.is_current():
                 return _check_unmade(store), []
             with store.write() as connection:  # Changes nothing, but needs the right to.
-                connection.execute(update(nights).where(nights.c.id < 0).values(done=0))
+                nights.update_night(connection, -1, done=0)
             with store.read() as connection:
-                count, names = connection.scalar(select(func.count(nights.c.id))), list(known_names(connection, ()))
+                last, names = nights.find_night(connection), list(known_names(connection, ()))
     except CensusError as error:
         remedy = "Check --db, that the server runs, and that this user may write there with this release."
         return Check("database", "failed", str(error), remedy), []
-    return Check("database", "ok", f"{store.name} is writable and holds {count:,} night(s)"), names
+    return Check("database", "ok", f"{store.name} is writable and holds {last.id if last else 0:,} night(s)"), names
 
 
 def _check_unmade(store: Store) -> Check:

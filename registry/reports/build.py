@@ -9,7 +9,6 @@ from sqlalchemy import Connection
 
 from classify.taxonomy import ACTIVITY, DEFAULT_TAXONOMY, INDUSTRY, NACE, Taxonomy
 from crawler.core.errors import InputError
-from registry.archive.figures import archive_figures
 from registry.core.record import NIGHT
 from registry.core.report_request import NONE, ReportRequest
 from registry.reports import correction, shares
@@ -35,6 +34,7 @@ from registry.reports.trends import read_trends
 from registry.reports.uses import use_figures
 from registry.store import Store
 from registry.store.aliases import merged_names
+from registry.store.archive_figures import archive_figures
 from registry.store.batches import count_disagreements
 from registry.store.night_summaries import NightSummary, read_night_summaries
 from registry.store.records import current_in

@@ -1,11 +1,11 @@
-"""Write findings, and the history of what they changed."""
+"""Write records, and the history of what they changed."""
 
 import hashlib
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
 from crawler.core.site import Flag
 from crawler.core.status import Reason, Status
@@ -114,6 +114,16 @@ def read_before(connection: Connection, domains: Sequence[str]) -> dict[str, Map
     return {row["domain"]: row for row in rows}
 
 
+def read_outdated(connection: Connection, version: str, after: str, limit: int) -> Sequence[Any]:
+    """The next active sites, by name, that another version classified: `domain`, `category`, `sector` and `packed`."""
+    query = (
+        select(records.c.domain, records.c.category, records.c.sector, sites.c.packed)
+        .outerjoin(sites, sites.c.domain == records.c.domain)
+        .where(records.c.status == Status.ACTIVE.value, func.coalesce(records.c.version, "") != version)
+    )
+    return connection.execute(query.where(records.c.domain > after).order_by(records.c.domain).limit(limit)).all()
+
+
 def save_reclassified(connection: Connection, findings: Sequence[PackedRecord], *, night: int, at: str) -> None:
     """New answers for stored text. When and where the site was seen stays as it is."""
     before = read_before(connection, [finding.row["domain"] for finding in findings])
@@ -123,6 +133,14 @@ def save_reclassified(connection: Connection, findings: Sequence[PackedRecord], 
     save_details(connection, findings)
     pairs = ((before[f.row["domain"]], f.row) for f in findings)
     save_changes(connection, (p for p in pairs if p[0]["source"] != ARCHIVE), night=night, at=at, cause="model")
+
+
+def read_archived_visits(connection: Connection, domains: Sequence[str]) -> dict[tuple[str, str], Mapping[Any, Any]]:
+    """The records that came from these domains' archived pages, by domain and time of capture."""
+    query = select(*records.c["domain", "seen_at", "status", "pages_read", "version"]).where(
+        records.c.source == ARCHIVE, records.c.reason != Reason.URLS_ONLY.value, records.c.domain.in_(domains)
+    )
+    return {(row["domain"], row["seen_at"]): row for row in connection.execute(query).mappings()}
 
 
 def save_archived(connection: Connection, captures: Sequence[tuple[PackedRecord, str]], *, at: str) -> int:

@@ -41,6 +41,7 @@ def command(
     from registry.formats.lists import domain_of
     from registry.ops import erasure
     from registry.store import Store
+    from registry.store.erasure import forwarders
 
     subject = erasure.Subject(tuple(map(domain_of, domains)), registrants)
     with Store.open(db) as store, text_output(output) as file:
@@ -60,5 +61,5 @@ def command(
         with store.read() as connection:
             found = list(erasure.domains_of(connection, subject))
             file.writelines(map(json_line, erasure.held(connection, found, request_log)))
-            if others := erasure.forwarders(connection, found):
+            if others := forwarders(connection, found):
                 warn(f"these names forward there, so their records hold its pages too: {' '.join(others)}")

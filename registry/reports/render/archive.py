@@ -5,10 +5,10 @@ from typing import Any
 
 import msgspec
 
-from registry.archive.figures import UNKNOWN
 from registry.reports.figures import ArchivePart
 from registry.reports.render.classes import class_table, is_empty
 from registry.reports.render.tables import Section, Table, number, percent
+from registry.store.archive_figures import UNKNOWN
 
 NAMED = 3
 _LANGUAGES = {"it": "Italian", "en": "English", "de": "German", "fr": "French", "es": "Spanish"}

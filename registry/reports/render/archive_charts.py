@@ -6,13 +6,13 @@ from typing import TypeVar
 from markupsafe import Markup
 
 from classify.taxonomy import NON_AGRIFOOD
-from registry.archive.figures import UNKNOWN
 from registry.reports.figures import ArchivePart
 from registry.reports.render.archive import category_names, language_name
 from registry.reports.render.charts import BLUE, MAX_BARS, percent_tick, stacked_chart
 from registry.reports.render.svg import Bar, bar_chart
 from registry.reports.render.tables import number, percent
 from registry.reports.shares import is_positive
+from registry.store.archive_figures import UNKNOWN
 
 T = TypeVar("T")
 

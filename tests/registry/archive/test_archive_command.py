@@ -5,10 +5,10 @@ from sqlalchemy import select
 
 from crawler.core.errors import InputError
 from registry.archive import staging
-from registry.archive.figures import archive_figures
 from registry.engine.archives import ArchiveReader, identify, scratch_database
 from registry.ops.erasure import Subject, erase
 from registry.store import Store
+from registry.store.archive_figures import archive_figures
 from registry.store.tables import all_tables
 from support.archives import WINE, cdx_line, http, inner_page, record, write_cdx, write_warc
 from support.commands import export, invoke, run

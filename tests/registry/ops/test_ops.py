@@ -152,7 +152,7 @@ def test_plan_resolves_and_contacts_no_site(web, tmp_path):
     plan = json.loads(invoke("plan", names, "--json", *web.options, "--delay", "0.6", "--hours", "0.02"))
     assert (plan["names"], plan["with_address"], web.connections) == (31, 30, 0)
     busiest = {"address": "127.9.0.1", "domains": 20, "margin": 0, "hours": pytest.approx(220 / 3600), "nights": 4}
-    assert plan["busiest"][0] == busiest
+    assert plan["busiest"][0] == busiest | {"home_page_nights": 1}
     assert "set by the busiest address" in invoke("plan", names, *web.options)
     web.dns = "servfail"
     with pytest.raises(CensusError, match="check --nameserver"):
@@ -165,7 +165,9 @@ def test_a_projection_scales_up_only_the_addresses_that_a_sample_can_show():
     plan = project(1_000_000, sample, Settings(), at_once=600, request_seconds=0.4, hours=8)
     [busy] = plan.busiest
     assert (busy.domains, busy.nights, plan.could_not_tell) == (100_000, 25, 700_000)
-    assert 18_000 < busy.margin < 19_000
+    assert 18_000 < busy.margin < 19_000 and busy.home_page_nights == 5
+    sample[:100] = [Resolution(("192.0.2.1", "192.0.2.2"))] * 100
+    assert project(1_000_000, sample, Settings(), at_once=600, request_seconds=0.4, hours=8).busiest[0].nights == 13
 
 
 def results(output):

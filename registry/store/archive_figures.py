@@ -1,4 +1,4 @@
-"""What the archives hold, by year and category. docs/archives.md says what each figure counts."""
+"""Count what the archives hold, by year and category. docs/archives.md says what each figure counts."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ from sqlalchemy import (
     select,
 )
 
-from registry.store import Store
+from registry.store.database import Store
 from registry.store.mentions import kept_mentions
 from registry.store.records import current
 from registry.store.tables.archive import archive_domains, archive_urls, archive_years
