@@ -5,33 +5,16 @@ PYTHONPATH=tests. Exit status 1 means that the default's mean on some file is un
 """
 
 import sys
-from collections.abc import Iterator
 from pathlib import Path
-from statistics import fmean
 
-from benchmarks.structure_scores import Scores, found_edges, score, score_edges
-from benchmarks.structure_sites import Sample, samples, visited
+from benchmarks.structure_scores import Scores, found_edges, print_table, score, score_edges
+from benchmarks.structure_sites import Sample, made_up_sites, samples, visited
 from structure.analysis import analyse
 from structure.crawling.sampler import Sampler
 from structure.sitemap.walks import WalkSettings
 
 FLOORS = {"edges": 0.80, "top levels": 0.75, "templates": 0.80}
 WALKS = {"contiguous": WalkSettings(), "normal": WalkSettings(contiguous=False)}
-
-
-def _layouts() -> Iterator[Sample]:
-    from support.layouts.scoring import LAYOUTS
-
-    for layout in LAYOUTS:
-        made = layout()
-        yield {
-            "id": layout.__name__,
-            "truth_from": "its making",
-            "pages": made.pages,
-            "edges": [(parent, child) for child, parent in made.parents.items()],
-            "templates": {item.url: item.kind for item in made.items},
-            "fields": made.fields,
-        }
 
 
 def _scores(sample: Sample) -> Scores:
@@ -45,12 +28,8 @@ def _scores(sample: Sample) -> Scores:
 
 
 def report(name: str) -> bool:
-    rows = {sample["id"]: _scores(sample) for sample in (_layouts() if name == "layouts" else samples(Path(name)))}
-    columns = {key: [v for row in rows.values() if (v := row[key]) is not None] for key in next(iter(rows.values()))}
-    means = {key: fmean(values) if values else None for key, values in columns.items()}
-    print(f"| {Path(name).name} | {' | '.join(columns)} |")
-    for site, row in {**rows, "mean": means}.items():
-        print(f"| {site} | {' | '.join('' if value is None else f'{value:.3f}' for value in row.values())} |")
+    rows = {sample["id"]: _scores(sample) for sample in (made_up_sites() if name == "layouts" else samples(Path(name)))}
+    means = print_table(Path(name).name, rows)
     return all((mean := means[key]) is None or mean >= floor for key, floor in FLOORS.items())
 
 

@@ -1,6 +1,7 @@
 """An analysis against the hierarchy, templates and fields that a site's owner published."""
 
 from itertools import combinations
+from statistics import fmean
 from typing import Any
 from urllib.parse import unquote
 
@@ -29,7 +30,7 @@ def score_edges(sample: Sample, found: Pairs) -> Scores:
     judged = sample["pages"] if sample["truth_from"] == "sitemap page" else {child for _, child in truth}
     return {
         "edges": _f1(truth, {edge for edge in found if edge[1] in judged}),
-        "top levels": _f1(_top_levels(truth), {edge for edge in _top_levels(found) if edge[1] in judged}),
+        "top levels": _f1(top_levels(truth), {edge for edge in top_levels(found) if edge[1] in judged}),
     }
 
 
@@ -39,6 +40,16 @@ def score(sample: Sample, analysis: dict[str, Any]) -> Scores:
         "templates": _score_templates(sample, analysis),
         "fields": _score_fields(sample, analysis),
     }
+
+
+def print_table(title: str, rows: dict[str, Scores]) -> Scores:
+    """Print each site's scores and their means, and return the means."""
+    columns = {key: [v for row in rows.values() if (v := row[key]) is not None] for key in next(iter(rows.values()))}
+    means = {key: fmean(values) if values else None for key, values in columns.items()}
+    print(f"| {title} | {' | '.join(columns)} |")
+    for site, row in {**rows, "mean": means}.items():
+        print(f"| {site} | {' | '.join('' if value is None else f'{value:.3f}' for value in row.values())} |")
+    return means
 
 
 def _score_templates(sample: Sample, analysis: dict[str, Any]) -> float | None:
@@ -60,7 +71,7 @@ def _score_fields(sample: Sample, analysis: dict[str, Any]) -> float | None:
     return sum(right) / len(right) if right else None
 
 
-def _top_levels(edges: Pairs) -> Pairs:
+def top_levels(edges: Pairs) -> Pairs:
     parents = {"/"} | {child for parent, child in edges if parent == "/"}
     return {edge for edge in edges if edge[0] in parents}
 

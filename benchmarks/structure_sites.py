@@ -25,6 +25,22 @@ def samples(path: Path) -> Iterator[Sample]:
         yield from map(json.loads, lines)
 
 
+def made_up_sites() -> Iterator[Sample]:
+    """The model-written sites of the tests. It needs PYTHONPATH=tests."""
+    from support.layouts.scoring import LAYOUTS
+
+    for layout in LAYOUTS:
+        made = layout()
+        yield {
+            "id": layout.__name__,
+            "truth_from": "its making",
+            "pages": made.pages,
+            "edges": [(parent, child) for child, parent in made.parents.items()],
+            "templates": {item.url: item.kind for item in made.items},
+            "fields": made.fields,
+        }
+
+
 def without_index(path: str) -> str:
     return path.removesuffix("index.html") if path.endswith("/index.html") else path
 

@@ -14,8 +14,12 @@ def is_cross_listing(key: UrlKey) -> bool:
     return not words().cross_listings.isdisjoint(names if key.query else names[:2] + names[-2:])
 
 
-def is_category(key: UrlKey) -> bool:
-    return not words().categories.isdisjoint(key.path.split("/", 3)[1:-1])
+def is_machinery(key: UrlKey) -> bool:
+    """A feed, a script's endpoint or a link that acts, which is no page of the site."""
+    machinery = words().machinery
+    if not machinery.isdisjoint(key.path.split("/")):
+        return True
+    return bool(key.query) and any(f"{pair.partition('=')[0]}=" in machinery for pair in key.query.split("&"))
 
 
 def stem(path: str) -> str:

@@ -15,6 +15,7 @@ from structure.outline import outline
 from structure.patterns import PatternTree
 from structure.rewriting import describe_rules, learn_rules
 from structure.sitemap.combined import combined_sitemap
+from structure.sitemap.layout import SiteLayout
 from structure.sitemap.tree import Parents, children_of, level_sizes, nested, top_down
 from structure.sitemap.walks import WalkSettings, walked_sitemap
 from structure.templates import find_templates
@@ -32,10 +33,7 @@ def analyse(
     skipped: Mapping[str, str] | None = None,
 ) -> dict[str, Any]:
     """With `walks`, the sitemap is the paper's. `asked` and `skipped`, with its reasons, are the sampler's."""
-    read = _real_pages(site)
-    same_as = find_duplicates(read)
-    aliases, skipped = mere_aliases(read, same_as), skipped or {}
-    graph = SiteGraph(replace(site, pages=tuple(read)), same_as=aliases, asked=asked, skipped=skipped)
+    graph, read, same_as = whole_graph(site, asked, skipped := skipped or {})
     pages = [node.page for node in graph.read if node.page]
     templates = find_templates(pages)
     parents, grounds = _sitemap(graph, templates, walks) if pages else ({}, {})
@@ -89,6 +87,16 @@ def analyse(
     }
 
 
+def whole_graph(
+    site: Site, asked: Iterable[str], skipped: Iterable[str]
+) -> tuple[SiteGraph, list[Page], dict[str, str]]:
+    """The graph of a visit in depth, the pages read, and the original of each duplicate among them."""
+    read = _real_pages(site)
+    same_as = find_duplicates(read)
+    aliases = mere_aliases(read, same_as)
+    return SiteGraph(replace(site, pages=tuple(read)), same_as=aliases, asked=asked, skipped=skipped), read, same_as
+
+
 def _real_pages(site: Site) -> list[Page]:
     """Without what a server answers for a folder that has no page, and that only we asked for."""
     linked = {link.url for page in site.pages if page.not_a_site is None for link in page.links}
@@ -106,10 +114,14 @@ def _sitemap(
     if walks:
         parents, supports = walked_sitemap(graph, walks)
         return parents, {number: {"support": round(support, 6)} for number, support in supports.items()}
-    parents, votes = combined_sitemap(graph, templates)
-    return parents, {
-        child: {"score": round(votes.score(parent, child), 2), "evidence": votes.reasons(parent, child)}
-        for child, parent in parents.items()
+    found = combined_sitemap(SiteLayout(graph), templates)
+    return found.parents, {
+        child: {
+            "confidence": round(found.confidence[child], 3),
+            "score": round(found.scores[child].get(parent, 0.0), 2),
+            "evidence": found.evidence.kinds(parent, child),
+        }
+        for child, parent in found.parents.items()
     }
 
 

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from crawler.core.site import Link, Page, Site, Zone
 from crawler.core.urls import UrlKey, is_file, url_key
-from structure.addresses import stem
+from structure.addresses import is_machinery, stem
 from structure.titles import title_parts
 from structure.words import opens
 
@@ -46,6 +46,7 @@ class SiteGraph:
         self.domain = site.domain
         self.nodes: list[Node] = []
         self.unread_left_out = False
+        self.past_limit: set[str] = set()  # URLs of the pages that were left out.
         self._by_key: dict[UrlKey, int] = {}
         self._by_url: dict[str, int] = {}
         self._add_pages(site, same_as or {}, max_links)
@@ -56,6 +57,8 @@ class SiteGraph:
         self.broken: set[UrlKey] = set()  # Linked and asked for, but they gave no page.
         for key in (*self._failed, *map(url_key, skipped)):
             self._by_key.setdefault(key, NOWHERE)
+        for url in _first_urls(self.read):
+            self._number(url)
         for node in self.read:
             self._resolve_links(node)
         for url in site.sitemap_urls if self.read else ():
@@ -95,7 +98,7 @@ class SiteGraph:
 
     def _resolve_links(self, node: Node) -> None:
         known, nodes, is_filler = self._by_url, self.nodes, opens().filler
-        node.targets = [known[link.url] if link.url in known else self._number(link.url) for link in node.links]
+        node.targets = [known[link.url] if link.url in known else self._target(link) for link in node.links]
         for link, target in zip(node.links, node.targets, strict=True):
             if target > 0 and not (to := nodes[target]).menu_label and link.anchor and not link.fragment:
                 if link.zone in MENU_ZONES and link.web_list >= 0 and not link.rel.startswith(("next", "prev")):
@@ -103,17 +106,22 @@ class SiteGraph:
                 elif not to.anchor and not is_filler(link.anchor):
                     to.anchor = _card_title(node, link) if len(link.anchor) > MAX_LABEL else link.anchor
 
+    def _target(self, link: Link) -> int:
+        """A `nofollow` link may lead to a known page, but makes none known."""
+        return self.find(link.url) if "nofollow" in link.rel else self._number(link.url)
+
     def _number(self, url: str) -> int:
         key = url_key(url)
         number = self._by_key.get(key)
         if number is None:
             number = NOWHERE
-            if key.host in self._hosts and not is_file(key.path):
-                if len(self.nodes) < self._limit:
+            if key.host in self._hosts and not is_file(key.path) and not is_machinery(key):
+                if len(self.nodes) >= self._limit:
+                    self.unread_left_out = True
+                    self.past_limit.add(url)
+                else:
                     number = self._by_key[key] = len(self.nodes)
                     self.nodes.append(Node(url, key))
-                else:
-                    self.unread_left_out = True
         elif number == NOWHERE and key in self._failed:
             self.broken.add(key)
         self._by_url[url] = number
@@ -141,6 +149,16 @@ class SiteGraph:
     @cached_property
     def _anchors(self) -> Counter[str]:
         return Counter([node.menu_label or node.anchor for node in self.nodes])
+
+
+def _first_urls(read: list[Node]) -> list[str]:
+    """The URLs that get their numbers before the limit is reached: breadcrumbs, and the main menu's first level."""
+    breadcrumb, nav, urls = Zone.BREADCRUMB, Zone.NAV, list[str]()
+    for node in read:
+        urls += [link.url for link in node.links if link.zone is breadcrumb]
+        urls += node.page.meta.get("ld:breadcrumb", "").split() if node.page else []
+    menu = [link for node in read[:1] for link in node.links if link.zone is nav and link.under == -1]
+    return [*dict.fromkeys(urls), *[link.url for link in menu if "nofollow" not in link.rel]]
 
 
 def _card_title(node: Node, link: Link) -> str:

@@ -80,6 +80,16 @@ class Flag(StrEnum):
     LOGIN = "login"
 
 
+class SiteKind(StrEnum):
+    """What a site's structure shows it to be. Stored records hold these values."""
+
+    ONE_PAGE = "one-page"
+    BROCHURE = "brochure"
+    BLOG = "blog"  # Or a news site.
+    SHOP = "shop"  # Or a catalogue.
+    PORTAL = "portal"
+
+
 class FlagEvidence(Struct, frozen=True, gc=False):
     flag: Flag
     url: str  # Of the page.

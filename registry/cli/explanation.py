@@ -44,6 +44,8 @@ def print_record(record: Record, dictionaries: Path | None) -> None:
         console.print(Text(f"  Sitemap, from {len(record.pages)} page{'s' * (len(record.pages) != 1)}", style="dim"))
         for line in tree_lines(record.structure["sitemap"]):
             console.print(Text(f"    {plain(line)}"), soft_wrap=True)
+        if unplaced := record.structure["coverage"].get("pages_unplaced"):
+            console.print(Text(f"    Pages left out, as their place is uncertain: {unplaced}", style="dim"))
     console.print()
 
 
@@ -108,6 +110,7 @@ def _fact_rows(record: Record) -> Iterator[tuple[str, str | None]]:
     yield "Place", " ".join(filter(None, (record.postcode, record.province, record.region)))
     yield "VAT number", record.vat_number
     yield "Made with", record.cms or record.generator
+    yield "Kind of site", record.site_kind
     yield "Shop", "yes" if record.shop else None
     yield "Login form", "yes" if record.login_form else None
     for flag, evidence in (record.flag_evidence or {}).items():

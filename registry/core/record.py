@@ -45,6 +45,7 @@ class Record:
     taxonomies: Annotated[dict[str, Any] | None, Kept.ELSEWHERE] = None
     label: Annotated[dict[str, Any] | None, Kept.ELSEWHERE] = None
     structure: Annotated[dict[str, Any] | None, Kept.DETAILS] = None
+    site_kind: str | None = None
     addresses: tuple[str, ...] = ()
     name_servers: tuple[str, ...] = ()
     certificate: str | None = None

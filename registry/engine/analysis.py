@@ -65,9 +65,11 @@ def analyse(site: Site, classifier: "SiteClassifier") -> Record:
     if site.status is not Status.ACTIVE:
         return record
     answer = classifier.classify(site)
+    summary = summarise(site)
     derived: dict[str, Any] = {
         "taxonomies": answer.taxonomies or None,
-        "structure": summarise(site),
+        "site_kind": summary.pop("kind", None),
+        "structure": summary,
         "version": classifier.version,
     }
     return replace(record, **same_named(answer) | derived)

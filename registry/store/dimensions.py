@@ -31,6 +31,7 @@ from sqlalchemy import (
 from classify.taxonomy import ACTIVITY
 from crawler.core.errors import InputError
 from crawler.core.names import registered_domain
+from crawler.core.site import SiteKind
 from crawler.core.status import Reason, Status
 from crawler.core.text import fold
 from crawler.facts.places import region_named
@@ -200,7 +201,14 @@ DIMENSIONS = {
         "site size",
         _size,
         order=(*SIZES.values(), LARGEST),
-        note="A site's size is the number of pages in its sitemap, read or linked to. It is a lower bound.",
+        note="A site's size is the number of its pages that were read or linked to. It is a lower bound.",
+    ),
+    "site-kind": Dimension(
+        "kind of site",
+        lambda view: case((is_active(view), view.c.site_kind)),
+        order=tuple(kind.value for kind in SiteKind),
+        note="A site's kind is judged from the links of the pages read. Blogs include news sites, and shops include "
+        "catalogues. Portals are often taken for brochures.",
     ),
     "name-server": Dimension(
         "name-server operator",

@@ -99,7 +99,7 @@ def pack(record: Record, site: Site | None = None, *, already_stored: bool = Fal
         svm_category=verdicts.get("svm", {}).get("category"),
         further_categories=" ".join(f"{k}={v['category']}" for k, v in (record.taxonomies or {}).items()) or None,
         pages_read=len(record.pages),
-        pages_known=_count_pages(record.structure["sitemap"]) if record.structure else None,
+        pages_known=_pages_known(record.structure) if record.structure else None,
         words=sum(page.words for page in site.pages) if site else 0,
         digest=site.pages[0].digest if site and site.pages else None,
         validators=pack_validators(site),
@@ -113,6 +113,11 @@ def pack(record: Record, site: Site | None = None, *, already_stored: bool = Fal
         tuple(pack_answer(name, answer) for name, answer in (record.taxonomies or {}).items()),
         pack_terms(new_site) if new_site else None,
     )
+
+
+def _pages_known(structure: Mapping[str, Any]) -> int:
+    """The sitemap leaves some pages out, so the summary's own count holds where there is one."""
+    return int(structure.get("coverage", {}).get("pages_seen") or _count_pages(structure["sitemap"]))
 
 
 def _count_pages(node: Mapping[str, Any] | None) -> int:

@@ -1,82 +1,55 @@
-"""The default method: every kind of evidence votes, and the tree with the best votes wins."""
+"""The default method: score each candidate parent from all the evidence, then take the best tree."""
 
-from collections import Counter
+from dataclasses import dataclass
 
-from structure.graph import HOME, SiteGraph
-from structure.sitemap.declared import vote_declared
-from structure.sitemap.folders import vote_addresses, vote_folder_heads
+import numpy as np
+
+from structure.sitemap.declared import add_declared
+from structure.sitemap.draft import add_draft
+from structure.sitemap.evidence import Evidence
+from structure.sitemap.features import Candidates, Table
+from structure.sitemap.folders import add_folder_heads, add_folders, add_names, add_roles
 from structure.sitemap.layout import SiteLayout
-from structure.sitemap.listings import vote_listings
-from structure.sitemap.menus import vote_menus
-from structure.sitemap.narrower import vote_narrower
+from structure.sitemap.listings import add_listings
+from structure.sitemap.menus import add_menus
+from structure.sitemap.model import Model, shipped_model
 from structure.sitemap.tree import Parents, best_tree
-from structure.sitemap.votes import ParentEvidence, Votes
-
-SURE = 1.5  # The score from which a page's place speaks for its siblings'.
 
 
-def combined_sitemap(graph: SiteGraph, templates: list[list[int]]) -> tuple[Parents, Votes]:
-    if len(graph.nodes) == 1:
-        return {}, Votes([HOME])
-    layout = SiteLayout(graph)
-    votes = Votes(layout.language_home)
-    vote_addresses(layout, votes)
-    vote_declared(graph, votes)
-    listings = vote_menus(layout, votes)
-    vote_folder_heads(layout, votes)
-    vote_listings(layout, listings, votes)
-    draft, cast = best_tree(votes.scores), votes.cast
-    vote_narrower(layout, templates, draft, votes)
-    if votes.cast > cast:
-        draft, cast = best_tree(votes.scores), votes.cast
-    _vote_siblings(layout, draft, votes)
-    _vote_translations(layout, draft, votes)
-    return best_tree(votes.scores) if votes.cast > cast else draft, votes
+@dataclass(frozen=True)
+class Sitemap:
+    parents: Parents
+    confidence: dict[int, float]  # By child: the chance that its parent is the one that the owner would name.
+    scores: list[dict[int, float]]  # By child, then by candidate parent.
+    evidence: Evidence
+    table: Table  # The features of each of the evidence's rows.
 
 
-def _vote_siblings(layout: SiteLayout, draft: Parents, votes: Votes) -> None:
-    """A page with little evidence joins those beside it in a list, a folder or a next-and-previous chain."""
-    graph = layout.graph
-    folders: dict[str, list[int]] = {}
-    for number, node in enumerate(graph.nodes):
-        if folder := node.key.path.rpartition("/")[0].rstrip("0123456789/"):
-            folders.setdefault(folder, []).append(number)
-    sure = {child: parent for child, parent in draft.items() if votes.score(parent, child) >= SURE}
-    if len(sure) == len(draft):
-        return
-    for family in (*folders.values(), *layout.siblings, *_chains(layout.steps)):
-        unsure = [member for member in family if member not in sure]
-        placed = Counter([sure[member] for member in family if member in sure]) if unsure else None
-        if placed:
-            parent, count = placed.most_common(1)[0]
-            for member in unsure:
-                votes.add(parent, member, ParentEvidence.SIBLINGS, count / (placed.total() + 1))
+def combined_sitemap(layout: SiteLayout, templates: list[list[int]], model: Model | None = None) -> Sitemap:
+    if len(layout.graph.nodes) == 1:
+        return Sitemap({}, {}, [{}], Evidence(layout.language_home), np.empty((0, 0)))
+    model = model or shipped_model()
+    candidates = find_candidates(layout, templates)
+    add_draft(candidates, model.draft.scores(candidates.table))
+    final, rows = model.final.scores(candidates.table), candidates.evidence.rows
+    score = final.tolist()
+    scores = [{parent: score[row] for parent, row in options.items()} for options in rows]
+    parents = best_tree(scores)
+    candidates.add_log_odds(final)
+    chance = [*model.confidences(candidates.table).tolist(), 0.0]
+    # A page that was moved up to the deepest level may stand under no candidate, and then gets the 0.
+    confidence = {child: chance[rows[child].get(parent, -1)] for child, parent in parents.items()}
+    return Sitemap(parents, confidence, scores, candidates.evidence, candidates.table)
 
 
-def _chains(steps: list[tuple[int, int]]) -> list[list[int]]:
-    neighbours: dict[int, list[int]] = {}
-    for one, other in steps:
-        neighbours.setdefault(one, []).append(other)
-        neighbours.setdefault(other, []).append(one)
-    chains, seen = [], set()
-    for start in neighbours:
-        if start not in seen:
-            seen.add(start)
-            chain = [start]
-            for number in chain:
-                fresh = [other for other in dict.fromkeys(neighbours[number]) if other not in seen]
-                seen.update(fresh)
-                chain.extend(fresh)
-            chains.append(chain)
-    return chains
-
-
-def _vote_translations(layout: SiteLayout, draft: Parents, votes: Votes) -> None:
-    """A page's translation stands under the translation of its parent."""
-    graph = layout.graph
-    for child, parent in draft.items():
-        page, above = graph.nodes[child].page, graph.nodes[parent].page
-        if page and above and parent != layout.language_home[child] and votes.score(parent, child) >= SURE:
-            for language, url in page.alternates.items():
-                if language in above.alternates and (version := graph.find(url)) != child:
-                    votes.add(graph.find(above.alternates[language]), version, ParentEvidence.TRANSLATION)
+def find_candidates(layout: SiteLayout, templates: list[list[int]]) -> Candidates:
+    """Gather all the evidence. The site must have more than one page."""
+    evidence = Evidence(layout.language_home)
+    add_folders(layout, evidence)
+    add_names(layout, evidence)
+    add_roles(layout, evidence)
+    add_declared(layout.graph, evidence)
+    listings = add_menus(layout, evidence)
+    add_folder_heads(layout, evidence)
+    add_listings(layout, listings, evidence)
+    return Candidates(layout, evidence, templates)

@@ -5,23 +5,23 @@ from itertools import pairwise
 
 from crawler.core.site import Link, Zone
 from structure.graph import HOME, Node, SiteGraph
-from structure.sitemap.votes import ParentEvidence, Votes
+from structure.sitemap.evidence import Evidence
 from structure.titles import title_parts
 from structure.words import opens
 
 _SECTION_NUMBER = re.compile(r"(?:[^\W\d]{4,10} )?((?:\d{1,2}|[A-Z])(?:\.\d{1,2}){0,5})\.? ")
 
 
-def vote_declared(graph: SiteGraph, votes: Votes) -> None:
+def add_declared(graph: SiteGraph, evidence: Evidence) -> None:
     for number, node in enumerate(graph.read[1:], 1):
-        _vote_trail(graph, number, node, votes)
+        _add_trail(graph, number, node, evidence)
     if len(graph.read) < 3:
         return
-    _vote_titles(graph, votes)
-    _vote_numbering(graph, votes)
+    _add_titles(graph, evidence)
+    _add_numbering(graph, evidence)
 
 
-def _vote_trail(graph: SiteGraph, number: int, node: Node, votes: Votes) -> None:
+def _add_trail(graph: SiteGraph, number: int, node: Node, evidence: Evidence) -> None:
     assert node.page
     trail, back, main, breadcrumb = [], opens().back, Zone.MAIN, Zone.BREADCRUMB
     for link, target in zip(node.links, node.targets, strict=True):
@@ -31,20 +31,20 @@ def _vote_trail(graph: SiteGraph, number: int, node: Node, votes: Votes) -> None
             if not link.rel.startswith(("next", "prev")):
                 trail.append(target)
         elif link.rel == "up":
-            votes.add(target, number, ParentEvidence.UP_LINK)
+            evidence.add(target, number, "up-link")
         elif link.rel and link.rel.startswith("category"):
-            votes.add(target, number, ParentEvidence.BACK_LINK, 0.3)
+            evidence.add(target, number, "back-link.category")
         elif target and link.zone is main and back(link.anchor) and not _turns_page(node, link):
-            votes.add(target, number, ParentEvidence.BACK_LINK)
+            evidence.add(target, number, "back-link")
     trail = trail or [
         found for url in node.page.meta.get("ld:breadcrumb", "").split() if (found := graph.find(url)) >= 0
     ]
     trail = [step for step in dict.fromkeys(trail) if step != number]
     if trail:
-        votes.add(trail[-1], number, ParentEvidence.BREADCRUMB)
+        evidence.add(trail[-1], number, "breadcrumb")
         # What a page says of its ancestors yields to what they say of themselves.
         for parent, child in pairwise([HOME, *trail]):
-            votes.add(parent, child, ParentEvidence.BREADCRUMB, 0.4)
+            evidence.add(parent, child, "breadcrumb.above")
 
 
 def _turns_page(node: Node, back: Link) -> bool:
@@ -54,7 +54,7 @@ def _turns_page(node: Node, back: Link) -> bool:
     return False
 
 
-def _vote_titles(graph: SiteGraph, votes: Votes) -> None:
+def _add_titles(graph: SiteGraph, evidence: Evidence) -> None:
     """ "Chianti | Wines | Villa Rosa" stands under "Wines | Villa Rosa"."""
     titles = [tuple(title_parts(node.title)) for node in graph.read]
     pages: dict[tuple[str, ...], int] = {}
@@ -64,10 +64,10 @@ def _vote_titles(graph: SiteGraph, votes: Votes) -> None:
         if len(title) > 1:
             for rest, strength in ((title[1:], 1.0), (title[1:2], 1.0), (title[:-1], 0.7)):
                 if pages.get(rest, HOME) != HOME:
-                    votes.add(pages[rest], number, ParentEvidence.TITLE, strength)
+                    evidence.add(pages[rest], number, "title", strength)
 
 
-def _vote_numbering(graph: SiteGraph, votes: Votes) -> None:
+def _add_numbering(graph: SiteGraph, evidence: Evidence) -> None:
     """ "3.2.1 Codes" stands under "3.2 Errors"."""
     pages: dict[str, list[int]] = {}
     for number, node in enumerate(graph.read):
@@ -78,4 +78,4 @@ def _vote_numbering(graph: SiteGraph, votes: Votes) -> None:
     for section, numbers in pages.items():
         above = pages.get(section.rpartition(".")[0], [])
         if len(above) == len(numbers) == 1:
-            votes.add(above[0], numbers[0], ParentEvidence.NUMBERING)
+            evidence.add(above[0], numbers[0], "numbering")

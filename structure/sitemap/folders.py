@@ -1,80 +1,87 @@
-"""Evidence from URLs: folders, names that extend another's, page numbers and language versions."""
+"""Evidence from URLs: folders, names that extend another's, and the pages that a shop or a blog is known to hold."""
 
-import re
-
-from crawler.core.urls import UrlKey
+from structure import roles
 from structure.addresses import stem
 from structure.graph import HOME, NOWHERE
+from structure.sitemap.evidence import Evidence
 from structure.sitemap.layout import SiteLayout
-from structure.sitemap.votes import ParentEvidence, Votes
 
-MAX_FOLDERS = 12
-DATE_FOLDER = re.compile(r"/(?:19|20)\d\d(?:/\d\d?){0,2}$")
+MAX_SECTIONS = 3  # Shops, and blogs, of one site that are tried as parents by their role alone.
+_HELD_BY = {roles.PRODUCT: (roles.SHOP,), roles.POST: (roles.BLOG,)}
 
 
-def vote_addresses(layout: SiteLayout, votes: Votes) -> None:
-    nodes = layout.graph.nodes
-    pages: dict[tuple[str, str], int] = {}
-    for number, node in enumerate(nodes):
-        if not node.key.query:
-            pages.setdefault((node.key.host, stem(node.key.path)), number)
-    linked: dict[int, set[int]] = {}
-    for number, node in enumerate(nodes):
-        home = layout.language_home[number]
+def add_folders(layout: SiteLayout, evidence: Evidence) -> None:
+    """The page of the nearest folder that has one, and the first page of a listing."""
+    nodes, folder_page = layout.graph.nodes, layout.folder_page
+    for number, parent in enumerate(folder_page):
         if number in layout.first_page:
-            votes.add(layout.first_page[number], number, ParentEvidence.PAGINATION)
-            continue
-        is_nested = node.key.query or node.key.path.rfind("/") > 0
-        parent, strength = _folder_page(node.key, pages) if is_nested else (NOWHERE, 0.0)
-        if parent not in (HOME, home, NOWHERE):
-            if parent not in linked:
-                linked[parent] = set(nodes[parent].targets)
-            # A folder's page that does not show its contents may be no more than a system's default.
-            strength *= 0.85 if nodes[parent].page and number not in linked[parent] else 1.0
-            votes.add(layout.first_page.get(parent, parent), number, ParentEvidence.FOLDER, strength)
-            if nodes[parent].key.path.count("/") == nodes[home].key.path.count("/") + 1 and not node.key.query:
-                votes.add(home, parent, ParentEvidence.FOLDER, 0.3)
+            evidence.add(layout.first_page[number], number, "pagination")
+        elif parent != layout.language_home[number] and parent > 0:
+            evidence.add(parent, number, "folder")
+            if nodes[number].key.path.count("/") == nodes[parent].key.path.count("/") + 1:
+                evidence.add(parent, number, "folder.direct")
+
+
+def add_names(layout: SiteLayout, evidence: Evidence) -> None:
+    """`/vini-rossi` may stand under `/vini`."""
+    for number, node in enumerate(layout.graph.nodes):
         name = stem(node.key.path)
-        while (cut := max(name.rfind("-"), name.rfind("_"))) > name.rfind("/") + 3:
+        start = name.rfind("/") + 3
+        while (cut := max(name.rfind("-"), name.rfind("_"))) > start:
             name = name[:cut]
-            if (parent := pages.get((node.key.host, name), HOME)) != HOME:
-                votes.add(parent, number, ParentEvidence.NAME)
+            if parent := layout.by_stem.get((node.key.host, name), HOME):
+                evidence.add(parent, number, "name")
                 break
 
 
-def vote_folder_heads(layout: SiteLayout, votes: Votes) -> None:
-    """A folder with no page of its own is led by its namesake, or by its one page in the main menu."""
-    graph = layout.graph
-    folders: dict[tuple[str, str], list[int]] = {}
-    for number, node in enumerate(graph.nodes):
-        if folder := node.key.path.rpartition("/")[0]:
-            folders.setdefault((node.key.host, folder), []).append(number)
-    for (host, folder), members in folders.items():
-        if len(members) < 2 or members[0] == HOME or graph.at(UrlKey(host, folder, "")) != NOWHERE:
-            continue
-        names = (folder[folder.rfind("/") :], "/home", "/main", "/start", "/overview")
-        heads = [member for member in members if stem(graph.nodes[member].key.path).endswith(names)]
-        if not heads and len(members) < 0.7 * len(graph.nodes):
-            home = layout.language_home[members[0]]
-            heads = [member for member in members if votes.strength(home, member, ParentEvidence.MAIN_MENU) == 1]
-            if heads and len(set(graph.nodes[heads[0]].targets).intersection(members)) < 2:
-                continue
-        if len(heads) == 1:
-            for member in members:
-                votes.add(heads[0], member, ParentEvidence.FOLDER, 0.45)
+def add_folder_heads(layout: SiteLayout, evidence: Evidence) -> None:
+    """For a folder with no page: a page elsewhere that bears its name, or its one page in the main menu."""
+    nodes = layout.graph.nodes
+    pageless = {folder: members for folder, members in layout.folders.items() if folder not in layout.by_stem}
+    if not pageless:
+        return
+    by_start: dict[str, list[tuple[str, int]]] = {}
+    for (_, path), number in layout.by_stem.items():
+        name = path[path.rfind("/") + 1 :]
+        if number and len(namesakes := by_start.setdefault(name[:4], [])) < 200:
+            namesakes.append((name, number))
+    for (_, folder), members in pageless.items():
+        name = folder[folder.rfind("/") + 1 :]
+        heads = [number for other, number in by_start.get(name[:4], ()) if _is_same_word(name, other)]
+        for head in heads[:MAX_SECTIONS]:
+            evidence.add_all(head, members, "folder.name")
+        if len(members) > 1 and len(members) < 0.7 * len(nodes):
+            heads = [m for m in members if evidence.value(layout.language_home[m], m, "main-menu")]
+            if len(heads) == 1:
+                evidence.add_all(heads[0], members, "folder.head")
 
 
-def _folder_page(key: UrlKey, pages: dict[tuple[str, str], int]) -> tuple[int, float]:
-    """The page of the nearest folder that has one."""
-    host, path, query = key
-    if query and (host, stem(path)) in pages:
-        return pages[host, stem(path)], 0.5
-    strength = 1.0
-    for _ in range(MAX_FOLDERS):
-        path = path.rpartition("/")[0]
-        if (host, path) in pages and not DATE_FOLDER.search(path):
-            return pages[host, path], strength
-        if not path:
-            break
-        strength = 0.7
-    return NOWHERE, 0.0
+def _is_same_word(one: str, other: str) -> bool:
+    """Equal, or singular and plural: `prodotto` and `prodotti`."""
+    shared = max(len(one), len(other)) - 1
+    return not one.isdecimal() and (one == other or (shared >= 4 and one[:shared] == other[:shared]))
+
+
+def add_roles(layout: SiteLayout, evidence: Evidence) -> None:
+    """A shop may hold any product or category, and a blog any post or category, even with no link between them."""
+    sections: dict[tuple[int, str], list[int]] = {}
+    for number, role in enumerate(layout.roles):
+        if role in (roles.SHOP, roles.BLOG) and number not in layout.first_page:
+            sections.setdefault((layout.language_home[number], role), []).append(number)
+    if not sections:
+        return
+    for number, role in enumerate(layout.roles):
+        holders = _HELD_BY.get(role, ())
+        if role == roles.CATEGORY:
+            holders = (roles.SHOP,) if is_of_products(layout, number) else (roles.BLOG,)
+        for holder in holders:
+            for section in sections.get((layout.language_home[number], holder), [NOWHERE])[:MAX_SECTIONS]:
+                evidence.add(section, number, "role")
+
+
+def is_of_products(layout: SiteLayout, category: int) -> bool:
+    node = layout.graph.nodes[category]
+    if "produ" in node.key.path or "prodo" in node.key.path or "collections" in node.key.path:
+        return True
+    listed = [layout.roles[target] for target in node.targets if target > 0]
+    return listed.count(roles.PRODUCT) > listed.count(roles.POST)

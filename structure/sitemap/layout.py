@@ -1,14 +1,17 @@
-"""What every kind of evidence needs to know first: groups of links, how often they repeat, and each page's place."""
+"""What all the evidence builds on: groups of links and how often they repeat, URL folders, languages and roles."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 from crawler.core.site import UNDER_LABEL, Link, Zone
+from structure.addresses import stem
 from structure.graph import HOME, NOWHERE, Node, SiteGraph
+from structure.roles import DATE_FOLDER, find_roles
 from structure.sitemap.paging import first_pages
 from structure.words import opens, words
 
 UNREACHED = 99
+MAX_FOLDERS = 12
 _FRAME_ZONES = (Zone.NAV, Zone.HEADER, Zone.FOOTER)
 _STEPS = ("next", "prev", "up")
 
@@ -31,13 +34,38 @@ class SiteLayout:
         self.first_page = first_pages(graph)
         self.language_home = _language_homes(graph)
         self.groups: list[Group] = []
-        self.siblings: list[list[int]] = []  # Pages that a list shows side by side.
-        self.steps: list[tuple[int, int]] = []  # Pages that a next or previous link joins.
-        self.following: dict[int, str] = {}  # The URL that a page declares as its next, if that is no later page of it.
+        self.roles = find_roles(graph)
+        self.following: dict[int, str] = {}  # The URL that a page declares as its next, unless that is its own page 2.
+        self.listed: dict[int, set[int]] = {}  # The pages in each page's web lists.
         self.main_menu: set[int] = set()
-        self.pure_listings: set[int] = set()  # Pages that are little but links.
+        self.in_submenu: dict[int, int] = {}  # Each entry of a submenu, to the entry above it.
+        self.list_of: dict[int, int] = {}  # For each page, a number that it shares with its neighbours in a list.
+        self.by_stem: dict[tuple[str, str], int] = {}  # By host, and path without its ending.
+        self.folders: dict[tuple[str, str], list[int]] = {}  # The pages directly in each folder but the root.
+        self._find_folders()
+        self.folder_page = [self._folder_page(node) for node in graph.nodes]
         self._find_groups()
-        self.clicks = self._count_clicks()
+
+    def _find_folders(self) -> None:
+        for number, node in enumerate(self.graph.nodes):
+            host, path, query = node.key
+            if not query:
+                self.by_stem.setdefault((host, stem(path)), number)
+            folder = path.rpartition("/")[0].rstrip("0123456789/")
+            root = self.graph.nodes[self.language_home[number]].key.path
+            if folder and folder != root and number not in self.first_page:
+                self.folders.setdefault((host, folder), []).append(number)
+
+    def _folder_page(self, node: Node) -> int:
+        """The page of the nearest folder that has one, or the home page. A month's archive does not count."""
+        host, path, query = node.key
+        found = self.by_stem.get((host, stem(path))) if query else None
+        for _ in range(MAX_FOLDERS):
+            if found is not None or not (path := path.rpartition("/")[0]):
+                break
+            if not (path[-1].isdecimal() and DATE_FOLDER.search(path)):
+                found = self.by_stem.get((host, path))
+        return self.first_page.get(found, found) if found else HOME
 
     def _find_groups(self) -> None:
         hosts_by_members: dict[tuple[bool, frozenset[int]], list[int]] = {}
@@ -47,8 +75,11 @@ class SiteLayout:
             host = self.first_page.get(number, number)
             previous = self._declared_steps(number, node)
             current = {target for link, target in zip(node.links, node.targets, strict=True) if link.current}
+            listed = self.listed.setdefault(host, set())
             for members in _members(number, node):
                 first = next(iter(members.values()))
+                if first.web_list >= 0:
+                    listed.update(members)
                 targets, in_content = frozenset(members), first.zone is main
                 plain = hosts_by_members.get((in_content, targets))
                 if plain is None:
@@ -78,8 +109,6 @@ class SiteLayout:
         previous = NOWHERE
         for link in [link for link in node.links if link.rel and link.rel in ("next", "prev")]:
             target = self.graph.find(link.url)
-            if target > 0:
-                self.steps.append((number, target))
             if link.rel == "prev":
                 previous = target
             elif target not in self.first_page and number != HOME:
@@ -91,14 +120,14 @@ class SiteLayout:
         onward = opens().onward
         worded = [to for to, link in members.items() if onward(link.anchor) and link.anchor.count(" ") < 3]
         if worded and len(members) - len(worded) <= 2:
-            self.steps.extend([(number, target) for target in worded if target > 0])
             return True
         if previous in members and number in self.following:
             return members.keys() <= {previous, HOME, self.graph.find(self.following[number])}
         return False
 
-    def _count_clicks(self) -> list[int]:
-        """From the home page. Turning a listing's pages is free."""
+    @cached_property
+    def clicks(self) -> list[int]:
+        """Each page's distance from the home page. The later pages of a listing add nothing."""
         linked: dict[int, set[int]] = {}
         for number, node in enumerate(self.graph.read):
             linked.setdefault(self.first_page.get(number, number), set()).update(node.targets)
@@ -162,7 +191,9 @@ def _language_homes(graph: SiteGraph) -> list[int]:
         if 2 < len(key.path) < 7 and not key.query and key.path[1:].partition("-")[0] in words().languages:
             folders[key.host, key.path] = number
     for url in home.page.alternates.values() if home.page else ():
-        if (number := graph.find(url)) > 0 and not (key := graph.nodes[number].key).query:
+        number = graph.find(url)
+        key = graph.nodes[number].key
+        if number > 0 and not key.query and (key.path or key.host != home.key.host):
             folders[key.host, "/".join(key.path.split("/")[:2])] = number
     folders.pop((home.key.host, "/".join(home.key.path.split("/")[:2])), None)
     if not folders:

@@ -1,123 +1,135 @@
-"""Evidence from a page's own content: the pages that it lists, and those that link back to it."""
+"""Evidence from a page's content: the pages that it lists, and those that link back to it."""
 
-import re
+from collections import Counter
+from math import log
 
-from crawler.core.urls import UrlKey
-from structure.addresses import is_category
-from structure.graph import HOME, NOWHERE
+from crawler.core.site import Zone
+from structure import roles
+from structure.graph import HOME
+from structure.sitemap.evidence import COLUMNS, NAMES, Evidence
 from structure.sitemap.layout import Group, SiteLayout
-from structure.sitemap.strengths import rate_groups
-from structure.sitemap.votes import ParentEvidence, Votes
 
-PLACED = 2.5  # The score from which other evidence has placed a page.
-_MONTH = re.compile(r"(?<!\d)(?:19|20)\d\d[/_-][01]?\d(?!\d)|(?:month|mese|monat|mois)=")
-_NUMBERS = re.compile(r"\d+")
+TEXT_PER_ENTRY = 400  # Characters for each page listed, up to which a page is nothing but a listing.
+MAX_LISTERS = 12  # Candidate parents of one page that are kept: those with the best lists.
+SMALL_SITE = 20  # Pages added to a site's size, since one section may well list most of a small site.
+GOOD = 0.5  # The quality from which a list is taken for a section's own.
 
 
-def vote_listings(layout: SiteLayout, groups: list[Group], votes: Votes) -> None:
-    if not groups:
-        return
-    linked: dict[int, set[int]] = {}
+class _Listing:
+    """A group of links in a page's content, and what all its members have in common."""
+
+    def __init__(self, layout: SiteLayout, group: Group, density: float, reach: float) -> None:
+        page, first, nodes = group.node.page, group.first, layout.graph.nodes
+        assert page
+        self.host, self.members = group.host, group.members
+        size = len(group.members)
+        is_list = size > 1 and 2 * sum([link.web_list >= 0 for link in group.members.values()]) >= size
+        is_heading = 0 <= first.block < len(page.blocks) and page.blocks[first.block].heading > 0
+        in_folder = sum([layout.folder_page[member] == group.host for member in group.members]) if group.host else 0
+        hosts = len(group.hosts)
+        if hosts > 1 and group.plain and group.host not in group.members:
+            hosts = sum([host not in group.members for host in group.hosts])
+        values = {
+            "listing": 1.0,
+            "listing.list": float(is_list),
+            "listing.heading": float(is_heading),
+            "listing.shared": min(log(hosts), 3.0),
+            "listing.in-folder": in_folder / size,
+            "listing.reach": reach,
+        }
+        self.values = [(COLUMNS[name], value) for name, value in values.items() if value]
+        self.quality = density * (1.0 if is_list else 0.4) / hosts
+        if layout.roles[group.host] in (roles.INDEX, roles.PRODUCT, roles.POST) or nodes[group.host].key.query:
+            self.quality /= 4
+
+
+def add_listings(layout: SiteLayout, groups: list[Group], evidence: Evidence) -> None:
+    """`groups` are the groups of links that are not menus."""
+    listed: dict[int, set[int]] = {}
     for group in groups:
-        linked.setdefault(group.host, set()).update(group.members)
-    rated = list(zip(groups, rate_groups(layout, groups, linked), strict=True))
-    listers = _find_listers(layout, rated, votes)
+        listed.setdefault(group.host, set()).update(group.members)
+    density: dict[int, float] = {}
     for group in groups:
-        _vote_heading(layout, group, votes)
-    for member, hosts in listers.items():
-        total = sum([strength * strength for strength in hosts.values()])
-        for host, strength in hosts.items():
-            votes.add(host, member, ParentEvidence.LISTING, strength * (strength * strength / total) ** 0.25)
-            # A post names its category, and the category lists the post.
-            back = listers.get(host, {}).get(member, 0.0)
-            if host != HOME and host in linked.get(member, ()) and back < strength / 2:
-                votes.add(host, member, ParentEvidence.BACK_LINK, 0.3 * strength)
+        if group.host not in density:
+            density[group.host] = _density(group, len(listed[group.host]))
+    pages = len(layout.graph.nodes) + SMALL_SITE
+    listings = [_Listing(layout, group, density[group.host], len(listed[group.host]) / pages) for group in groups]
+    listings.sort(key=lambda listing: -listing.quality)
+
+    listers: dict[int, dict[int, _Listing]] = {}  # By member, then by host, the best first.
+    for listing in listings:
+        for member in listing.members:
+            found = listers.setdefault(member, {})
+            if len(found) < MAX_LISTERS and member != listing.host:
+                found.setdefault(listing.host, listing)
+    for member, found in listers.items():
+        if found and member != HOME:
+            _add_listers(layout, member, found, listers, listed, evidence)
+    for host, members in listed.items():
+        if layout.roles[host] == roles.CATEGORY:
+            _add_members_folder(layout, host, members, evidence)
+    _add_named_categories(layout, groups, evidence)
 
 
-def _find_listers(layout: SiteLayout, rated: list[tuple[Group, float]], votes: Votes) -> dict[int, dict[int, float]]:
-    """For each page, those that list it and how strongly."""
-    clicks, homes = layout.clicks, layout.language_home
-    placed = {
-        child: parent
-        for child, scores in enumerate(votes.scores)
-        if scores[parent := max(scores, key=scores.__getitem__) if len(scores) > 1 else HOME] >= PLACED
-    }
-    # Pages that one good list shows side by side are peers, and a link between peers is a "see also".
-    lists_of: dict[int, set[int]] = {}
-    for index, (group, strength) in enumerate(rated):
-        if strength >= 0.6:
-            layout.siblings.append([*group.members])
-            for member in group.members:
-                lists_of.setdefault(member, set()).add(index)
-    # A home page shows a little of everything, unless there is no menu and it is the table of contents.
-    teaser = 0.5 if len(layout.main_menu - {HOME}) >= 3 else 1.0
-
-    listers: dict[int, dict[int, float]] = {}
-    for index, (group, strength) in enumerate(rated):
-        host = group.host
-        beside = lists_of.get(host, set()) - {index}
-        # A list of pages that mostly stand elsewhere is an index, and no home for the rest.
-        elsewhere = sum([placed.get(member, host) != host for member in group.members]) / len(group.members)
-        for member in _possible_children(layout, group, votes):
-            own = strength * (0.3 if group.members[member].fragment else 1.0)
-            if host == homes[host]:
-                own *= teaser
-            else:
-                own *= 1.0 if clicks[host] < clicks[member] else 0.8 if clicks[host] == clicks[member] else 0.5
-                own *= 1.0 if member in placed else 1 - 0.7 * elsewhere
-            if beside and not beside.isdisjoint(lists_of.get(member, ())):
-                own *= 0.4
-            of_member = listers.setdefault(member, {})
-            of_member[host] = max(own, of_member.get(host, 0.0))
-    return listers
+def _add_members_folder(layout: SiteLayout, category: int, members: set[int], evidence: Evidence) -> None:
+    """A category may stand under the page of the folder that holds what it lists."""
+    (folder, count), *_ = Counter([layout.folder_page[member] for member in members]).most_common(1)
+    if folder != layout.language_home[category] and layout.roles[folder] != roles.CATEGORY:
+        evidence.add(folder, category, "folder.members", count / len(members))
 
 
-def _possible_children(layout: SiteLayout, group: Group, votes: Votes) -> list[int]:
-    """A group's members, less those that its page stands under or beside."""
-    nodes, homes, host = layout.graph.nodes, layout.language_home, group.host
-    own = nodes[host].key
-    period = _period(own) if _MONTH.search(f"{own.path}?{own.query}") else ""
-    is_entry = len(group.members) <= 3 and host != homes[host] and host not in layout.main_menu and not is_category(own)
-    children = []
-    for member in group.members:
-        key = nodes[member].key
-        is_above = not key.query and own.path.startswith(key.path + "/")
-        if member == host or homes[member] != homes[host] or is_above:
+def _add_named_categories(layout: SiteLayout, groups: list[Group], evidence: Evidence) -> None:
+    """The categories that a post or a product says it is in, and the narrowest of them."""
+    named: dict[int, list[int]] = {}
+    for group in groups:
+        if layout.roles[group.host] not in (roles.CATEGORY, roles.SHOP, roles.BLOG):
+            categories = [member for member in group.members if layout.roles[member] == roles.CATEGORY]
+            if categories and (len(group.members) <= 3 or "tag" in group.first.rel):
+                named.setdefault(group.host, []).extend(categories)
+    nodes = layout.graph.nodes
+    for page, categories in named.items():
+        for category in categories:
+            evidence.add(category, page, "back-link.category")
+        evidence.add(max(categories, key=lambda n: nodes[n].key.path.count("/")), page, "back-link.narrowest")
+
+
+def _add_listers(
+    layout: SiteLayout,
+    member: int,
+    found: dict[int, _Listing],
+    listers: dict[int, dict[int, _Listing]],
+    listed: dict[int, set[int]],
+    evidence: Evidence,
+) -> None:
+    cells, links_to = evidence.cells, listed.get(member, ())
+    best = next(iter(found.values()))
+    if len(best.members) > 1:
+        layout.list_of.setdefault(member, id(best))
+    peers = [host for host in found if host and _are_peers(host, member, listers)]
+    good = [host for host, listing in found.items() if host and listing.quality >= GOOD and host not in peers]
+    narrowest = min(good, key=lambda host: len(listed[host])) if len(good) > 1 else -1
+    for host, listing in found.items():
+        row = evidence.row(host, member)
+        if row < 0:
             continue
-        if period and period == _period(key):
-            layout.steps.append((host, member))
-        elif is_entry and is_category(key):
-            votes.add(member, host, ParentEvidence.BACK_LINK, 0.3)
-        else:
-            children.append(member)
-    return children
+        for column, value in listing.values:
+            cells[row * len(NAMES) + column] = value
+        if host == narrowest:
+            evidence.add(host, member, "listing.narrowest")
+        if host in peers:
+            evidence.add(host, member, "listing.peers")
+        if host and host in links_to:
+            evidence.add(host, member, "back-link.mutual")
 
 
-def _period(key: UrlKey) -> str:
-    """What the months of one calendar have in common."""
-    return _NUMBERS.sub("0", f"{key.path}?{key.query}")
+def _are_peers(host: int, member: int, listers: dict[int, dict[int, _Listing]]) -> bool:
+    """Whether a good list shows the two pages side by side, so that a link between them is a "see also"."""
+    return any(other.quality >= GOOD and member in other.members for other in listers.get(host, {}).values())
 
 
-def _vote_heading(layout: SiteLayout, group: Group, votes: Votes) -> None:
-    """A listing in parts, each under a heading that links to the page of that part."""
-    page = group.node.page
-    if not page or len(group.members) < 2 or group.host not in layout.pure_listings or group.host == HOME:
-        return
-    headed = {link.block: target for target, link in group.members.items() if 0 <= link.block < len(page.blocks)}
-    level = page.blocks[min(headed)].heading if headed else 0
-    if not level:
-        return
-    entries: dict[int, list[int]] = {}
-    part, at = NOWHERE, 0
-    for link, target in zip(group.node.links, group.node.targets, strict=True):
-        if link.zone is not group.first.zone or not at <= link.block < len(page.blocks):
-            continue
-        for index in range(at, link.block + 1):
-            if 0 < page.blocks[index].heading <= level:
-                part = headed.get(index, NOWHERE)
-        at = link.block
-        if part != NOWHERE and target > 0 and page.blocks[at].heading > level:
-            entries.setdefault(part, []).append(target)
-    for part, targets in entries.items():
-        for target in targets:
-            votes.add(part, target, ParentEvidence.SUBMENU, 0.7)
+def _density(group: Group, entries: int) -> float:
+    """How much of a page is a listing of others, from 0 to 1."""
+    assert group.node.page
+    main = Zone.MAIN
+    length = sum([len(block.text) for block in group.node.page.blocks if block.zone is main])
+    return float(min(1.0, TEXT_PER_ENTRY * entries / max(length, 1)) ** 0.5)

@@ -1,22 +1,26 @@
 """Evidence from menus: the main one, submenus, a section's own menu, and the item shown as current."""
 
 from collections import Counter
+from itertools import islice
 
 from crawler.core.site import UNDER_LABEL, Zone
 from structure.addresses import is_cross_listing, stem
 from structure.graph import HOME, MENU_ZONES, NOWHERE, Node
+from structure.roles import INDEX
+from structure.sitemap.evidence import Evidence
 from structure.sitemap.layout import Group, SiteLayout
-from structure.sitemap.votes import ParentEvidence, Votes
 from structure.words import opens
 
+MAX_CLAIMS = 12  # Menu entries that are tried as the parent of one page.
 MAX_MEAN_LABEL = 25  # Characters. Longer entries are headlines.
 
 
-def vote_menus(layout: SiteLayout, votes: Votes) -> list[Group]:
-    """Returns the groups that are no menu, and so may be listings."""
+def add_menus(layout: SiteLayout, evidence: Evidence) -> list[Group]:
+    """Add the evidence of all menus, and return the other groups of links, which may be listings."""
     rest = []
-    claims: dict[int, dict[int, float]] = {}
+    claims: dict[int, dict[int, str]] = {}
     seen: set[tuple[int, int, str]] = set()
+    sections: set[tuple[int, int, str]] = set()
     open_menus: list[tuple[Node, str, int]] = []
     navs = [group for group in layout.groups if group.first.zone is Zone.NAV and len(group.members) > 2]
     has_main = any(group.host == HOME and not _is_widget(group) for group in navs)
@@ -24,37 +28,51 @@ def vote_menus(layout: SiteLayout, votes: Votes) -> list[Group]:
         above, label = (NOWHERE, "") if group.first.under == -1 else _entry_above(layout, group)
         shown = (id(group.hosts), above, label)
         if shown in seen:
+            if shown in sections and _is_overview(group):
+                rest.append(group)
             continue
-        site_wide = layout.is_site_wide(group)
-        strength = 1.0 if site_wide or group.first.zone is not Zone.MAIN else 0.8
+        site_wide, name = layout.is_site_wide(group), "submenu"
+        if above != NOWHERE and above == next(iter(group.members)) and label != group.first.anchor:
+            name = "submenu.first"  # The entry has no page of its own, and leads to the first of those under it.
         if above == NOWHERE and label:
-            above, strength = _stand_in(layout, group, label)
+            above, name = _stand_in(layout, group, label)
             outer = _enclosing(open_menus, group, above)
             if above != NOWHERE and outer != NOWHERE:
-                claims.setdefault(above, {})[outer] = strength
+                claims.setdefault(above, {})[outer] = name
         if above not in (NOWHERE, layout.language_home[group.host]):
             seen.add(shown)
             for member, link in group.members.items():
                 if member != above and not link.fragment:
-                    parents = claims.setdefault(member, {})
-                    parents[above] = max(strength, parents.get(above, 0.0))
+                    claims.setdefault(member, {}).setdefault(above, name)
+                    if site_wide:
+                        layout.in_submenu.setdefault(member, above)
+                        layout.list_of.setdefault(member, id(group))
             if site_wide and above in group.members:
-                votes.add(layout.language_home[group.host], above, ParentEvidence.MAIN_MENU)
+                evidence.add(layout.language_home[group.host], above, "main-menu")
                 layout.main_menu.add(above)
         elif site_wide:
             seen.add(shown)
-            _vote_main_menu(layout, group, votes, bool(navs), has_main)
-            _vote_headed_list(layout, group, votes)
-        elif len(group.hosts) > 1 and _vote_section_menu(layout, group, votes):
+            if not _add_captioned_menu(group, evidence):
+                _add_main_menu(layout, group, evidence, bool(navs), has_main)
+                _add_headed_list(layout, group, evidence)
+        elif len(group.hosts) > 1 and _add_section_menu(layout, group, evidence):
             seen.add(shown)
+            sections.add(shown)
+            if _is_overview(group):
+                rest.append(group)
         else:
             rest.append(group)
     for child, parents in claims.items():
-        # What stands under many entries, such as a category under each post of a listing, belongs to none.
-        for parent, strength in parents.items():
-            votes.add(parent, child, ParentEvidence.SUBMENU, strength / max(1, len(parents) - 0.5))
-    _vote_current_items(layout, votes)
+        # A page under many entries, such as a category under each post of a listing, is weak evidence for each.
+        for parent, name in islice(parents.items(), MAX_CLAIMS):
+            evidence.add(parent, child, name, 1 / max(1, len(parents) - 0.5))
+    _add_current_items(layout, evidence)
     return rest
+
+
+def _is_overview(group: Group) -> bool:
+    """A list in the content of a page that is not in it: a category's products, which also list each other."""
+    return group.first.zone is Zone.MAIN and group.plain and group.host not in group.members
 
 
 def _entry_above(layout: SiteLayout, group: Group) -> tuple[int, str]:
@@ -85,26 +103,26 @@ def _enclosing(open_menus: list[tuple[Node, str, int]], group: Group, head: int)
     return outer
 
 
-def _stand_in(layout: SiteLayout, group: Group, label: str) -> tuple[int, float]:
+def _stand_in(layout: SiteLayout, group: Group, label: str) -> tuple[int, str]:
     """The page that stands for a submenu whose label leads nowhere."""
     graph = layout.graph
     first, *others = group.members
     node, label = graph.nodes[first], label.casefold()
-    if others:
+    if others and layout.roles[first] != INDEX:
         names = (
             group.first.anchor.casefold(),
             node.title.casefold(),
             stem(node.key.path).split("/")[-1],
         )
         if opens().overview(group.first.anchor) or label in names or label.replace(" ", "-") in names:
-            return first, 1.0
+            return first, "submenu.overview"
     if (named := layout.page_named(label)) != NOWHERE:
-        return named, 0.8
+        return named, "submenu.overview"
     if others:
         linked = {target for link, target in zip(node.links, node.targets, strict=True) if link.zone is Zone.MAIN}
         if group.first.zone is not Zone.MAIN and 2 * len(linked.intersection(others)) > len(others):
-            return first, 0.6
-    return NOWHERE, 0.0
+            return first, "submenu.stand-in"
+    return NOWHERE, ""
 
 
 def _is_widget(group: Group) -> bool:
@@ -114,38 +132,39 @@ def _is_widget(group: Group) -> bool:
     return sum([len(link.anchor) for link in group.members.values()]) > MAX_MEAN_LABEL * len(group.members)
 
 
-def _vote_main_menu(layout: SiteLayout, group: Group, votes: Votes, has_nav: bool, has_main: bool) -> None:
-    # Beside a real menu, a header's other links are shortcuts.
-    top_level = group.first.under == -1 and group.first.zone in ((Zone.NAV,) if has_nav else MENU_ZONES)
-    strength = 1.0 if top_level else 0.3 if group.first.zone is Zone.FOOTER else 0.5
-    home = layout.language_home[group.host]
-    if has_main and _is_widget(group):
-        strength = 0.3
-    elif len(group.hosts) > 1 and group.first.zone is not Zone.FOOTER:
-        layout.main_menu.update(group.members)
-    for member in group.members:
-        if layout.language_home[member] == home:
-            votes.add(home, member, ParentEvidence.MAIN_MENU, strength)
-
-
-def _vote_headed_list(layout: SiteLayout, group: Group, votes: Votes) -> None:
-    """A column of a footer or a sidebar under the name of a section, or a menu captioned as its first entry."""
-    page, at = group.node.page, group.first.block - 1
-    if not page or at < 0:
+def _add_main_menu(layout: SiteLayout, group: Group, evidence: Evidence, has_nav: bool, has_main: bool) -> None:
+    zone, name = group.first.zone, "main-menu.other"
+    if zone is Zone.FOOTER or (has_main and _is_widget(group)):
         return
-    if group.first.zone is Zone.NAV and page.blocks[at].text == group.first.anchor:
-        head, *others = group.members
-        if head != HOME and all(link.block != at for link in group.node.links):
-            for member in others:
-                votes.add(head, member, ParentEvidence.SUBMENU)
-    elif len(group.members) >= 3 and group.first.zone in (Zone.FOOTER, Zone.ASIDE):
+    if group.first.under == -1 and zone in ((Zone.NAV,) if has_nav else MENU_ZONES):
+        name = "main-menu"
+        layout.main_menu.update(group.members)
+    evidence.add_all(layout.language_home[group.host], group.members, name)
+
+
+def _add_captioned_menu(group: Group, evidence: Evidence) -> bool:
+    """A menu whose caption is the text of its first entry stands under that entry. Returns whether this is one."""
+    page, at = group.node.page, group.first.block - 1
+    if not page or at < 0 or group.first.zone is not Zone.NAV or page.blocks[at].text != group.first.anchor:
+        return False
+    head, *others = group.members
+    if head == HOME or not others or any(link.block == at for link in group.node.links):
+        return False
+    evidence.add_all(head, others, "submenu.caption")
+    return True
+
+
+def _add_headed_list(layout: SiteLayout, group: Group, evidence: Evidence) -> None:
+    """A column of a footer or a sidebar, under the name of a section."""
+    page, at = group.node.page, group.first.block - 1
+    if page and at >= 0 and len(group.members) >= 3 and group.first.zone in (Zone.FOOTER, Zone.ASIDE):
         section = layout.page_named(page.blocks[at].text.casefold())
         if section > 0 and (page.blocks[at].heading or all(link.block != at for link in group.node.links)):
             for member in group.members:
-                votes.add(section, member, ParentEvidence.SUBMENU, 0.4)
+                evidence.add(section, member, "submenu.stand-in")
 
 
-def _vote_section_menu(layout: SiteLayout, group: Group, votes: Votes) -> bool:
+def _add_section_menu(layout: SiteLayout, group: Group, evidence: Evidence) -> bool:
     """A menu that its own members show joins siblings. Their parent is the page, nearest home, that shows it too."""
     hosts, clicks = set(group.hosts), layout.clicks
     members = [*group.members] if group.host in group.members or group.plain else [*group.members, group.host]
@@ -168,12 +187,13 @@ def _vote_section_menu(layout: SiteLayout, group: Group, votes: Votes) -> bool:
         # A member heads the others only from the top of the menu.
         strength = 1.0 if heads[0] not in inside or (group.plain and heads[0] == members[0]) else 0.4
         for member in members:
-            votes.add(heads[0], member, ParentEvidence.SECTION_MENU, strength)
-    layout.siblings.append(members)
+            evidence.add(heads[0], member, "section-menu", strength)
+    for member in members:
+        layout.list_of.setdefault(member, id(group))
     return True
 
 
-def _vote_current_items(layout: SiteLayout, votes: Votes) -> None:
+def _add_current_items(layout: SiteLayout, evidence: Evidence) -> None:
     """A menu that marks another page as current says that the reader is somewhere under that page."""
     marked: dict[int, set[int]] = {}
     main = Zone.MAIN
@@ -187,7 +207,6 @@ def _vote_current_items(layout: SiteLayout, votes: Votes) -> None:
     # A mark that the home page shows too, or nearly every page, was copied with the menu.
     counts = Counter([section for sections in marked.values() for section in sections])
     for host, sections in marked.items():
-        is_listed_beside = votes.strength(HOME, host, ParentEvidence.MAIN_MENU) == 1
         for section in sorted(sections.difference(marked.get(HOME, ()))):
             if counts[section] < 0.9 * len(layout.graph.read):
-                votes.add(section, host, ParentEvidence.CURRENT_ITEM, 0.3 if is_listed_beside else 1.0)
+                evidence.add(section, host, "current-item")

@@ -21,6 +21,8 @@ def first_pages(graph: SiteGraph) -> dict[int, int]:
     namesakes: dict[int, list[int]] = {}
     for number, node in enumerate(graph.nodes):
         if number and (node.key.query or _DIGIT.search(node.key.path[-10:])):
+            if node.key.query and _is_name(node.menu_label):
+                continue  # Some sites number all their pages: "Contatti" leads to `?page=7`.
             label = _PAGE_LABEL.fullmatch(node.menu_label or node.anchor)
             shown = label[2] if label and (not label[1] or label[1].lower() in words().paging) else None
             first = _first_page(graph, node.key, shown)
@@ -52,6 +54,10 @@ def _turns(anchor: str) -> bool:
     if not found:
         return 0 < len(anchor) <= 3
     return len(found) <= 3 and any(word in words().onward or word in words().paging for word in found)
+
+
+def _is_name(label: str) -> bool:
+    return label.replace(" ", "").isalpha() and not _turns(label)
 
 
 def _first_page(graph: SiteGraph, key: UrlKey, label: str | None) -> int:

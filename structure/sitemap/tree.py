@@ -1,6 +1,7 @@
 """A sitemap as each page's parent, and the tree that best fits the scores."""
 
 from collections.abc import Callable, Iterator
+from heapq import heapify, heappop, heappush
 from typing import Any
 
 from structure.graph import HOME, SiteGraph
@@ -11,31 +12,64 @@ Parents = dict[int, int]  # Child to parent. The home page has no entry, and nor
 
 
 def best_tree(scores: list[dict[int, float]]) -> Parents:
-    """Give each page its best parent, then open each cycle where that loses least. The home page must be an option."""
-    options = list(scores)
-    parents = {child: _best(options[child]) for child in range(1, len(scores))}
-    rooted = {HOME, *[child for child, parent in parents.items() if parent == HOME]}
-    may_be_deep = len(scores) - len(rooted) >= MAX_DEPTH
-    for start in range(1, len(scores)):
-        while start not in rooted:
-            trail: dict[int, int] = {}
-            node = start
-            while node not in rooted and node not in trail:
-                trail[node] = len(trail)
-                node = parents[node]
-            if node in rooted:
-                rooted.update(trail)
-                continue
-            cycle = set(list(trail)[trail[node] :])
-            ways_out = {c: {p: score for p, score in options[c].items() if p not in cycle} for c in sorted(cycle)}
-            child = min(ways_out, key=lambda c: options[c][parents[c]] - max(ways_out[c].values()))
-            options[child] = ways_out[child]
-            parents[child] = _best(options[child])
-    return _within_depth(parents) if may_be_deep else parents
+    """The tree of highest total score. `scores[child][parent]` must offer some way to the home page."""
+    parents = {child: max(options, key=options.__getitem__) for child, options in enumerate(scores) if child}
+    levels = level_sizes(parents)
+    if sum(levels) < len(parents):  # The best parents form a cycle.
+        return _within_depth(_best_arborescence(scores))
+    return _within_depth(parents) if len(levels) > MAX_DEPTH else parents
 
 
-def _best(options: dict[int, float]) -> int:
-    return max(options, key=options.__getitem__) if len(options) > 1 else HOME
+def _best_arborescence(scores: list[dict[int, float]]) -> Parents:
+    """Chu and Liu's, or Edmonds's, algorithm in Tarjan's form: each cycle is contracted to a new node."""
+    count = len(scores)
+    # The edges into each node as (cost, parent, child). A node's offset is still to be added to its costs.
+    heaps = [[(-score, parent, child) for parent, score in options.items()] for child, options in enumerate(scores)]
+    for heap in heaps:
+        heapify(heap)
+    offsets, leader = [0.0] * count, list(range(count))
+    inside: dict[int, int] = {}  # Each contracted node, to the node that took its place.
+    chosen: dict[int, tuple[int, int]] = {}
+    rooted = {HOME}
+
+    def find(node: int) -> int:
+        while leader[node] != node:
+            leader[node] = leader[leader[node]]
+            node = leader[node]
+        return node
+
+    for start in range(1, count):
+        node, path = find(start), dict[int, None]()
+        while node not in rooted:
+            if node in path:
+                cycle = [path.popitem()[0]]
+                while cycle[-1] != node:
+                    cycle.append(path.popitem()[0])
+                largest, node = max(cycle, key=lambda member: len(heaps[member])), len(heaps)
+                heaps.append(heaps[largest])
+                offsets.append(offsets[largest])
+                leader.append(node)
+                for member in cycle:
+                    leader[member] = inside[member] = node
+                    for cost, parent, child in heaps[member] if member != largest else ():
+                        heappush(heaps[node], (cost + offsets[member] - offsets[node], parent, child))
+            path[node] = None
+            cost, parent, child = heappop(heaps[node])
+            while find(parent) == node:
+                cost, parent, child = heappop(heaps[node])
+            chosen[node], offsets[node] = (parent, child), -cost
+            node = find(parent)
+        rooted.update(path)
+
+    parents, replaced = {}, set()
+    for node in sorted(chosen, reverse=True):  # The edge into a cycle replaces one of the cycle's own.
+        if node not in replaced:
+            parent, child = chosen[node]
+            parents[child] = parent
+            while child != node:
+                replaced.add(child)
+                child = inside[child]
+    return dict(sorted(parents.items()))
 
 
 def _within_depth(parents: Parents) -> Parents:

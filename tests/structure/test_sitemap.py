@@ -1,5 +1,7 @@
 """Each kind of evidence alone, and the tree as a whole."""
 
+from itertools import product
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -7,7 +9,7 @@ from hypothesis import strategies as st
 from crawler.core.site import UNDER_LABEL, Block, Link, Page, Site, Zone
 from crawler.core.status import Reason
 from structure.analysis import analyse
-from structure.sitemap.tree import MAX_DEPTH, ancestors, best_tree
+from structure.sitemap.tree import MAX_DEPTH, best_tree, level_sizes
 from structure.summary import summarise
 from support.crawling import TEXT
 from support.layouts.scoring import ORIGIN, parents
@@ -81,13 +83,46 @@ def test_a_later_page_speaks_for_a_first_that_was_not_read():
 def test_a_chain_deeper_than_the_limit_is_flattened():
     paths = ["/", *(f"/passo-{'x' * n}" for n in range(1, 30))]
     chain = titled({path: links(*paths[at + 1 : at + 2], f"/foglia{'y' * at}") for at, path in enumerate(paths)})
-    assert analyse(chain)["depth"] == summarise(chain)["depth"] == MAX_DEPTH
+    assert summarise(chain)["depth"] <= analyse(chain)["depth"] == MAX_DEPTH
 
 
-@given(st.lists(st.dictionaries(st.integers(0, 9), st.floats(0, 9)), min_size=10, max_size=10))
-def test_any_scores_give_a_tree(votes):
-    tree = best_tree([{0: 0.1, **scores} for scores in votes])
-    assert all(next(reversed([*ancestors(page, tree)])) == 0 for page in range(1, 10))
+def is_tree(tree):
+    return sum(level_sizes(tree)) == len(tree)
+
+
+@given(st.lists(st.dictionaries(st.integers(0, 5), st.integers(-9, 9)), min_size=6, max_size=6))
+def test_the_tree_is_the_best_of_all_trees(drawn):
+    scores = [{to: score for to, score in {0: -5, **row}.items() if to != page} for page, row in enumerate(drawn)]
+
+    def total(tree):
+        return sum(scores[child][parent] for child, parent in tree.items())
+
+    every = (dict(enumerate(choice, 1)) for choice in product(*scores[1:]))
+    found = best_tree(scores)
+    assert is_tree(found) and len(found) == 5 and total(found) == max(map(total, filter(is_tree, every)))
+
+
+def test_confidence_follows_the_evidence():
+    trail = '<div class="breadcrumb"><a href="/">Home</a> <a href="/a">A</a></div>'
+    pages = {"/": links("/a", "/z"), "/a": links("/x", "/y"), "/z": links("/x", "/w"), "/x": "", "/t": trail}
+    sections = analyse(titled(pages))["sitemap"]["children"]
+    confidence = {
+        entry["url"]: entry["confidence"] for section in sections for entry in (section, *section["children"])
+    }
+    assert confidence[f"{ORIGIN}/t"] > 0.95 and 0 < confidence[f"{ORIGIN}/x"] < 0.6
+
+
+def test_a_category_keeps_products_that_also_list_each_other():
+    frame, products = f"<nav>{links('/negozio', '/a', '/z')}</nav>", [f"/prodotto/{name}" for name in "abcdefgh"]
+    pages = dict.fromkeys(["/", "/a", "/z"], frame) | {"/negozio": f"{frame}<main>{links(*products)}</main>"}
+    expected = {}
+    for category, held in (("/categoria-prodotto/rossi", products[:4]), ("/categoria-prodotto/bianchi", products[4:])):
+        pages[category] = f"{frame}<main>{links(*held)}</main>"
+        for path in held:
+            related = links(*(other for other in held if other != path))
+            pages[path] = f'{frame}<main><p><a rel="tag" href="{category}">Categoria</a></p>{related}</main>'
+            expected[path] = category
+    assert parents(analyse(titled(pages))).items() >= expected.items()
 
 
 PATHS = [
@@ -142,8 +177,9 @@ def urls_in(entry):
 def test_any_site_gives_a_tree_with_each_page_once(read):
     any_site = Site("example.it", Reason.READ, tuple(read))
     for result in (analyse(any_site), summarise(any_site)):
+        placed = result["coverage"]["pages_seen"] - result["coverage"].get("pages_unplaced", 0)
         urls = urls_in(result["sitemap"])
-        assert urls[0] == read[0].url and len(set(urls)) == len(urls) == result["coverage"]["pages_seen"]
+        assert urls[0] == read[0].url and len(set(urls)) == len(urls) == placed
 
 
 POSTS = [f"/un-articolo-dal-titolo-assai-lungo-{name}" for name in "abcd"]
@@ -170,15 +206,14 @@ def test_the_latest_posts_are_no_main_menu():
     assert {found[post] for post in POSTS} == {"/blog"}
 
 
-@pytest.mark.parametrize(("byline", "parent"), [("<time>3 maggio 2021</time>", "/all"), ("", "/category/miele/")])
-def test_a_category_that_no_menu_offers_divides_a_shop_but_not_a_blog(byline, parent):
+def test_a_category_divides_the_section_that_lists_everything():
     menu = '<nav><ul><li class="{}"><a href="/all">All</a><li><a href="/a">A</a><li><a href="/z">Z</a></ul></nav>'
     post = menu.format("active") + "".join(f'<div class="part-{name}"><p>{name}</p></div>' for name in "abcdef")
     post += '<p><a href="/category/miele/">Miele</a></p>'
     pages = dict.fromkeys(["/", "/a", "/z"], menu.format("")) | dict.fromkeys(POSTS, post)
-    pages["/all"] = f"{menu.format('')}<main>{byline}{links(*POSTS)}</main>"
+    pages["/all"] = f"{menu.format('')}<main>{links(*POSTS)}</main>"
     pages["/category/miele/"] = f"{menu.format('')}<main>{links(*POSTS[:3])}</main>"
-    assert parents(analyse(titled(pages)))[POSTS[0]] == parent
+    assert parents(analyse(titled(pages)))[POSTS[0]] == "/category/miele/"
 
 
 def test_a_menu_captioned_as_its_first_entry_stands_under_it():

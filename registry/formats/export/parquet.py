@@ -41,7 +41,9 @@ _OBJECTS = {
         templates=pa.list_(_struct(pages=_COUNT, url_patterns=pa.list_(_TEXT))),
         url_patterns=_PATTERNS,
         link_types=pa.map_(_TEXT, _COUNT),
-        coverage=_struct(pages_read=_COUNT, pages_seen=_COUNT, more_seen=pa.bool_(), complete=pa.bool_()),
+        coverage=_struct(
+            pages_read=_COUNT, pages_seen=_COUNT, pages_unplaced=_COUNT, more_seen=pa.bool_(), complete=pa.bool_()
+        ),
     ),
     "from_urls": _struct(
         category=_TEXT,

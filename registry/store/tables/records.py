@@ -44,7 +44,7 @@ records = Table(
     # For queries and the next visit. They are no fields of the record.
     Column("address", Text),
     Column("pages_read", Integer),
-    Column("pages_known", Integer),  # In the record's sitemap.
+    Column("pages_known", Integer),  # Read or linked to, by the record's summary.
     Column("words", Integer),
     Column("digest", Text),  # Of the first page's text.
     Column("validators", Text),

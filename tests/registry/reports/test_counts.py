@@ -119,7 +119,9 @@ def test_wineries_by_region(store, tmp_path):
 
 def test_the_other_breakdowns(store):
     tree = {"sitemap": {"url": "", "title": "", "children": [{"url": "", "title": "", "children": []}] * 10}}
-    first = active("a.it", "wine", language="de", cms="Wix", addresses=("2001:db8:1:2::3",), structure=tree)
+    first = active(
+        "a.it", "wine", language="de", cms="Wix", addresses=("2001:db8:1:2::3",), structure=tree, site_kind="shop"
+    )
     owners = {"a.it": "Rossi", "b0.it": "Rossi", "b1.it": "All others"}
     run_night(store, [first, *many(3, "b")], listed={name: {"registrant": who} for name, who in owners.items()})
     nobody = ("Unknown", 0, 0)
@@ -127,6 +129,7 @@ def test_the_other_breakdowns(store):
         "language": [("it", 3, 0), ("de", 1, 1), nobody],
         "network": [("192.0.2.0/24", 3, 0), ("2001:db8:1::/48", 1, 1), nobody],
         "cms": [("Wix", 1, 1), ("Unknown", 3, 0)],
+        "site-kind": [("shop", 1, 1), ("Unknown", 3, 0)],
         "size": [("1 page", 3, 0), ("11 to 30 pages", 1, 1), nobody],
         "registrant": [("Rossi", 2, 1), ("All others", 1, 0), ("Unknown", 1, 0)],
     }

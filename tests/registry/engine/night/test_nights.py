@@ -39,6 +39,7 @@ def test_each_name_gets_its_record(db, web, tmp_path):
     assert winery["verdicts"]["dictionary"]["category"] == winery["verdicts"]["svm"]["category"] == "wine"
     assert [child["url"] for child in winery["structure"]["sitemap"]["children"]] == ["http://uno.it/storia"]
     assert (records["cinque.it"]["redirects_to"], records["cinque.it"]["category"]) == ("uno.it", "wine")
+    assert (winery["site_kind"], records["due.it"]["site_kind"]) == ("brochure", None)
     assert records["due.it"]["category"] is records["due.it"]["structure"] is None
     assert (row.names, row.done, row.active, row.parked, row.no_site, row.unseen) == (6, 6, 2, 1, 2, 1)
     assert (row.ending, row.troubles, web.overlaps) == ("complete", [], 0)

@@ -1,0 +1,1 @@
+"""Learn the weights of the sitemap's default method."""
