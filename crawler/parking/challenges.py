@@ -23,7 +23,9 @@ _HEADERS = frozenset(
         "x-dd-b",
     }
 )
-_CAPTCHA = re.compile(rb"""class=["']?[^"'<>]{0,80}(?:g-recaptcha|h-captcha|cf-turnstile|smart-captcha)""")
+_CAPTCHA = re.compile(
+    rb"""class=["']?[^"'<>]{0,80}(?:g-recaptcha|(?:h-|smart-|frc-|mt)captcha|cf-turnstile)|<altcha-widget"""
+)
 
 
 def is_challenge(response: Response) -> bool:
@@ -42,7 +44,7 @@ def is_challenge(response: Response) -> bool:
 
 
 def has_captcha(html: bytes) -> bool:
-    return (b"captcha" in html or b"turnstile" in html) and bool(_CAPTCHA.search(html))
+    return (b"tcha" in html or b"turnstile" in html) and bool(_CAPTCHA.search(html))
 
 
 def has_challenge_markup(html: bytes, dictionaries: Path | None = None) -> bool:

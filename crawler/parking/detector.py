@@ -63,6 +63,9 @@ class ParkingDetector:
         """Whether it is an error message, or a text that a framework puts into every new application."""
         return self._signals.has_phrase(text, UNSEEN_REASONS)
 
+    def is_stock_description(self, text: str) -> bool:
+        return self.is_stock_message(text) or self._filler.is_filler(text)
+
     def not_a_site(
         self, page: Page, head: PageHead, html: bytes, response: Response, forms: list[LexborNode]
     ) -> Reason | None:

@@ -34,14 +34,14 @@ class FillerText:
         filler = own = 0
         for block in page.blocks:
             if len(block.text) >= MIN_SENTENCE_CHARACTERS and block.zone is Zone.MAIN:
-                if self._is_filler(block.text):
+                if self.is_filler(block.text):
                     filler += len(block.text)
                 elif (own := own + len(block.text)) > MAX_OWN_CHARACTERS:
                     return False
         times = 2 if own < OWN_PARAGRAPH_CHARACTERS else 4
         return filler >= max(MIN_FILLER_CHARACTERS, times * own) and not page.facts.vat_number
 
-    def _is_filler(self, text: str) -> bool:
+    def is_filler(self, text: str) -> bool:
         if not self._filter.may_match(sample := text[:_SAMPLED_CHARACTERS]):
             return False
         words = words_of(sample)

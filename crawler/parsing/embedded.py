@@ -25,6 +25,7 @@ _SENTENCE_END = re.compile(r"[.!?\n]")
 _STATE = re.compile(
     r"_(?:_next_f|_sveltekit|_(?:remix|reactRouter)Context|(?<!\w_)_{0,2}[A-Z][A-Za-z_]{2,30}_{2,3}['\"\]]{0,2}\s?=)"
 )
+_STATE_NAME = re.compile(r"\$_tsr|(?:page|initial|preloaded|app|site)_?(?:data|state|props)\b['\"\]]{0,2}\s?=")
 _DATA_ATTRIBUTES = ("data-page", "data-props", "data-react-props", "props")  # Inertia, Rails, Astro.
 # Under these keys are an application's labels, settings and error pages, which say nothing of the site.
 _NOT_CONTENT = re.compile(
@@ -36,7 +37,7 @@ _HEADING_KEYS = ("title", "heading", "headline", "subtitle")
 _JSON_LD_KEYS = ("name", "description", "slogan", "headline", "articleBody", "text", "servesCuisine", "jobTitle")
 # Every site may declare these, whatever it is.
 _GENERIC_TYPES = ("WebSite", "WebPage", "Organization", "BreadcrumbList", "ImageObject", "Person", "WebApplication")
-_STRING = re.compile(r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'""")
+_STRING = re.compile(r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`(?:[^`\\\n]|\\.)*+`""")
 _FLIGHT_ROW = re.compile(r"^[0-9a-f]{0,6}:(?:[A-Z]{1,2}(?=[\[{])|T[0-9a-f]+,)?")  # Of React's server components.
 _BLOCK_TAG = re.compile(r"</(?:p|h\d|li|div)>|<br ?/?>|\n")
 _TAG = re.compile(r"<[^<>]{1,1000}>")
@@ -103,13 +104,17 @@ def _data_sources(tree: LexborHTMLParser, elements: Index) -> Iterator[str]:
     for script in elements.all("script"):
         attributes = script.attributes
         kind, code = (attributes.get("type") or "").lower(), script.text()[:MAX_DATA_CHARACTERS]
-        is_data = kind.endswith("/json") or (
-            "json" not in kind and (_STATE.search(code, 0, 2000) or "pageData" in code[:2000])
-        )
+        is_data = kind.endswith("/json") or ("json" not in kind and _holds_state(code))
         if is_data and not _NOT_CONTENT.search(attributes.get("id") or ""):
-            yield code
+            yield code.replace("&q;", '"').replace("&s;", "'")  # Angular's own escapes.
     for node in tree.css(",".join(f"[{name}]" for name in _DATA_ATTRIBUTES))[:20]:
         yield from filter(None, map(node.attributes.get, _DATA_ATTRIBUTES))
+    for node in tree.css("#app > *")[:20]:  # The properties of Vue's components.
+        yield from (value for name, value in node.attributes.items() if value and name.startswith((":", "v-bind:")))
+
+
+def _holds_state(code: str) -> bool:
+    return bool(_STATE.search(code, 0, 2000) or _STATE_NAME.search(code[:100].lower()))
 
 
 def _texts_in_source(source: str, depth: int) -> Iterator[str]:

@@ -135,6 +135,8 @@ def _read_scripts(elements: Index, head: PageHead) -> None:
 def _things(text: str) -> Iterator[dict[str, Any]]:
     if len(text) > MAX_JSON_LD_CHARACTERS:
         return
+    if "CDATA[" in text[:30]:
+        text = text.partition("CDATA[")[2].rpartition("]]>")[0].strip().strip("/*")
     try:
         # Raw line breaks inside strings are the commonest fault of hand-made JSON-LD.
         data = msgspec.json.decode(text.replace("\n", " ").replace("\r", " ").replace("\t", " "))
@@ -143,6 +145,7 @@ def _things(text: str) -> Iterator[dict[str, Any]]:
     for top in objects(data):
         yield top
         yield from objects(top.get("@graph"))
+        yield from objects(top.get("mainEntity"))[:1]
 
 
 def objects(value: object) -> list[dict[str, Any]]:

@@ -17,18 +17,21 @@ _ZERO = rf"0(?:\.0*)?(?:px|pt|r?em|%|v[wh])?{_END}"
 _FAR = r"(?:-(?:9\d\d|\d{4,})(?:\.\d+)?[a-z%]|-\d{2,}(?:\.\d+)?(?:r?em|cm|in)|(?:9\d{3}|\d{5,})[a-z%])"
 _CONCEALED = re.compile(
     rf"{_START}(?:(?:(?:margin-|inset-)?(?:left|top|right|bottom)|text-indent):{_FAR}"
-    rf"|transform:translate(?:x|y|3d)?\((?:0(?:px)?,)?-\d{{4,}}px"
     rf"|font(?:-size)?:(?:[12](?:\.\d+)?p[xt]|0?\.\d*[1-9]\d*p[xt]|0?\.0\d+r?em|[1-9]%)"
     rf"|clip:rect\((?:[01](?:px)?,?){{4}}\)|clip-path:(?:inset\((?:50|100)%|circle\(0(?:px|%)?\))"
     rf"|opacity:0?\.00)"
 )
 _UNDISPLAYED = re.compile(
     rf"{_START}(?:display:none|visibility:(?:hidden|collapse)|content-visibility:hidden|(?:opacity|font-size):{_ZERO}"
-    rf"|color:(?:transparent|rgba\([\d,]+,0\))|transform:scale\(0\)|z-index:-\d{{3}}|filter:opacity\(0\))"
+    rf"|color:(?:transparent|rgba\([\d,]+,0\))|transform:scale\(0\)|z-index:-\d{{3}}|filter:opacity\(0\)|opacity:0?\.0\d"
+    # Carousels and drawers wait at such distances too.
+    r"|(?:left|top|right|bottom):(?:-[3-8]\d\dpx|-\d{3}(?:%|v[wh])|[1-9]\d\d(?:v[wh])|[2-9]\d\d%)"
+    r"|transform:translate(?:x|y|3d)?\((?:0(?:px)?,)?-\d{4,}px)"
 )
 _NO_SIZE = re.compile(rf"{_START}(?:max-)?(?:width|height):{_ZERO}")
 _TINY = re.compile(rf"{_START}(?:max-)?(?:width|height):[1-3]p[xt]")
 _WHITE = re.compile(rf"{_START}color:(?:#fff(?:fff)?|white|rgb\(255,255,255\)){_END}")
+_SAME_COLOURS = {"#ffffff": "#fff", "white": "#fff", "rgb(255,255,255)": "#fff", "#000000": "#000", "black": "#000"}
 _COLOUR_ON_ITSELF = re.compile(rf"^(?=.*{_START}color:([^;!]+){_END}).*{_START}background(?:-color)?:\1{_END}")
 
 
@@ -40,7 +43,11 @@ def hiding_of(declarations: str) -> Hiding:
         return Hiding.CONCEALED
     if _UNDISPLAYED.search(style) or (clipped and _NO_SIZE.search(style)):
         return Hiding.UNDISPLAYED
-    return Hiding.CONCEALED if "background" in style and _COLOUR_ON_ITSELF.match(style) else Hiding.NONE
+    if "background" not in style or style.count("color:") == style.count("-color:"):
+        return Hiding.NONE
+    for spelling, colour in _SAME_COLOURS.items():
+        style = style.replace(spelling, colour)
+    return Hiding.CONCEALED if _COLOUR_ON_ITSELF.match(style) else Hiding.NONE
 
 
 @lru_cache(maxsize=4096)

@@ -115,7 +115,7 @@ class PageReader:
             page = self._page(document)
         if Reason.NEEDS_JAVASCRIPT not in (plain.not_a_site, page.not_a_site):
             return page
-        described = len(description.split()) >= MIN_DESCRIPTION_WORDS and not self._parking.is_stock_message(
+        described = len(description.split()) >= MIN_DESCRIPTION_WORDS and not self._parking.is_stock_description(
             description
         )
         if page.not_a_site is Reason.NEEDS_JAVASCRIPT and (opened or added or described):
@@ -145,7 +145,9 @@ class PageReader:
             facts=self._facts(document, links),
             types=declared_types(head, body.elements, document.html),
         )
-        reason = self._parking.not_a_site(page, head, document.html, response, body.elements.all("form"))
+        # Site builders often leave out the `form` element, and send its fields by script.
+        forms = body.elements.all("form") or ([tree.body] if tree.body else [])
+        reason = self._parking.not_a_site(page, head, document.html, response, forms)
         return replace(page, not_a_site=reason) if reason else page
 
     def _facts(self, document: _Document, links: tuple[Link, ...]) -> Facts:

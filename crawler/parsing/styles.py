@@ -8,7 +8,8 @@ from selectolax.lexbor import LexborNode
 from crawler.parsing.hiding import Hiding, hiding_of, is_white
 from crawler.parsing.walk import Index
 
-MAX_SHEET_CHARACTERS = 5_000  # Longer inline style sheets and scripts are not searched.
+MAX_SHEET_CHARACTERS = 5_000  # Longer inline scripts are not searched, and longer style sheets only at their end.
+SHEET_END_CHARACTERS = 500
 
 
 # Classes that the usual frameworks hide, in style sheets that are not fetched.
@@ -22,6 +23,7 @@ _SCRIPT_HIDES = re.compile(
 )
 _NAME_BEFORE = re.compile(r"""['"][#.]?([\w-]{1,80})['"]\s?\Z""")
 _RULE_START = re.compile(r"(?:[},>/]|-->)\s*(?:[a-z]{1,7})?\Z")
+_AFTER_ANCESTOR = re.compile(r"[},]\s*[#.]?[\w-]+[ >]+(?:[a-z]{1,7})?\Z")
 _RULE_END = re.compile(r"(?: a)?\s*(?:,[^{}]{0,300})?\{([^{}]{0,1000})")
 
 
@@ -49,7 +51,7 @@ class PageStyles:
         return Hiding.NONE if self._hidden_by_script.isdisjoint([identifier, *names]) else Hiding.UNDISPLAYED
 
     def _by_rules(self, selector: str) -> Hiding:
-        """By the rules whose selector is this class or id, alone or after a tag's name."""
+        """By the rules whose selector is this class or id, alone, after a tag's name or after one ancestor."""
         if (known := self._by_selector.get(selector)) is None:
             css, known, start = self._css, Hiding.NONE, 0
             for _ in range(5):
@@ -57,15 +59,20 @@ class PageStyles:
                     break
                 if rule := _RULE_END.match(css, start + len(selector) - 1):
                     before = css[max(0, start - 40) : start - 1]
-                    known = max(known, hiding_of(rule[1]) if _RULE_START.search(before) else Hiding.NONE)
+                    if _RULE_START.search(before):
+                        known = max(known, hiding_of(rule[1]))
+                    elif _AFTER_ANCESTOR.search(before):  # Which is not checked, so the rule proves less.
+                        known = max(known, min(hiding_of(rule[1]), Hiding.UNDISPLAYED))
             self._by_selector[selector] = known
         return known
 
     @cached_property
     def _css(self) -> str:
-        # Injected rules come in a small sheet of their own. A theme's long sheets would cost more than the whole page.
+        # Injected rules come in a small sheet, or end a long one. Whole long sheets would cost more than the page.
         sheets = (node.text() for node in self._elements.all("style"))
-        return "}" + "}".join(sheet for sheet in sheets if len(sheet) <= MAX_SHEET_CHARACTERS)
+        return "}" + "}".join(
+            sheet if len(sheet) <= MAX_SHEET_CHARACTERS else sheet[-SHEET_END_CHARACTERS:] for sheet in sheets
+        )
 
     @cached_property
     def _hidden_by_script(self) -> set[str | None]:

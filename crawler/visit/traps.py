@@ -23,14 +23,14 @@ _FILTER = re.compile(
 )
 _YEAR_KEY = re.compile(r"(?:.*[_\[-])?(?:y|yy|yr|year|anno|jahr|annee|ano|jaar)\]?")
 _PERIOD_KEY = re.compile(
-    r"(?:.*[_\[-]|cal|event)?(?:month|week|day|dy|date|mese|giorno|settimana|monat|woche|datum|mois|jour|mes|fecha|maand)\]?"
+    r"(?:.*[_\[-]|cal|event)?(?:month|week|day|dy|date|mese|giorno|settimana|monat|woche|datum|mois|jour|mes|fecha|maand)\]?|cal"
 )
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _DATE = re.compile(r"(?:19|20)\d\d[-/.](?:0?[1-9]|1[0-2])(?:[-/.]\d\d?)?|\d\d?[-/.]\d\d?[-/.](?:19|20)\d\d")
 _CALENDAR_PATH = re.compile(
     r"/(?:19|20)\d\d-[01]\d(?:-[0-3]\d)?/?\Z"
     r"|(?:[ck]alend|agenda|event|termine|veranstalt)[^?]*/(?:19|20)\d\d/\d\d?(?:/\d\d?)?(?:/-)?/?\Z"
-    r"|/filter/.|/(?:month|week|day|year)\.(?:calendar|listevents)/"
+    r"|/filter/.|/(?:month|week|day|year)\.(?:calendar|listevents)/|/(?:[ck]alend\w*|events?)/export\b|/cart/(?:change|update|clear)\b"
 )
 
 
@@ -64,7 +64,7 @@ def _is_trap_parameter(name: str, value: str, words: PageWords) -> bool:
 def _names_an_action(name: str, words: PageWords) -> bool:
     """Whether any word of a name such as `removeItem` or `cart.add` is an action."""
     parts = _NOT_LETTERS.split(_spaced(name))
-    parts[1:-1] = [part for part in parts[1:-1] if len(part) > 3]  # `del` in the middle is Italian or Spanish.
+    parts[1:-1] = [part for part in parts[1:-1] if part != "del"]  # In the middle it is Italian or Spanish.
     return any(_kind(part, words) is PageKind.ACTION for part in parts)
 
 

@@ -26,8 +26,9 @@ async def test_a_challenge_is_a_wall_under_any_status(web, status, body, headers
     assert (await visit(web)).reason is Reason.BOT_WALL
 
 
-def test_a_lone_captcha_is_a_wall():
-    assert page(f"<h1>Lolo mimi nunu</h1><form>{CAPTCHA}<button>Papa</button></form>").not_a_site is Reason.BOT_WALL
+@pytest.mark.parametrize("widget", [CAPTCHA, "<div class=frc-captcha></div>", "<altcha-widget></altcha-widget>"])
+def test_a_lone_captcha_is_a_wall(widget):
+    assert page(f"<h1>Lolo mimi nunu</h1><form>{widget}<button>Papa</button></form>").not_a_site is Reason.BOT_WALL
 
 
 @pytest.mark.parametrize("widget", [CAPTCHA, "<div class=h-captcha></div>", "<input name=captcha>"])
@@ -35,6 +36,7 @@ def test_a_captcha_in_a_contact_form_is_no_wall(widget):
     form = f"<form><input name=nome><input type=email><textarea></textarea>Non sono un robot{widget}</form>"
     card = "<title>Rossi</title><h1>Idraulico Rossi</h1><p>Riparo caldaie e rubinetti in tutta la valle. Scrivimi."
     assert page(card + form).not_a_site is None
+    assert page(card + form.replace("form>", "div>")).not_a_site is None
 
 
 def test_a_working_site_may_load_a_firewalls_script():

@@ -29,6 +29,10 @@ def text_of(html):
         f"<script>window.__INITIAL_STATE__ = {json.dumps({'page': {'text': TEXT}})};</script>",
         f"<script>__sveltekit_x={{}};kit.start(app,el,{{data:[{{text:{json.dumps(TEXT)}}}]}})</script>",
         f'<div id=app data-page="{escape(json.dumps({"props": {"about": TEXT}}))}"></div>',
+        f"<script id=app-state type=application/json>{json.dumps({'a': TEXT}).replace(chr(34), '&q;')}</script>",
+        f"<script>window.initialData = {{text: `{TEXT}`}}</script>",
+        f'<div id=app><home-page :content="{escape(json.dumps({"about": TEXT}))}"></home-page></div>',
+        f"<script type=application/ld+json>//<![CDATA[\n{json.dumps({'mainEntity': {'text': TEXT}})}//]]></script>",
         f"<noscript><p>Please enable JavaScript.</p><p>{TEXT}</p></noscript>",
         f"<script type=application/ld+json>{json.dumps({'@type': 'Organization', 'description': TEXT})}</script>",
     ],
@@ -58,6 +62,7 @@ def test_a_shell_that_says_what_it_is_is_a_site(markup):
         "",
         "<meta name=description content='Web site created using create-react-app'>",
         "<meta name=description content='A new Flutter project.'>",
+        "<meta name=description content='Lorem ipsum dolor sit amet, consectetur adipiscing elit'>",
         "<noscript>We're sorry but this app doesn't work properly without JavaScript enabled. Please enable it to "
         "continue.</noscript>",
         f"<script id=__NEXT_DATA__ type=application/json>{json.dumps({'props': {'i18n': {'a': TEXT}}})}</script>",

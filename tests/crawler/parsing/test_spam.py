@@ -28,6 +28,11 @@ SPAM = "".join(f"<a href=https://pillole{n}.example/>comprare viagra e cialis</a
                 "clip:rect(0,0,0,0);position:absolute",
                 "color:#fafafa;background:#fafafa",
                 "color:white",
+                "color:#fff;background-color:#FFFFFF",
+                "position:absolute;top:-500px",
+                "position:absolute;left:-100vw",
+                "opacity:0.01",
+                "transform:translateX(-9999px)",
             )
         ],
         "<div hidden>{}</div>",
@@ -35,6 +40,10 @@ SPAM = "".join(f"<a href=https://pillole{n}.example/>comprare viagra e cialis</a
         "<marquee width=1 height=1>{}</marquee>",
         "<noscript>{}</noscript>",
         "<style>.x7k{{position:absolute;left:-8000px}}</style><div class=x7k><p>{}</div>",
+        "<style>#w .b{{display:none}}</style><div id=w><div class=b>{}</div></div>",
+        pytest.param(
+            "<style>" + "p{{top:0}}" * 900 + ".z{{left:-9999px}}</style><div class=z>{}</div>", id="long sheet"
+        ),
         "<style>div#q {{ display: none }}</style><div id=q>{}</div>",
         "<div id=q>{}</div><script>document.getElementById('q').style.display = 'none';</script>",
     ],
@@ -60,11 +69,12 @@ def test_spam_changes_the_digest_though_not_the_text():
     [
         f"<div id=tab2 style=display:none><p>{TEXT} <a href=https://consorzio.example/>Il consorzio</a></div>",
         f"<div style=opacity:0 data-aos=fade><p>{TEXT}</div>",
+        f"<div class=slides style='transform:translate3d(-1200px,0,0)'><p>{TEXT}</div>",
         f"<main style=visibility:hidden><h1>Vini</h1><p>{TEXT}</main>",
         f"<div class=share hidden><a href=https://facebook.com/a>Condividi</a><p>{TEXT}</div>",
     ],
 )
 def test_content_that_a_script_will_show_counts(markup):
-    read = page(f"<title>Però</title><p>Benvenuti in cantina.</p>{markup}")
+    read = page(f"<title>Però</title><p>{'Benvenuti in cantina. ' * 6}</p>{markup}")
     assert any(TEXT in block.text for block in read.blocks)
     assert not read.flags
