@@ -1,9 +1,9 @@
 """URL patterns, from a tree that splits a set of URLs top-down on their least varied part."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from math import log
 
 from crawler.core.urls import split_url
@@ -44,7 +44,7 @@ class PatternTree:
             leaf = _Branch(pattern=_expression(skeleton, [settled[part] for part in range(size)]))
             self.pattern_of.update({url: leaf.pattern for url, _ in rows})
             return leaf
-        counts = {part: Counter([values[part] for _, values in rows]) for part in range(size) if part not in settled}
+        counts = {part: _count(rows, part) for part in range(size) if part not in settled}
         part = min(counts, key=lambda part: _entropy(counts[part])) if len(counts) > 1 else next(iter(counts))
         kept = _telling_values(counts[part], is_top_folder=part == 0 and skeleton[1] > 1)
         groups: dict[str | None, list[tuple[str, list[str]]]] = {}
@@ -86,23 +86,34 @@ def _take_apart(url: str) -> tuple[Skeleton, list[str]]:
     return (host, folders, path[len(name) :], tuple(keys)), values
 
 
-def _entropy(counts: Counter[str]) -> float:
-    total = counts.total()
+def _count(rows: list[tuple[str, list[str]]], part: int) -> dict[str, int]:
+    """Most branches hold a few rows, for which this is several times faster than a Counter."""
+    counts: dict[str, int] = {}
+    for _, values in rows:
+        counts[values[part]] = counts.get(values[part], 0) + 1
+    return counts
+
+
+def _entropy(counts: dict[str, int]) -> float:
+    if len(counts) == 1:
+        return 0.0
+    total = sum(counts.values())
     return log(total) - sum([count * log(count) for count in counts.values()]) / total
 
 
-def _telling_values(counts: Counter[str], is_top_folder: bool) -> set[str]:
+def _telling_values(counts: dict[str, int], is_top_folder: bool) -> set[str]:
     """The values to spell out. The rest are names of things, and become a wildcard."""
     if len(counts) <= FEW_VALUES:
         least = 2
     elif is_top_folder and len(counts) <= MAX_TOP_FOLDERS:
         least = 3
     else:
-        least = max(4 * sorted(counts.values())[len(counts) // 2], counts.total() // 50)
+        least = max(4 * sorted(counts.values())[len(counts) // 2], sum(counts.values()) // 50)
     kept = {value for value, count in counts.items() if count >= least or value == _NUMBER}
     return set(counts) if len(counts) - len(kept) == 1 and len(counts) <= FEW_VALUES else kept
 
 
+@lru_cache(maxsize=1000)
 def _escape(text: str) -> str:
     return text.translate(_ESCAPES)
 

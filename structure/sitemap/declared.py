@@ -25,7 +25,7 @@ def _add_trail(graph: SiteGraph, number: int, node: Node, evidence: Evidence) ->
     assert node.page
     trail, back, main, breadcrumb = [], opens().back, Zone.MAIN, Zone.BREADCRUMB
     for link, target in zip(node.links, node.targets, strict=True):
-        if target < 0 or target == number:
+        if target < 0 or target == number or not (link.zone is main or link.zone is breadcrumb or link.rel):
             continue
         if link.zone is breadcrumb:
             if not link.rel.startswith(("next", "prev")):
