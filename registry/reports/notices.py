@@ -64,9 +64,7 @@ def _of_night(report: Report, night: NightFigures, now: float) -> Found:
     if funnel.standing:
         yield NOTE, "standing", f"Names that could not be seen and keep an earlier answer: {funnel.standing:,}."
     if (versions := len(report.versions.records)) > 1:
-        message = (
-            f"The categories come from {versions} versions of the model and dictionaries; `reclassify` evens them."
-        )
+        message = f"The categories come from {versions} versions of the model and dictionaries, until reclassified."
         yield NOTE, "versions", message
 
 
@@ -80,7 +78,7 @@ def _of_answers(report: Report) -> Found:
         yield (
             WARNING,
             "unanswered",
-            f"{message}, so its counts are too low. `reclassify` or `topic apply` gives them one.",
+            f"{message}, so its counts are too low. Reclassifying or applying a topic answers those with stored text.",
         )
 
 

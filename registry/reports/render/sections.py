@@ -117,7 +117,7 @@ def _classes(report: Report, table: ClassTable, key: str, name: str) -> Section:
 
 def _changes(changes: Changes, suppressed: bool) -> Section:
     events = [[CAUSE_NAMES[it.cause], it.text, name, number(changes.events[it.key])] for name, it in KINDS.items()]
-    note = "`tld-census changes --kind KIND` lists the names. One name may be in several rows."
+    note = "The list of changes gives the names of each kind. One name may be in several rows."
     tables = [Table(["Cause", "Change", "Kind", "Names"], events, note=note, words=frozenset({0, 1, 2}))]
     if categories := changes.categories:
         rows = [

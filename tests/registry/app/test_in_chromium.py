@@ -280,6 +280,7 @@ async def test_an_analyst_goes_from_a_search_to_a_frozen_figure_with_its_margin(
             await anna.sees("#figure", "95% interval 3")
 
             await anna.click("text=Break it down")
+            await anna.sees("#by-region tr:has-text('Toscana') small", "2 (2–2)")
             await anna.click("#by-region tr:has-text('Toscana') td:nth-of-type(2) a")
             await anna.sees("#total", "2 names")
             async with page.expect_download() as started:
