@@ -77,8 +77,8 @@ class Downloader:
     def answered(self) -> bool:
         return self._served_by is not None
 
-    async def close(self) -> None:
-        await self._client.close()
+    def close(self) -> None:
+        self._client.close()
 
     def know(self, resolution: Resolution) -> None:
         missing = resolution.doubt or Reason.NO_ADDRESS

@@ -187,7 +187,7 @@ class LiveCrawler:
                     resolution = replace(resolution, apex=other[0] + resolution.apex, www=other[1] + resolution.www)
                     site = second
         finally:
-            await downloader.close()
+            downloader.close()
         return self._counted(site, resolution)
 
     async def _ipv6(self, domain: str, tried: Resolution) -> list[tuple[str, ...]] | None:

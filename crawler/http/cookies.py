@@ -1,14 +1,10 @@
-"""The cookies of one visit, in the standard library's jar. Some sites redirect for ever without them.
-
-aiohttp's jar is not used: it keeps a cookie that expired at the epoch, which is the usual way to delete one.
-"""
+"""The cookies of one visit, in the standard library's jar. Some sites redirect for ever without them."""
 
 import io
 import re
 from email.message import Message
 from http.cookiejar import Cookie, CookieJar, DefaultCookiePolicy
 from typing import Any
-from urllib.parse import quote
 from urllib.request import Request
 from urllib.response import addinfourl
 
@@ -41,7 +37,7 @@ class Cookies:
         if len(set_cookie) > _MAX_SET_COOKIE_CHARACTERS or _CONTROLS.search(set_cookie):
             return
         headers = Message()
-        headers["Set-Cookie"] = _as_utf_8(set_cookie)
+        headers["Set-Cookie"] = set_cookie
         response: Any = addinfourl(io.BytesIO(), headers, url)
         with response:
             self._jar.extract_cookies(response, Request(url))
@@ -57,12 +53,3 @@ class Cookies:
         header = request.get_header("Cookie", "")
         too_long = len(header) > MAX_COOKIE_HEADER_BYTES
         return header[:MAX_COOKIE_HEADER_BYTES].rpartition(";")[0] if too_long else header
-
-
-def _as_utf_8(value: str) -> str:
-    """aiohttp sends only UTF-8. Other bytes are percent-encoded, which most servers undo."""
-    received = value.encode("latin-1", "replace")
-    try:
-        return received.decode()
-    except UnicodeError:
-        return quote(received, safe=bytes(range(128)))

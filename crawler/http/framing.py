@@ -2,7 +2,7 @@
 
 It is our own because aiohttp's parsers and h11 refuse much that browsers accept: a space in a header's name, two
 lengths, junk before the status line, bare line feeds between chunks. No setting changes that, and a site that people
-can read must not count as broken. So aiohttp is shown a clean head that says only how the body is framed.
+can read must not count as broken.
 """
 
 import re
@@ -39,15 +39,6 @@ class ResponseHead:
     def header(self, name: str) -> str:
         """Every value of that name, joined by commas."""
         return ",".join(value for key, value in self.headers if key == name)
-
-    def for_aiohttp(self) -> bytes:
-        """A well-formed head with the same framing."""
-        framing = b"" if self.keep_alive else b"Connection: close\r\n"
-        if self.chunked:
-            framing += b"Transfer-Encoding: chunked\r\n"
-        elif self.length is not None:
-            framing += b"Content-Length: %d\r\n" % self.length
-        return b"HTTP/1.1 200 OK\r\n%s\r\n" % framing
 
 
 def split_head(data: bytes, ended: bool = False) -> tuple[ResponseHead, bytes] | None:

@@ -36,7 +36,7 @@ async def get(web, reply, timeout=5):
     try:
         return await client.get("http://a.it/", address, web.port, {})
     finally:
-        await client.close()
+        client.close()
 
 
 HEADS = {
@@ -338,7 +338,19 @@ def test_a_page_that_only_claims_a_coding_is_left_alone(text, coding):
     assert codings.decode(body, coding, 10_000) == (body, True)
 
 
-def test_a_cookie_that_is_not_utf_8_goes_back_escaped():
-    cookies = Cookies()
-    cookies.keep("http://a.it/", "a=caff\xe8")
-    assert cookies.header("http://a.it/") == "a=caff%E8"
+async def test_a_cookie_goes_back_in_the_bytes_that_it_came_in(web):
+    again = b"HTTP/1.1 302 X\r\nLocation: /b\r\nSet-Cookie: a=caff\xe8\r\nContent-Length: 0\r\n\r\n"
+    web.add("a.it", {"/": Reply(again, trick="raw"), "/b": html()})
+    await visit(web)
+    assert web.requests[-1].headers["cookie"] == "a=caff\xe8"
+
+
+async def test_a_header_that_would_break_its_line_is_never_sent(web):
+    client = HttpClient(5)
+    exchange = await client.get("http://a.it/", web.add("a.it", {"/": html()}).address, web.port, {"X": "a\r\nb: c"})
+    assert (exchange.result, exchange.connected, web.connections) == (Reason.BAD_RESPONSE, False, 0)
+
+
+async def test_a_picture_is_read_only_far_enough_to_see_that_it_is_one(web):
+    exchange = await get(web, Reply(b"\x89PNG" + bytes(2_000_000), headers={"Content-Type": "image/png"}))
+    assert exchange.result.truncated and exchange.abandoned and len(exchange.result.body) < 1_000_000
