@@ -64,6 +64,7 @@ $(BIN)/uv:
 $(INSTALLED): $(BIN)/uv pyproject.toml requirements.lock $(CYTHON)
 	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --requirement requirements.lock \
 		--reinstall-package tld-census --editable .
+	$(BIN)/python -m compileall -q classify crawler registry structure
 	touch $@
 
 wheel: $(BIN)/uv

@@ -5,7 +5,7 @@ from typing import Protocol, runtime_checkable
 
 from msgspec import Struct
 
-from crawler.core.site import Page
+from crawler.core.site import Facts, Page
 from crawler.core.status import Reason
 from crawler.core.urls import resolve_location
 
@@ -18,6 +18,13 @@ class Request(Struct, frozen=True, gc=False):
     headers: tuple[tuple[str, str], ...] = ()
 
 
+class SiteContext(Struct, frozen=True, gc=False):
+    """What a site's start page showed. Its other pages repeat most of it, and the reader need not work it out again."""
+
+    facts: Facts = Facts()
+    outside_links: frozenset[str] = frozenset()  # These were not taken for spam.
+
+
 class Response(Struct, frozen=True, gc=False):
     url: str
     status: int
@@ -27,9 +34,13 @@ class Response(Struct, frozen=True, gc=False):
     address: str | None = None
     certificate: str | None = None
     country: str | None = None  # The pack to read it by, which the visit sets. None goes by the URL's ending.
+    context: SiteContext = SiteContext()  # The visit sets it too.
 
     def header(self, name: str) -> str | None:
-        return next((value for key, value in self.headers if key == name), None)
+        for key, value in self.headers:
+            if key == name:
+                return value
+        return None
 
 
 def redirect_target(response: Response) -> str | None:

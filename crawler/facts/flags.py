@@ -69,7 +69,11 @@ class FlagWords:
         """The flags of a page that is largely about a topic, and offers it."""
         texts = [page.title, page.meta.get("description", ""), *page.types]
         texts += [block.text for block in page.blocks if block.zone is not Zone.NOTICE]
-        words = words_of(" ".join(texts)[:SEARCHED_CHARACTERS])
+        text = " ".join(texts)[:SEARCHED_CHARACTERS]
+        topics = self._topics.count(text)
+        if topics < max(MIN_TOPIC_PHRASES, MIN_DENSITY * text.count(" ") / 4) and not unspaced_characters(text[:300]):
+            return  # Far too few, by a count that is quick and rough.
+        words = words_of(text)
         found = self._find(words)
         for flag in _CONTENT_FLAGS:
             topic, offers, innocent = (

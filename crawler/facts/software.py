@@ -9,6 +9,7 @@ from crawler.core.countries import Countries
 from crawler.core.dictionaries import find
 from crawler.core.errors import InputError
 from crawler.core.site import Link
+from crawler.core.substrings import Substrings
 from crawler.core.textfile import read_toml
 from crawler.core.urls import bare_host, same_site
 from crawler.core.web import Response
@@ -39,13 +40,15 @@ class Software:
         systems = [(name, marks) for rules in files for name, marks in rules.systems.items()]
         self._names = {name.lower(): name for name, _ in systems}
         self._named = re.compile(rf"\b(?:{'|'.join(map(re.escape, self._names))})(?![a-z])")
-        self._marks = [(mark.lower(), name) for name, marks in systems for mark in marks if mark]
+        self._system_of = {mark.lower(): name for name, marks in reversed(systems) for mark in marks}
+        self._marks = Substrings(mark.lower() for _, marks in systems for mark in marks)
         self._shop_systems = {name for rules in files for name in rules.shop_systems}
-        self._shop_marks = [mark.lower() for rules in files for mark in rules.shop_marks if mark]
+        self._shop_marks = Substrings(mark.lower() for rules in files for mark in rules.shop_marks)
         self._cart_phrases = [phrase.lower() for rules in files for phrase in rules.cart_phrases if phrase]
         self._cart_filter = PhraseFilter(self._cart_phrases)
-        self._cart_names = [name for rules in files for name in rules.cart_pages if name]
-        pages = "|".join(map(re.escape, self._cart_names))
+        names = [name for rules in files for name in rules.cart_pages if name]
+        self._cart_names = Substrings([*(f"/{name}" for name in names), "add-to-cart="])
+        pages = "|".join(map(re.escape, names))
         self._cart_page = re.compile(rf"/(?:{pages})(?:\.[a-z]{{3,4}})?/?(?:\?|$)|add-to-cart=", re.M)
 
     def generator_and_system(self, head: PageHead, response: Response) -> tuple[str | None, str | None]:
@@ -60,15 +63,15 @@ class Software:
         return head.generators[0][:100] if head.generators else None, system
 
     def _marked(self, pieces: list[str]) -> str | None:
-        evidence = f" {' '.join(pieces).lower()} "
-        return next((name for mark, name in self._marks if mark in evidence), None)
+        found = self._marks.found_in(f" {' '.join(pieces)} ".encode(errors="replace").lower())
+        return self._system_of[found[0]] if found else None
 
     def is_shop(self, system: str | None, head: PageHead, url: str, links: tuple[Link, ...], text: str) -> bool:
         evidence = " ".join([*head.script_files, head.meta.get("body:class", "")])
-        if system in self._shop_systems or any(mark in evidence for mark in self._shop_marks):
+        if system in self._shop_systems or self._shop_marks.found_in(evidence.encode(errors="replace")):
             return True
         urls = "\n".join([link.url for link in links])
-        if any(name in urls for name in self._cart_names):
+        if self._cart_names.found_in(urls.encode(errors="replace")):
             carts = (
                 urls[urls.rfind("\n", 0, cart.start()) + 1 : cart.end()] for cart in self._cart_page.finditer(urls)
             )

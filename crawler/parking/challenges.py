@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from crawler.core.status import Reason
+from crawler.core.substrings import Substrings
 from crawler.core.web import Response
 from crawler.parking.hosts import read_signal_entries
 from crawler.parking.phrases import Strength, split_strength
@@ -49,12 +50,11 @@ def has_captcha(html: bytes) -> bool:
 
 def has_challenge_markup(html: bytes, dictionaries: Path | None = None) -> bool:
     """Whether it holds one of the strong `[bot-wall]` entries of parking/markup.txt."""
-    source = html[:SEARCHED_BYTES].lower()
-    return any(piece in source for piece in _challenge_markup(dictionaries))
+    return bool(_challenge_markup(dictionaries).found_in(html[:SEARCHED_BYTES].lower()))
 
 
 @cache
-def _challenge_markup(dictionaries: Path | None) -> list[bytes]:
+def _challenge_markup(dictionaries: Path | None) -> Substrings:
     entries = read_signal_entries("markup.txt", dictionaries)
     pieces = (split_strength(entry) for entry, reason, _ in entries if reason is Reason.BOT_WALL)
-    return [piece.encode().lower() for strength, piece in pieces if strength is Strength.STRONG and piece]
+    return Substrings(piece.encode().lower().decode() for strength, piece in pieces if strength is Strength.STRONG)

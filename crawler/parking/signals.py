@@ -8,6 +8,7 @@ from pathlib import Path
 
 from crawler.core.site import Page, Zone
 from crawler.core.status import Reason
+from crawler.core.substrings import Substrings
 from crawler.core.urls import bare_host, origin_of, same_site
 from crawler.parking.hosts import HostSignals, read_signal_entries
 from crawler.parking.phrases import PhraseMatch, Phrases, Signal, Strength, split_strength, words_of
@@ -19,7 +20,6 @@ SEARCHED_BYTES = 40_000
 NO_SITE_HERE = (Reason.FOR_SALE, Reason.DEFAULT_PAGE, Reason.SUSPENDED)  # Only a host or a seller says these.
 _MESSAGE_CHARACTERS = 200
 _NOTICE_BYTES = 10_000
-_LETTERS_ONLY = bytes(byte if bytes([byte]).isalpha() else 32 for byte in range(256))
 _QUOTED_SENTENCE = re.compile(r"""['"`]([^'"`\n]{20,300}+)(?=['"`])""")
 _POINTS = {Strength.STRONG: STRONG, Strength.PLAIN: PLAIN, Strength.HINT: 0.0}
 _MARKUP_WORDS = 130  # Markup is searched only on pages with less text, and with no menu.
@@ -44,12 +44,11 @@ class ParkingSignals:
     def __init__(self, dictionaries: Path | None, targets: HostSignals) -> None:
         self._phrases = Phrases(dictionaries)
         self._targets = targets
-        self._markup: dict[bytes, dict[bytes, Signal]] = {}  # By each piece's longest word.
+        self._markup: dict[str, Signal] = {}
         for entry, reason, _ in read_signal_entries("markup.txt", dictionaries):
             strength, piece = split_strength(entry)
-            if encoded := piece.encode().lower():
-                word = max(encoded.translate(_LETTERS_ONLY).split(), key=len, default=b"")
-                self._markup.setdefault(word, {})[encoded] = Signal(reason, strength)
+            self._markup[piece.encode().lower().decode()] = Signal(reason, strength)  # As the page is: in ASCII alone.
+        self._pieces = Substrings(self._markup)
 
     def in_headlines(self, page: Page) -> bool:
         """Whether the title or the first two headings hold more than a hint. It is much cheaper than `score`."""
@@ -122,17 +121,9 @@ class ParkingSignals:
             scores.hints[reason] = HINT * all_points.count(0)
         return scores
 
-    def _in_markup(self, html: bytes, header_names: Iterable[str]) -> list[tuple[bytes, Signal]]:
+    def _in_markup(self, html: bytes, header_names: Iterable[str]) -> list[tuple[str, Signal]]:
         source = (html[:SEARCHED_BYTES] + " ".join(header_names).encode()).lower()
-        # One pass finds the words. Only a piece whose longest word is among them needs a pass of its own.
-        words = b" ".join(set(source.translate(_LETTERS_ONLY).split()))
-        return [
-            (piece, signal)
-            for word, pieces in self._markup.items()
-            if word in words
-            for piece, signal in pieces.items()
-            if piece in source
-        ]
+        return [(piece, self._markup[piece]) for piece in self._pieces.found_in(source)]
 
     def _in_scripts(self, html: bytes) -> Iterator[PhraseMatch]:
         """A host's page may have a script write its one sentence, to fill in the name. An application is longer."""

@@ -7,6 +7,8 @@ import unicodedata
 import chardetng_py
 import webencodings
 
+from crawler.parsing.walk import is_utf8
+
 _MARKS = (
     (codecs.BOM_UTF8, "utf-8"),
     (codecs.BOM_UTF32_LE, "utf-32-le"),
@@ -53,9 +55,11 @@ def _recode(body: bytes, content_type: str) -> bytes:
     if body.isascii():
         japanese = b"\x1b" in body and "iso2022_jp" in _declared(body, content_type)
         return _decode(body, "iso2022_jp").encode() if japanese else body
+    # Other encodings almost never make valid UTF-8 by chance, so this outranks any declaration.
+    if is_utf8(body):
+        return body
     try:
-        # Other encodings almost never make valid UTF-8 by chance, so this outranks any declaration.
-        return body[: codecs.utf_8_decode(body, "strict", False)[1]]
+        return body[: codecs.utf_8_decode(body, "strict", False)[1]]  # Its last character may be cut in half.
     except UnicodeDecodeError:
         pass
     if marked or _mostly_utf8(body):

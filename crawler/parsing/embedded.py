@@ -44,10 +44,12 @@ _TAG = re.compile(r"<[^<>]{1,1000}>")
 _CODE = re.compile(r"[{}=<>\\_$]|\w\(|\w;\w|://\S*$")
 
 
+def is_shadow_root(template: LexborNode) -> bool:
+    return any(name.startswith("shadowroot") for name in template.attributes)
+
+
 def open_shadow_roots(page: bytes) -> bytes:
     """The HTML with each declarative shadow root as an ordinary element, since a parser hides a template's content."""
-    if b"</template>" not in page or (b"shadowroot" not in page and b"shadowRoot" not in page):
-        return page
     open_templates: list[bool] = []
 
     def rename(tag: re.Match[bytes]) -> bytes:

@@ -1,6 +1,6 @@
 """Parse a response into a `Page`: its text, links, facts and flags, and whether it is a site at all."""
 
-from functools import cache, partial
+from functools import cached_property
 from hashlib import blake2b
 from pathlib import Path
 
@@ -18,7 +18,13 @@ from crawler.facts.software import Software
 from crawler.parking.detector import ParkingDetector
 from crawler.parsing.body import Body, read_body
 from crawler.parsing.decoding import header_text, query_encoding, to_utf8
-from crawler.parsing.embedded import declares_a_subject, embedded_texts, open_noscripts, open_shadow_roots
+from crawler.parsing.embedded import (
+    declares_a_subject,
+    embedded_texts,
+    is_shadow_root,
+    open_noscripts,
+    open_shadow_roots,
+)
 from crawler.parsing.forms import is_login_form
 from crawler.parsing.forwarding import find_forward, find_frames
 from crawler.parsing.head import PageHead, base_url, read_head
@@ -38,17 +44,23 @@ class _Document:
     """A response's DOM, with what was last read from it."""
 
     def __init__(self, response: Response, country: Country) -> None:
-        content_type = response.header("content-type") or ""
         self.response, self.country = response, country
-        self.html = open_shadow_roots(to_utf8(response.body, content_type))
-        self.tree = LexborHTMLParser(self.html, options=LexborDocumentOptions.WO_EVENTS)
-        self._base = base_url(self.tree, response.url)
-        self._encoding = cache(partial(query_encoding, response.body, content_type))
+        self._parse(to_utf8(response.body, response.header("content-type") or ""))
+        if any(map(is_shadow_root, self.body.elements.all("template"))):
+            self._parse(open_shadow_roots(self.html))
+
+    def _parse(self, html: bytes) -> None:
+        self.html, self.tree = html, LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
+        self._base = base_url(self.tree, self.response.url)
         self.read()
+
+    @cached_property
+    def _encoding(self) -> str:
+        return query_encoding(self.response.body, self.response.header("content-type") or "")
 
     def read(self) -> None:
         """Call it again after a change to the tree."""
-        self.body: Body = read_body(self.tree, self._base, self._encoding)
+        self.body: Body = read_body(self.tree, self._base, lambda: self._encoding)
         self.head: PageHead = read_head(self.tree, self.body.elements, self.html, self._base)
         self.text = "\n".join([block.text for block in self.body.blocks])
         if refresh := self.response.header("refresh"):
@@ -92,8 +104,8 @@ class PageReader:
 
     def _remove_spam(self, document: _Document, suspect: bool) -> list[FlagEvidence]:
         """Take injected elements out of the document. Returns the hidden-links flag, if they held links."""
-        url = document.response.url
-        found = find_spam(document.tree, document.body.elements, url, document.text, suspect, self._flag_words)
+        url, elements = document.response.url, document.body.elements
+        found = find_spam(document.tree, elements, document.response, document.text, suspect, self._flag_words)
         for spam in found:
             spam.element.decompose(recursive=False)
         if found:
@@ -151,18 +163,30 @@ class PageReader:
         return replace(page, not_a_site=reason) if reason else page
 
     def _facts(self, document: _Document, links: tuple[Link, ...]) -> Facts:
-        response, head, text = document.response, document.head, document.text
-        generator, cms = self._software.generator_and_system(head, response)
-        address = self._owner.address(text, head, document.country)
+        """What the start page gave is taken over without a search, an address or a VAT number if this page has it."""
+        response, head, text, known = document.response, document.head, document.text, document.response.context.facts
+        generator, cms = (
+            (known.generator, known.cms) if known.cms else self._software.generator_and_system(head, response)
+        )
+        postcode, province, region = known.postcode, known.province, known.region
+        if not (postcode and postcode in text):
+            address = self._owner.address(text, head, document.country)
+            postcode, province, region = (
+                (address.postcode, address.division.code, address.division.region) if address else (None,) * 3
+            )
+        vat_number = known.vat_number
+        if not (vat_number and vat_number[2:] in text):  # Without its country's letters, if it has them.
+            vat_number = self._owner.vat_number(text, head, document.country)
         return Facts(
             generator=generator,
             cms=cms,
-            shop=self._software.is_shop(cms, head, response.url, links, text),
-            postcode=address.postcode if address else None,
-            province=address.division.code if address else None,
-            region=address.division.region if address else None,
-            vat_number=self._owner.vat_number(text, head, document.country),
-            login_form=any(map(is_login_form, document.body.elements.all("form"))),
+            shop=known.shop or self._software.is_shop(cms, head, response.url, links, text),
+            postcode=postcode,
+            province=province,
+            region=region,
+            vat_number=vat_number,
+            login_form=document.body.elements.has_password
+            and any(map(is_login_form, document.body.elements.all("form"))),
         )
 
 

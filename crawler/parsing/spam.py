@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawler.core.urls import bare_host, resolve, same_site
+from crawler.core.web import Response
 from crawler.facts.flags import FlagWords
 from crawler.parsing.hiding import Hiding
 from crawler.parsing.styles import PageStyles, is_white_on_white
@@ -35,11 +36,12 @@ class Spam:
 
 
 def find_spam(
-    tree: LexborHTMLParser, elements: Index, url: str, text: str, suspect: bool, words: FlagWords
+    tree: LexborHTMLParser, elements: Index, response: Response, text: str, suspect: bool, words: FlagWords
 ) -> list[Spam]:
     """The injected elements. `text` is the page's text, and `suspect` says that it may hold spam phrases."""
-    host = bare_host(url)
-    links = [*elements.all("outside-link"), *[a for holder in elements.all("noscript") for a in holder.css("a[href]")]]
+    url, host, known = response.url, bare_host(response.url), response.context.outside_links
+    links = [node for target, node in elements.outside_links if target not in known]
+    links += [node for holder in elements.all("noscript") for node in holder.css("a[href]")]
     starts = _ends([node for node in links if _outside_url(node, url, host)])
     if suspect and tree.body is not None:
         starts += _ends(elements_with_text(tree.body, words.may_match))

@@ -13,10 +13,20 @@ try:
         base_href,
         digit_groups,
         elements_with_text,
+        is_utf8,
     )
 except ModuleNotFoundError as error:
     if error.name != f"{__name__}.compiled":
         raise
     raise ImportError("the page reader is not compiled: run `make extension` in the checkout") from error
 
-__all__ = ["HrefResolver", "Index", "PhraseFilter", "Walk", "base_href", "digit_groups", "elements_with_text"]
+__all__ = [
+    "HrefResolver",
+    "Index",
+    "PhraseFilter",
+    "Walk",
+    "base_href",
+    "digit_groups",
+    "elements_with_text",
+    "is_utf8",
+]

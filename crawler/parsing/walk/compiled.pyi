@@ -19,8 +19,10 @@ class Index:
     """A page's elements by kind. It holds nothing from inside an element that shows no text, such as `svg`."""
 
     types: list[str]  # The values of `itemtype` and `typeof`.
+    outside_links: list[tuple[str, LexborNode]]  # Those with a text that lead to another origin, each with its URL.
+    has_password: bool  # Whether a field asks for one.
     def all(self, kind: str) -> list[LexborNode]:
-        """`kind` is a tag's name, "outside-link", "handler" for click handlers, or "item" for microdata."""
+        """`kind` is a tag's name, "handler" for click handlers, or "item" for microdata."""
 
 class Walk:
     """What one pass over the tree found, before zones are corrected. The tree is left as it was."""
@@ -43,6 +45,10 @@ class PhraseFilter:
     def may_match(self, text: str) -> bool:
         """Whether the text has the last two words of a phrase."""
 
+    def count(self, text: str) -> int:
+        """How often it has them."""
+
+def is_utf8(data: bytes) -> bool: ...
 def digit_groups(text: str, min_digits: int) -> list[tuple[int, int]]:
     """The start and end of each run of at least so many digits, with up to three other characters between two."""
 

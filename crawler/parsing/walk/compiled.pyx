@@ -264,7 +264,7 @@ cdef class Walk:
         if not anchor:
             anchor = self.images[first_image] if len(self.images) > first_image else own_label(attributes)
         elif not url.startswith(self.resolver.root):
-            self.index.add("outside-link", node)
+            self.index.add_outside_link(url, node)
         cdef PendingLink link = PendingLink.__new__(PendingLink)
         link.url, link.anchor, link.path = url, anchor, self.prose.path_number(self.prose.path.size())
         link.rel = decoded(first_characters(attributes.of[<int> REL], 60))

@@ -27,15 +27,16 @@ cdef enum:
     NOT_WORD = 1 << 16
     QUALIFYING_WORDS = NOTICE_WORD | CONTENT_WORD  # These say nothing alone.
     LONGEST_KEY = 15  # Bytes of a known word or attribute's name. Longer ones are not looked up.
+    TABLE_SIZE = 1024  # Several times the most words of one table.
     STEP_CHARACTERS = 24  # Of a name in a DOM path.
 
 cdef enum Attribute:
     ID, ROLE, ARIA_LABEL, ARIA_CURRENT, ITEMTYPE, ITEMPROP, STYLE, HIDDEN  # Without these, tag and class say all.
-    CLASS, HREF, REL, ALT, TITLE, DATETIME, CONTENT, ONCLICK, DATA_HREF, TYPEOF, BOX, ATTRIBUTE_COUNT
+    CLASS, HREF, REL, ALT, TITLE, DATETIME, CONTENT, ONCLICK, DATA_HREF, TYPEOF, TYPE, BOX, ATTRIBUTE_COUNT
 
 ATTRIBUTE_NAMES = (
     "id role aria-label aria-current itemtype itemprop style hidden "
-    f"class href rel alt title datetime content onclick data-href typeof {vocabulary.BOX_ATTRIBUTE}"
+    f"class href rel alt title datetime content onclick data-href typeof type {vocabulary.BOX_ATTRIBUTE}"
 ).split()
 
 cdef struct Attributes:
@@ -60,12 +61,16 @@ cdef struct Tag:
     Meaning meaning
     Span step  # In a DOM path, such as "/div".
 
+cdef struct Table:  # From the hash of a word to a number, with linear probing. An empty place has the hash 0.
+    uint64_t hashes[<int> TABLE_SIZE]
+    int numbers[<int> TABLE_SIZE]
+
 cdef Meaning NO_MEANING = Meaning(False, NO_ZONE, False, False, False, NO_MARK, 0)
 cdef Tag UNKNOWN_TAG = Tag(INLINE, 0, 0, False, False, NO_MEANING, span(<const char*> b"/x", 2))
 cdef vector[Tag] TAGS = vector[Tag](256, UNKNOWN_TAG)  # By lexbor's number.
 cdef dict TAG_NAMES = {}
 cdef list TAG_STEPS = []  # Keeps the steps' bytes alive.
-cdef unordered_map[uint64_t, int] WORD_BITS, ATTRIBUTE_NUMBERS, ROLE_ZONES, PROPERTY_MARKS
+cdef Table WORD_BITS, ATTRIBUTE_NUMBERS, ROLE_ZONES, PROPERTY_MARKS
 
 
 cdef uintptr_t tag_number(str name) except 0:
@@ -105,31 +110,42 @@ cdef load_vocabulary():
         (NOT_WORD, "not"),
     ]:
         for word in words.split():
-            WORD_BITS[as_key(word)] = WORD_BITS[as_key(word)] | <int> bit
+            enter(&WORD_BITS, word, bit)
     for number, name in enumerate(ATTRIBUTE_NAMES):
-        ATTRIBUTE_NUMBERS[as_key(name)] = number
+        enter(&ATTRIBUTE_NUMBERS, name, number)
     for role, zone in vocabulary.ROLE_ZONES.items():
-        ROLE_ZONES[as_key(role)] = ZONES.index(zone)
+        enter(&ROLE_ZONES, role, ZONES.index(zone))
     for name, mark in vocabulary.PROPERTY_MARKS.items():
-        PROPERTY_MARKS[as_key(name)] = MARKS.index(mark)
+        enter(&PROPERTY_MARKS, name, MARKS.index(mark))
 
 
-cdef uint64_t as_key(str word) except 0:
+cdef inline size_t place_in(const Table* table, uint64_t hashed) noexcept:
+    cdef size_t place = (hashed ^ hashed >> 32) % TABLE_SIZE
+    while table.hashes[place] and table.hashes[place] != hashed:
+        place = (place + 1) % TABLE_SIZE
+    return place
+
+
+cdef enter(Table* table, str word, int bits):
+    """Add these bits to the word's number."""
     cdef bytes encoded = word.encode()
     if len(encoded) > LONGEST_KEY:
         raise ValueError(f"{word!r} is longer than {LONGEST_KEY} bytes")
-    return hash_of(span(<const char*> encoded, len(encoded)))
+    cdef uint64_t hashed = hash_of(span(<const char*> encoded, len(encoded)))
+    cdef size_t place = place_in(table, hashed)
+    table.hashes[place] = hashed
+    table.numbers[place] |= bits
 
 
 load_vocabulary()
 
 
-cdef inline int look_up(unordered_map[uint64_t, int]& table, Span key, int default) noexcept:
+cdef inline int look_up(const Table* table, Span key, int default) noexcept:
     """The tables hold hashes alone. A page that forges one gains no more than by writing the word."""
     if not 0 < key.size <= LONGEST_KEY:
         return default
-    found = table.find(hash_of(key))
-    return default if found == table.end() else dereference(found).second
+    cdef size_t place = place_in(table, hash_of(key))
+    return table.numbers[place] if table.hashes[place] else default
 
 
 cdef inline const Tag* tag_for(uintptr_t number) noexcept:
@@ -140,7 +156,7 @@ cdef int read_attributes(Node node, Attributes* attributes) except -1:
     cdef Node attribute = first_attribute(node) if type_of(node) == ELEMENT_NODE else NULL
     memset(attributes, 0, sizeof(Attributes))
     while attribute:
-        number = look_up(ATTRIBUTE_NUMBERS, read_text(attribute_name, attribute), -1)
+        number = look_up(&ATTRIBUTE_NUMBERS, read_text(attribute_name, attribute), -1)
         if number >= 0:
             attributes.of[number] = read_text(attribute_value, attribute)
             attributes.telling |= number <= HIDDEN
@@ -165,7 +181,7 @@ cdef int word_bits(Span name) except -1:
         if 1 < end - start <= LONGEST_KEY:
             for at in range(start, end):
                 word[at - start] = lowered(name.data[at])
-            bits |= look_up(WORD_BITS, span(word, end - start), 0)
+            bits |= look_up(&WORD_BITS, span(word, end - start), 0)
         start = max(end, start + 1)
     return bits
 
@@ -235,7 +251,7 @@ cdef Meaning with_classes(const Tag* tag, Span classes, Span* step_name) except 
 cdef int refine(Meaning* meaning, const Tag* tag, const Attributes* attributes, Span* step_name) except -1:
     """Add what the attributes other than class say."""
     cdef Span* of = <Span*> &attributes.of[0]
-    cdef ZoneNumber zone = <ZoneNumber> look_up(ROLE_ZONES, of[<int> ROLE], NO_ZONE)
+    cdef ZoneNumber zone = <ZoneNumber> look_up(&ROLE_ZONES, of[<int> ROLE], NO_ZONE)
     cdef Span name, label = of[<int> ITEMTYPE]
     if zone != NO_ZONE and not (meaning.by_name and is_strong(meaning.zone)):
         meaning.zone, meaning.by_name = zone, False
@@ -251,7 +267,7 @@ cdef int refine(Meaning* meaning, const Tag* tag, const Attributes* attributes, 
         label = of[<int> ARIA_LABEL]
     if contains_in_any_case(label, "breadcrumb"):
         meaning.zone, meaning.by_name = BREADCRUMB, True
-    meaning.mark = <MarkNumber> look_up(PROPERTY_MARKS, of[<int> ITEMPROP], meaning.mark)
+    meaning.mark = <MarkNumber> look_up(&PROPERTY_MARKS, of[<int> ITEMPROP], meaning.mark)
     if of[<int> ARIA_CURRENT].data:
         meaning.current = not equals(of[<int> ARIA_CURRENT], "false")
     if of[<int> STYLE].size:

@@ -8,6 +8,8 @@ cdef enum:
 cdef class Prose:
     cdef list blocks
     cdef dict paths
+    cdef unordered_map[string, int] numbers  # The same in UTF-8, so that a known path need not be decoded.
+    cdef string wanted
     cdef string path  # Of the element being read. An ancestor's path is a start of it, and is known by its size.
     cdef string text  # Every piece so far: text nodes, and the spaces put between them.
     cdef vector[size_t] pieces  # Where each starts.
@@ -57,12 +59,17 @@ cdef class Prose:
         cdef Span text = self.between(first_piece, first_piece + LABEL_PIECES)
         return squeezed(first_characters(text, 5 * MAX_LABEL))[:MAX_LABEL]
 
-    cdef object path_number(self, size_t size):
-        cdef str path = decoded(span(self.path.data(), size))
-        number = self.paths.get(path)
-        if number is not None:
-            return number
-        return self.paths.setdefault(path[:MAX_PATH], len(self.paths)) if len(self.paths) < MAX_PATHS else 0
+    cdef int path_number(self, size_t size) except -1:
+        self.wanted.assign(self.path, 0, size)
+        found = self.numbers.find(self.wanted)
+        if found != self.numbers.end():
+            return dereference(found).second
+        if len(self.paths) >= MAX_PATHS:
+            return 0
+        cdef int number = self.paths.setdefault(decoded(span(self.path.data(), size))[:MAX_PATH], len(self.paths))
+        if self.numbers.size() < 10 * MAX_PATHS:
+            self.numbers[self.wanted] = number
+        return number
 
 
 cdef inline str tidy_label(Span text):

@@ -22,12 +22,13 @@ cdef inline uint64_t next_word_hash(str text, Py_ssize_t* at) noexcept:
     cdef void* data = PyUnicode_DATA(text)
     cdef Py_ssize_t position = at[0], size = PyUnicode_GET_LENGTH(text)
     cdef Py_UCS4 character, letter
+    cdef const Py_UCS4* latin_letters = LATIN_LETTERS.data()
     cdef uint64_t word = 0
     while position < size:
         character = PyUnicode_READ(kind, data, position)
         position += 1
         if character < LATIN_END:
-            letter = LATIN_LETTERS[character]
+            letter = latin_letters[character]
         else:
             letter = Py_UNICODE_TOLOWER(character) if Py_UNICODE_ISALNUM(character) else 0
         if letter:
@@ -65,14 +66,46 @@ cdef class PhraseFilter:
                 self.may_end[filter_place(last)] = True
 
     def may_match(self, str text not None):
-        cdef Py_ssize_t at = 0
+        return self.matches(text, 1) > 0
+
+    def count(self, str text not None):
+        return self.matches(text, len(text))
+
+    cdef Py_ssize_t matches(self, str text, Py_ssize_t enough) noexcept:
+        cdef Py_ssize_t at = 0, found = 0
+        cdef const unsigned char* may_end = self.may_end.data()
         cdef uint64_t before = 0, word = next_word_hash(text, &at)
-        while word:
-            if self.may_end[filter_place(word)]:
-                if self.endings.count(pair_hash(0, word)) or self.endings.count(pair_hash(before, word)):
-                    return True
+        while word and found < enough:
+            if may_end[filter_place(word)]:
+                found += self.endings.count(pair_hash(0, word)) + (before and self.endings.count(pair_hash(before, word)))
             before, word = word, next_word_hash(text, &at)
+        return found
+
+
+def is_utf8(bytes data not None):
+    """Python's decoder is given only the runs beyond ASCII, which spares building the whole page as a string."""
+    cdef const char* start = data
+    cdef size_t at = 0, end, size = len(data)
+    cdef uint64_t eight
+    cdef string others
+    while at < size:
+        if at + 8 <= size:
+            memcpy(&eight, start + at, 8)
+            if not eight & 0x8080808080808080ULL:
+                at += 8
+                continue
+        end = at
+        while end < size and start[end] & 0x80:
+            end += 1
+        if end > at:
+            others.append(start + at, end - at)
+            others.push_back(c" ")
+        at = end + 1
+    try:
+        PyUnicode_DecodeUTF8(others.data(), others.size(), "strict")
+    except UnicodeDecodeError:
         return False
+    return True
 
 
 def digit_groups(str text not None, Py_ssize_t min_digits):

@@ -85,12 +85,15 @@ cdef Span first_characters(Span text, size_t limit) noexcept:
     return text
 
 
+cdef unsigned char[256] ASCII_SPACES = [chr(byte).isspace() and byte < 128 for byte in range(256)]
+
+
 cdef inline size_t space_at(Span text, size_t at) noexcept:
     """The size in bytes of the white space character that starts there, or 0."""
     cdef const unsigned char* here = text.data + at
     cdef size_t left = text.size - at
     if here[0] < 0xC2:
-        return here[0] <= 32 and (here[0] >= 28 or 9 <= here[0] <= 13)
+        return ASCII_SPACES[here[0]]
     if here[0] == 0xC2:
         return 2 if left >= 2 and (here[1] == 0x85 or here[1] == 0xA0) else 0
     if 0xE1 <= here[0] <= 0xE3 and left >= 3:
@@ -114,8 +117,11 @@ cdef inline Span next_word(Span text, size_t* at) noexcept:
 
 
 cdef inline bint is_blank(Span text) noexcept:
-    cdef size_t at = 0
-    return next_word(text, &at).size == 0
+    cdef size_t at = 0, space = 1
+    while space and at < text.size:
+        space = space_at(text, at)
+        at += space
+    return space > 0
 
 
 cdef string squeezed_buffer  # Used by one call at a time, since the GIL is held.
@@ -123,16 +129,19 @@ cdef string squeezed_buffer  # Used by one call at a time, since the GIL is held
 
 cdef str squeezed(Span text, int* words=NULL):
     """With one space between words, and none around. The words are added to `words`."""
-    cdef size_t at = 0, size = 0
-    cdef Span word = next_word(text, &at)
+    cdef size_t at = 0, size = 0, space, count = 0
+    cdef bint is_space, follows_space = True
     if squeezed_buffer.size() <= text.size:
         squeezed_buffer.resize(text.size + 1)
-    cdef char* out = &squeezed_buffer[0]
-    while word.size:
-        memcpy(out + size, word.data, word.size)
-        out[size + word.size] = c" "
-        size += word.size + 1
-        if words:
-            words[0] += 1
-        word = next_word(text, &at)
-    return decoded(span(out, size - 1)) if size else ""
+    cdef unsigned char* out = <unsigned char*> &squeezed_buffer[0]
+    while at < text.size:  # It has no branch at the ends of words, which the processor could not foresee.
+        space = ASCII_SPACES[text.data[at]] if text.data[at] < 0xC2 else space_at(text, at)
+        is_space = space > 0
+        out[size] = c" " if is_space else text.data[at]
+        size += not (is_space & follows_space)
+        count += follows_space & (not is_space)
+        at += space + (not is_space)
+        follows_space = is_space
+    if words:
+        words[0] += count
+    return decoded(span(out, size - follows_space)) if size else ""

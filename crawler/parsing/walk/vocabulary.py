@@ -36,7 +36,7 @@ TAGS = {
     "definition": "dd",
     "list": "ul ol",
 }
-INDEXED_TAGS = "title meta link style script noscript time iframe object embed form select"
+INDEXED_TAGS = "title meta link style script noscript time iframe object embed form select template"
 LAYOUT_TAGS = "div ul nav table td"  # Without a class, these go by their id in a DOM path.
 TAG_ZONES = {"nav": Zone.NAV, "header": Zone.HEADER, "footer": Zone.FOOTER, "aside": Zone.ASIDE, "main": Zone.MAIN}
 ROLE_ZONES = {

@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from crawler.core.site import UNDER_LABEL
 from crawler.core.text import fold
-from crawler.parsing.walk import HrefResolver, PhraseFilter, Walk, digit_groups, vocabulary
+from crawler.parsing.walk import HrefResolver, PhraseFilter, Walk, digit_groups, is_utf8, vocabulary
 from support.pages import page
 from support.soup import soup
 
@@ -96,3 +96,9 @@ def test_the_phrase_filter_passes_over_other_words():
 def test_digit_groups(text, least):
     expected = re.finditer(rf"[0-9](?:[^0-9]{{0,3}}[0-9]){{{least - 1},}}", text)
     assert digit_groups(text, least) == [group.span() for group in expected]
+
+
+@given(st.lists(st.sampled_from([b"abcdefghi", "è€😀".encode(), b"\xc3", b"\xed\xa0\x80"]) | st.binary(max_size=2)))
+def test_utf_8_is_told_as_python_tells_it(pieces):
+    data = b"".join(pieces)
+    assert is_utf8(data) == (data.decode(errors="replace").encode() == data)
