@@ -2,6 +2,7 @@
 
 import re
 from functools import cache, lru_cache
+from pathlib import Path
 from typing import Any
 
 from crawler.core.errors import InputError
@@ -78,10 +79,18 @@ def _suffixes() -> Any:
     return PublicSuffixList(only_icann=True)
 
 
+@cache
+def _deeper_labels() -> dict[str, list[str]]:
+    lines = Path(__file__).with_name("further_suffixes.txt").read_text("utf-8").splitlines()
+    return {words[0]: words[1:] for words in map(str.split, lines) if words and words[0] != "#"}
+
+
 @lru_cache(maxsize=8192)
 def registered_domain(host: str) -> str | None:
     """`pane.mi.it` for `www.pane.mi.it`. None for a public suffix or an address."""
     if ":" in host or host.rpartition(".")[2].isdecimal():
         return None
     domain: str | None = _suffixes().privatesuffix(host)
+    if domain and domain.count(".") == 2 and len(labels := host.lower().rstrip(".").split(".")) > 3:
+        return f"{labels[-4]}.{domain}" if labels[-4] in _deeper_labels().get(labels[-1], ()) else domain
     return domain

@@ -1,22 +1,25 @@
 """The domains and networks whose owners asked to be left alone."""
 
+import csv
 import logging
 import re
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from ipaddress import IPv4Network, IPv6Network, ip_address, ip_network, summarize_address_range
 from pathlib import Path
 
 from crawler.core.errors import InputError
 from crawler.core.names import normalise
 from crawler.core.settings import Network
-from crawler.core.textfile import read_entries
+from crawler.core.textfile import read_lines
 
 RELOAD_SECONDS = 5.0
 _ADDRESSES = re.compile(r"[\d./-]+|[\da-f]*:[\da-f.]*:[\da-f:./-]*", re.IGNORECASE)
-_HEADING = re.compile(
-    r"domains?|(?:domain )?name|host|networks?|ip|cidr|entry|(?:nome a )?dominio|domini|ret[ei]", re.I
-)
+_MAIN = re.compile(r"domains?(?:[ _-]?names?)?|(?:nom[ei] (?:a )?)?dominio?|networks?|cidr|ret[ei]|entry", re.I)
+_OTHER = re.compile(r"name|host(?:name)?|(?:web)?site|sito(?: web)?|url|ip(?: address)?", re.I)
+_SEPARATORS, _PADDING = "\t;|,", " \"'\xa0"
+_QUOTED, _COMMENT = re.compile(r'"[^"]*"'), re.compile(r"(?:^|[ \t])#.*")
 _TITLE_ROWS = 10  # The heading is looked for in these.
 _log = logging.getLogger(__name__)
 
@@ -99,32 +102,65 @@ class OptOut:
 
 
 def _read(path: Path) -> Iterator[str | Network | InputError]:
-    """A line's first field must be an entry, or any field if a heading says so. Dates and notes are passed over."""
-    rows = [(number, fields) for number, line in read_entries(path) if (fields := _fields(line))]
-    top = next((at for at, (_, fields) in enumerate(rows[:_TITLE_ROWS]) if _is_heading(fields)), -1)
-    in_any_field = top >= 0 and not _is_heading(rows[top][1][:1])
-    for at, (number, fields) in enumerate(rows):
-        is_title = at < top and not any("." in field or ":" in field for field in fields)
-        if is_title or _is_heading(fields if at == top else fields[:1]):
+    """The entries of the columns that a heading names, or else of the first. Other columns opt nobody out."""
+    lines = [(number, line) for number, text in read_lines(path) if (line := _without_comment(text))]
+    top = next((at for at, (_, line) in enumerate(lines[:_TITLE_ROWS]) if _is_header(_cells(line))), -1)
+    header = lines[top][1] if top >= 0 else ""
+    separator = next((one for one in _SEPARATORS if one in _QUOTED.sub("", header)), None)
+    headings, warned = _cells(header, separator), False
+    for at, (number, line) in enumerate(lines):
+        cells = _cells(line, separator)
+        if _is_header(cells) or (at < top and not any("." in cell or ":" in cell for cell in cells)):
             continue
-        faults = {}
-        for place, field in enumerate(fields):
+        is_table = separator is not None and at > top and len(cells) > 1
+        entries = _entry_cells(headings, cells) if is_table else list(filter(None, _cells(line)))[:1]
+        if not entries:
+            yield InputError(f"{path}, line {number}: it has no domain or network")
+        for text in entries:
             try:
-                yield from _entry(field.replace(" - ", "-"))
+                yield from _entry(text.replace(" - ", "-"))
             except (InputError, ValueError, TypeError) as error:
-                faults[place] = error
-        if len(faults) == len(fields) or (0 in faults and not in_any_field):
-            cause = "no field is a domain or a network" if in_any_field else faults[0]
-            yield InputError(f"{path}, line {number}: {cause}")
+                yield InputError(f"{path}, line {number}: {error}")
+        if not (is_table or warned) and any(map(_is_entry, list(filter(None, _cells(line)))[1:])):
+            _log.warning("%s, line %d: only the first field of a line opts out; give each entry a line", path, number)
+            warned = True
 
 
-def _fields(line: str) -> list[str]:
-    fields = [field for part in re.split(r"[,;\t|]", line) if (field := part.strip(" \"'\xa0"))]
-    return [] if fields and fields[0].startswith(("#", "sep=")) else fields
+def _without_comment(text: str) -> str:
+    """Empty for a line with nothing to read. Leading tabs stay, since they stand for empty cells."""
+    line = _COMMENT.sub("", text.strip("\ufeff\x1a")).rstrip()
+    first = line.lstrip(_SEPARATORS + _PADDING)
+    return "" if not first or first.startswith(("#", "sep=")) else line
 
 
-def _is_heading(fields: list[str]) -> bool:
-    return any(map(_HEADING.fullmatch, fields))
+def _cells(line: str, separator: str | None = None) -> list[str]:
+    """Split at this separator as CSV does, or else at any."""
+    cells = re.split(f"[{_SEPARATORS}]", line)
+    if separator:
+        with suppress(csv.Error):
+            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    return [cell.strip(_PADDING) for cell in cells]
+
+
+def _is_header(cells: list[str]) -> bool:
+    return any(_MAIN.fullmatch(cell) or _OTHER.fullmatch(cell) for cell in cells) and not any(map(_is_entry, cells))
+
+
+def _entry_cells(headings: list[str], cells: list[str]) -> list[str]:
+    """A column such as `name` or `ip` may describe the requester or the host, so it is used only as a last resort."""
+    filled = [(heading, cell) for heading, cell in zip(headings, cells, strict=False) if cell]
+    chosen = [cell for heading, cell in filled if _MAIN.fullmatch(heading)]
+    if not chosen:
+        others = [cell for heading, cell in filled if _OTHER.fullmatch(heading)]
+        chosen = ([cell for cell in others if _is_entry(cell)] or others)[:1]
+    return [entry for cell in chosen for entry in _cells(cell) if entry]
+
+
+def _is_entry(text: str) -> bool:
+    try:
+        return bool(list(_entry(text)))
+    except (InputError, ValueError, TypeError):
+        return False
 
 
 def _entry(text: str) -> Iterator[str | Network]:

@@ -40,8 +40,29 @@ def test_a_table_with_a_title_and_its_names_in_a_later_column(tmp_path):
     (path := tmp_path / "out.csv").write_text("Richieste ricevute\n\nData;Dominio\n14/03/2026;a.it\n")
     assert OptOut(path).has_host("a.it")
     path.write_text("Data;Dominio\n14/03/2026;a,it\n")
-    with pytest.raises(InputError, match="line 2: no field"):
+    with pytest.raises(InputError, match="line 2: 'a' is not"):
         OptOut(path)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a.it,2026-03-14,hosting.it,192.0.2.1\nb.it;https://tickets.registro.it/7\n",
+        "Domain,Host,IP,Note\na.it,hosting.it,192.0.2.1,see c.it\nb.it,,,\n",
+        'Name;Registrar;Dominio;Data\n"Rossi; Mario";hosting.it;a.it;14.03.2026\nmario.rossi;;b.it;\n',
+        "Ticket\tProvider\tDomain name\n\thosting.it\ta.it\nb.it\n",
+        'Date,Domains\n2026-03-14,"a.it, b.it"\n',
+        "Asked by,Website\nhosting.it,https://www.a.it/\nhosting.it,b.it\n",
+    ],
+)
+def test_other_columns_opt_nobody_out(tmp_path, text):
+    (path := tmp_path / "out.csv").write_text(text)
+    assert OptOut(path).entries() == ["a.it", "b.it"]
+
+
+def test_domains_and_networks_may_each_have_a_column(tmp_path):
+    (path := tmp_path / "out.csv").write_text("domain,network\na.it,\n,192.0.2.0/24\nb.it,198.51.100.0/24\n")
+    assert OptOut(path).entries() == ["192.0.2.0/24", "198.51.100.0/24", "a.it", "b.it"]
 
 
 PIECES = ["domain", "a.it", "1.2.3.4", "::1", "::", "/", "/8", "-", " - ", ";", "\n", "*.", "#", "%", "xn--", "0"]

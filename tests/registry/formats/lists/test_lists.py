@@ -73,6 +73,15 @@ def test_registrant_region_and_date_are_kept(read, content, caplog):
     assert not caplog.text
 
 
+def test_a_municipality_has_a_name_of_its_own(read):
+    names = ["comune.cascina.pi.it", "cascina.pi.it", "gemeinde.kaltern.bz.it", "comune.roma.it"]
+    others = ["www.comune.cascina.pi.it", "turismo.comune.cascina.pi.it", "sport.cascina.pi.it"]
+    text = "\n".join([*names, *others, "comune.pane.it", "comune.a.co.uk"])
+    zone = "$ORIGIN it.\n" + "".join(f"{name}. NS ns.a.it.\n" for name in names)
+    assert {entry.domain for entry in read(text)[0]} == {*names, "pane.it", "a.co.uk"}
+    assert [entry.domain for entry in read(zone)[0]] == names
+
+
 def test_no_name_is_dropped_unseen(read):
     entries, bad = read("pane.it\nvino.it\na.it, b.it\nc.it d.it\n")
     assert (entries, list(bad)) == (BARE, [3, 4])
