@@ -44,10 +44,19 @@ _Path = str | os.PathLike[str]
 
 
 def read_records(db: _Path) -> Iterator[dict[str, Any]]:
-    """Each current record as `export` writes it, in order of domain, as a stream."""
-    with Store.open(os.fspath(db)) as store, store.read() as connection:
-        for record in records.read_records(connection):
-            yield _as_exported(record.as_dict())
+    """Each current record as `export` writes it, in order of domain, as a stream.
+
+    No transaction stays open while the caller works, so a running night's later answers may be among them.
+    """
+    with Store.open(os.fspath(db)) as store:
+        last = ""
+        while True:
+            with store.read() as connection:
+                page = records.read_page(connection, after=last)
+            if not page:
+                return
+            yield from (_as_exported(record.as_dict()) for record in page)
+            last = page[-1].domain
 
 
 def read_record(db: _Path, name: str) -> dict[str, Any] | None:

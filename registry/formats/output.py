@@ -5,11 +5,12 @@ import os
 import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
 from crawler.core.errors import InputError
+from registry.formats.spool import spooled
 
 
 @contextmanager
@@ -33,7 +34,30 @@ def whole_file(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def binary_output(path: Path | None) -> Iterator[BinaryIO]:
+def binary_output(path: Path | None, *, spool: bool = False) -> Iterator[BinaryIO]:
+    """With `spool`, writing never waits for a slow reader. Open it before the store, so that the store closes first."""
+    with _opened(path) as stream, spooled(stream) if spool else nullcontext(stream) as output:
+        yield output
+
+
+@contextmanager
+def text_output(path: Path | None, *, spool: bool = False) -> Iterator[TextIO]:
+    with binary_output(path, spool=spool) as stream, as_text(stream) as text:
+        yield text
+
+
+@contextmanager
+def as_text(stream: BinaryIO) -> Iterator[TextIO]:
+    """UTF-8 whatever the locale, with line endings as written."""
+    text = io.TextIOWrapper(stream, "utf-8", "replace", newline="")
+    try:
+        yield text
+    finally:
+        text.detach()
+
+
+@contextmanager
+def _opened(path: Path | None) -> Iterator[BinaryIO]:
     if path is None or str(path) == "-":
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
@@ -46,14 +70,3 @@ def binary_output(path: Path | None) -> Iterator[BinaryIO]:
         return
     with whole_file(path) as partial, partial.open("wb") as file:
         yield file
-
-
-@contextmanager
-def text_output(path: Path | None) -> Iterator[TextIO]:
-    """UTF-8 whatever the locale, with line endings as written."""
-    with binary_output(path) as stream:
-        text = io.TextIOWrapper(stream, "utf-8", "replace", newline="")
-        try:
-            yield text
-        finally:
-            text.detach()

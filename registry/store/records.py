@@ -171,6 +171,16 @@ def read_records(connection: Connection, *conditions: ColumnElement[bool]) -> It
     return (unpack(row, row["packed"]) for row in read_rows(connection, *conditions))
 
 
+def read_page(connection: Connection, *, after: str, size: int = 500) -> list[Record]:
+    """The records that follow a name, in order."""
+    names = select(_machine.domain).where(_machine.domain > after).order_by(_machine.domain).limit(size)
+    while page := connection.scalars(names).all():
+        if found := list(read_records(connection, current.c.domain.between(page[0], page[-1]))):
+            return found
+        names = names.where(_machine.domain > page[-1])  # They have all left the list.
+    return []
+
+
 def read_record(connection: Connection, domain: str) -> Record | None:
     found = list(read_records(connection, current.c.domain == domain))
     return found[0] if found else None

@@ -61,7 +61,7 @@ def command(
     from registry.store import Store
 
     file_format = file_format or format_of(output, FORMATS)
-    with Store.open(db) as store, store.read() as connection, text_output(output) as file:
+    with text_output(output, spool=True) as file, Store.open(db) as store, store.read() as connection:
         found = find_changes(connection, kinds, from_night=from_night, to_night=to_night)
         changes = describe_changes(connection, found.events)
         if file_format == "text":

@@ -9,7 +9,7 @@ from registry.cli.filters import NIGHT_NUMBER, filter_options
 from registry.cli.options import db_option, output_option
 from registry.core.record_filter import RecordFilter
 from registry.core.terminal import warn
-from registry.formats.output import binary_output, text_output
+from registry.formats.output import as_text, binary_output
 
 FORMATS = ("jsonl", "csv", "parquet")
 separator_option = click.option(
@@ -74,16 +74,20 @@ def command(
         raise InputError("Parquet is not text: give --output FILE")
     selection = ExportSelection(wanted, as_of, registrants, text, tuple(fields.replace(",", " ").split()))
     names = selection.fields(flat=file_format != "jsonl")
-    with Store.open(db) as store, store.read() as connection, closing(read(connection, selection, names)) as rows:
+    with (
+        binary_output(output, spool=True) as stream,
+        Store.open(db) as store,
+        store.read() as connection,
+        closing(read(connection, selection, names)) as rows,
+    ):
         check_filter(connection, wanted, dictionaries)
         check_night(connection, as_of)
         if file_format == "parquet":
             from registry.formats.export.parquet import write_parquet
 
-            with binary_output(output) as stream:
-                count = write_parquet(stream, rows, names, typed=typed)
+            count = write_parquet(stream, rows, names, typed=typed)
         else:
-            with text_output(output) as file:
+            with as_text(stream) as file:
                 is_csv = file_format == "csv"
                 count = writers.write_csv(file, rows, names, separator) if is_csv else writers.write_jsonl(file, rows)
     if file_format == "csv" and count >= MAX_ROWS:

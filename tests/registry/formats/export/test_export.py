@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 from classify.classifier import SiteClassifier
 from crawler.core.errors import InputError
+from registry import public
 from registry.core.record import FIELDS
 from registry.engine.analysis import analyse
 from registry.formats.export import parquet, writers
@@ -160,6 +161,20 @@ def test_a_reader_that_leaves_early_causes_no_error(tmp_path, options):
     ) as process:
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+def test_a_stalled_reader_keeps_no_transaction_open_and_still_gets_one_snapshot(tmp_path):
+    with Store.open(db := tmp_path / "census.db", create=True) as store:
+        run_night(store, many(900, "sito"))
+        with subprocess.Popen(command_line("export", "--db", db), stdout=subprocess.PIPE) as process:
+            first, paused = process.stdout.readline(), public.read_records(db)
+            next(paused)
+            run_night(store, many(900, "sito", "wine"))
+            store.empty_journal()  # It waits for every reader.
+            assert (tmp_path / "census.db-wal").stat().st_size == 0
+            lines = [first, *process.stdout]
+    assert [json.loads(line)["category"] for line in lines] == ["non-agrifood"] * 900
+    assert len(list(paused)) == 899
 
 
 @given(st.lists(TEXT, min_size=1, max_size=3), st.sampled_from(",;"))
