@@ -131,6 +131,7 @@ class Validators(Struct, frozen=True, omit_defaults=True, gc=False):
     digest: str
     etag: str | None = None
     last_modified: str | None = None
+    signals: str = ""  # A digest of the parking signals and flag lists that judged the page.
 
 
 class Site(Struct, frozen=True, omit_defaults=True, gc=False):

@@ -55,6 +55,8 @@ async def visit(
     def read_in_context(response: Response) -> Awaitable[Page | None]:
         return read(replace(response, country=country, context=context))
 
+    if previous and previous.signals != rules.signals:  # They read the HTML, which is not stored and a 304 would hide.
+        previous = replace(previous, etag=None, last_modified=None)
     follower = RedirectFollower(web, read_in_context, max_pages, previous, render, deep)
     resolver = StartPageResolver(domain, follower, rules, resolution or Resolution(), deep, on_redirect)
     start_page = await resolver.resolve(start_urls)
@@ -72,6 +74,7 @@ async def visit(
                 reason = Reason.READ
         else:
             site_crawl.pages.append(result.page)
+    validators = result.validators if reason is Reason.READ else None
     moved = result.answered and result.url != start_page.asked
     return Site(
         domain,
@@ -86,7 +89,7 @@ async def visit(
         redirects={start_page.asked: result.url, **site_crawl.redirects}
         if moved and result.page
         else site_crawl.redirects,
-        validators=result.validators if reason is Reason.READ else None,
+        validators=replace(validators, signals=rules.signals) if validators else None,
         partial=reason is Reason.READ and not unchanged and (home_only or site_crawl.is_cut_short),
         unchanged=unchanged,
     )

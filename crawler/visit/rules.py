@@ -4,6 +4,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from crawler.core.countries import Countries, Country
+from crawler.core.dictionaries import digest
 from crawler.parking.hosts import HostSignals
 from crawler.visit.pagewords import PageWords
 from crawler.visit.platforms import Platforms
@@ -20,6 +21,7 @@ class VisitRules:
         self.words = PageWords(dictionaries)
         self.platforms = Platforms(dictionaries)
         self.parking = HostSignals(dictionaries)
+        self.signals = digest(dictionaries, ("parking/**/*", "flags/**/*", "platforms.txt"))
 
     def country_of(self, domain: str) -> Country:
         return self._country or self._countries.of_name(domain)

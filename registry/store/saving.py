@@ -12,7 +12,7 @@ from crawler.core.status import Reason, Status
 from registry.core.record import ARCHIVE
 from registry.store.answers import delete_answers, save_answers
 from registry.store.database import insert_into, upsert
-from registry.store.packing import PackedRecord
+from registry.store.packing import PackedRecord, unpack_validators
 from registry.store.profiles import save_profiles
 from registry.store.search_index import save_terms
 from registry.store.tables.nights import nights
@@ -96,18 +96,20 @@ def save_changes(
 
 
 def _only_lists_differ(before: Mapping[Any, Any], after: Mapping[str, Any]) -> bool:
-    """Whether the same text has other flags, which only new word lists can do. Hidden links are not in the text."""
-    same = ("digest", "words", "title", *(name for name in TRACKED if name != "flags"))
-    flags = f"{before['flags']} {after['flags']}".split()
-    is_same = before["source"] != ARCHIVE and all(before[name] == after[name] for name in same)
-    return is_same and Flag.HIDDEN_LINKS not in flags
+    """Whether new word lists, and not the site, explain its other flags. Hidden links leave a site looking the same."""
+    same = ("title", *(name for name in TRACKED if name != "flags"))
+    if before["source"] == ARCHIVE or any(before[name] != after[name] for name in same):
+        return False
+    old, new = (unpack_validators(row.get("validators")) for row in (before, after))
+    is_explained = old.signals != new.signals if old and new else before["digest"] == after["digest"]
+    return is_explained and Flag.HIDDEN_LINKS not in f"{before['flags']} {after['flags']}".split()
 
 
 def read_before(connection: Connection, domains: Sequence[str]) -> dict[str, Mapping[Any, Any]]:
     """What saving needs to know of the records that it may replace. It locks them."""
     names = (
         *("domain", "source", "night", "seen_at", "unseen_nights", "unseen_reason", "doubt_nights", *TRACKED),
-        *("partial", "pages_read", "words", "digest", "title", "redirects_to", "addresses"),
+        *("partial", "pages_read", "words", "digest", "title", "redirects_to", "addresses", "validators"),
     )
     query = select(*(records.c[name] for name in names)).where(records.c.domain.in_(domains))
     rows = connection.execute(query.order_by(records.c.domain).with_for_update()).mappings()

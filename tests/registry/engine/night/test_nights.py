@@ -6,7 +6,7 @@ from crawler.core.clock import DAY
 from registry.store import Store
 from registry.store.records import read_site
 from registry.store.tables.records import history
-from support.commands import export
+from support.commands import export, invoke
 from support.nights import FOR_SALE, LAW, OIL, night, small_site, write_list
 from support.web import CLOSED_ADDRESS, Reply, redirect
 
@@ -101,6 +101,29 @@ def test_a_refusal_from_last_nights_address_is_not_an_empty_name(sqlite_db, web,
     night(sqlite_db, web, names)
     record = export(sqlite_db)["cantina.it"]
     assert (record["status"], record["unseen_reason"]) == ("active", "blocked")
+
+
+def test_new_parking_signals_and_flag_lists_reach_sites_that_answer_304(sqlite_db, web, tmp_path):
+    web.add("cortesia.it", {"/": "<title>Zibaldone Web</title><h1>Spazio zibaldone assegnato</h1><p>" + LAW[:120]})
+    web.add("studio.it", small_site(LAW))
+    web.add("vino.it", small_site())
+    names, own = write_list(tmp_path, web.domains), tmp_path / "own"
+    night(sqlite_db, web, names)
+    (own / "parking/phrases").mkdir(parents=True)
+    (own / "parking/phrases/it.txt").write_text("[placeholder]\n!spazio zibaldone assegnato\n")
+    (own / "flags").mkdir()
+    (own / "flags/gambling.txt").write_text(
+        "[topic]\navvocati, tribunale, cause, contratti\n[offer]\nstudio legale, diritto civile, appuntamento\n"
+    )
+    web.requests.clear()
+    night(sqlite_db, web, names, crawling={"dictionaries": own})
+    assert changes(sqlite_db, "cortesia.it")[-1] == (2, "model", "parked", None)
+    assert export(sqlite_db)["studio.it"]["flags"] == ["gambling"]
+    assert invoke("changes", "--db", sqlite_db) == ""
+    assert "/storia" not in web.paths("vino.it")
+    web.requests.clear()
+    night(sqlite_db, web, names, crawling={"dictionaries": own})
+    assert any("if-none-match" in asked.headers for asked in web.requests if asked.host == "vino.it")
 
 
 def test_a_new_dictionary_meets_the_stored_text_and_is_told_apart_from_the_web(sqlite_db, web, tmp_path):
