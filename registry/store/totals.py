@@ -31,5 +31,7 @@ def save_totals(connection: Connection, night: int, totals: Totals) -> None:
     upsert(connection, night_totals, [{"night": night, "totals": msgspec.to_builtins(totals)}])
 
 
-def read_totals(connection: Connection) -> dict[int, Totals]:
-    return {night: msgspec.convert(totals, Totals) for night, totals in connection.execute(select(night_totals))}
+def read_totals(connection: Connection, only: int | None = None) -> dict[int, Totals]:
+    """By night. `only` names the one to read."""
+    query = select(night_totals) if only is None else select(night_totals).where(night_totals.c.night == only)
+    return {night: msgspec.convert(totals, Totals) for night, totals in connection.execute(query)}

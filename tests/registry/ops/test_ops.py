@@ -1,3 +1,4 @@
+import asyncio
 import json
 import subprocess
 import time
@@ -6,11 +7,13 @@ import pytest
 from sqlalchemy import insert, select, update
 
 from crawler.core.clock import DAY
-from crawler.core.errors import CensusError
+from crawler.core.errors import CensusError, InputError
 from crawler.core.status import Reason
 from crawler.dns import Resolution
 from crawler.politeness.requestlog import logged_days
-from registry.core.settings import Settings
+from registry.core.settings import NightSettings, Settings
+from registry.engine.night.batch_writer import BatchWriter
+from registry.engine.night.finish import finish_night
 from registry.ops.planning import project
 from registry.store import Store
 from registry.store.packing import pack_terms
@@ -50,6 +53,24 @@ def test_status_tells_a_running_night_from_a_stopped_one_and_names_full_addresse
         with store.night_lock():
             status = json.loads(invoke("status", "--db", db, "--format", "json"))
         assert (status["state"], status["trusted"]) == ("running", False)
+
+
+def test_status_shows_an_earlier_night_and_blames_no_stalled_host(db):
+    with Store.open(db, create=True) as store:
+        stores.run_night(store, [stores.active("a.it")], ending=None)
+        queued = {f"n{number}.it": "192.0.2.1" for number in range(6)}
+        stores.run_night(store, [stores.active("a.it"), *queued], queued=queued, ending=None)
+        with BatchWriter(store, 2, "", NightSettings(), lambda: stores.FIRST_NIGHT + 90_000) as writer:
+            asyncio.run(writer.write(lambda c: finish_night(c, writer, "deadline", {}, {"192.0.2.1": 3590})))
+    text = invoke("status", "--db", db)
+    assert "7 domains, 1 reached; stalled for 0:59:50" in text
+    assert "a round takes" not in text
+    assert "7 active, 0 parked, 0 no-site, 0 unseen (estimated" in text
+    first = json.loads(invoke("status", "--db", db, "--night", 1, "--format", "json"))
+    assert (first["state"], first["trusted"], first["totals"]["statuses"]) == ("abandoned", False, {"active": 1})
+    assert "Night 1 was left unfinished" in invoke("status", "--db", db, "--night", 1)
+    with pytest.raises(InputError, match="no night 3"):
+        invoke("status", "--db", db, "--night", 3)
 
 
 def test_all_that_is_held_on_a_registrant_is_shown_erased_and_not_restored(db, web, tmp_path):
