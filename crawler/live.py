@@ -16,7 +16,7 @@ from crawler.core.site import Site, Validators
 from crawler.core.status import Reason
 from crawler.core.urls import host_of, port_of, resolve
 from crawler.core.web import Frontier, Reader, Request, Response
-from crawler.dns import Resolution, Resolver
+from crawler.dns import DnsFacts, Resolution, Resolver
 from crawler.downloader import BlockLifted, DownloadContext, Downloader, NameService
 from crawler.http.client import MemoryLimit
 from crawler.http.codings import ACCEPTED
@@ -116,6 +116,9 @@ class LiveCrawler:
         if self.opt_out.has_host(domain):
             return Resolution(reason=Reason.OPTED_OUT)
         return await self.resolver.resolve(domain)
+
+    async def dns_facts(self, domain: str, resolution: Resolution) -> DnsFacts:
+        return await self.resolver.facts(domain, resolution)
 
     async def visit(
         self,

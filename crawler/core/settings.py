@@ -18,14 +18,14 @@ class HostAgreement:
 
 @dataclass(frozen=True)
 class CrawlSettings:
-    nameserver: str | None = None  # HOST:PORT. None is the system's.
+    nameserver: str | None = None  # HOST:PORT, or several with commas. None is the system's.
     networks: tuple[Network, ...] = ()  # Empty means public addresses alone.
     contact: str | None = None
     delay: float = 0.25
     timeout: float = 20.0
     neighbour_share: float = 0.2  # Of the delay, between two requests to one /24 or /48.
     max_rate: float | None = None  # Requests a second, in all.
-    dns_rate: float = 2000.0  # Queries a second.
+    dns_rate: float = 2000.0  # Packets a second.
     agreements: tuple[HostAgreement, ...] = ()
     opt_out: Path | None = None
     dictionaries: Path | None = None

@@ -56,15 +56,9 @@ def _network(text: str) -> Network:
 
 
 def _nameserver(text: str) -> str:
-    bare = text.count(":") != 1 and not text.startswith("[")
-    host, _, port = (text, "", "53") if bare else text.rpartition(":")
-    try:
-        address = ipaddress.ip_address(host.strip("[]").replace("localhost", "127.0.0.1"))
-    except ValueError:
-        raise ValueError(f"{text!r} is not an IP address with a port, such as 127.0.0.1:53") from None
-    if not (port.isdecimal() and 0 < int(port) < 65536):
-        raise ValueError(f"{port!r} is not a port")
-    return f"[{address}]:{port}" if address.version == 6 else f"{address}:{port}"
+    from crawler.dns.servers import parse_servers
+
+    return ",".join(f"[{host}]:{port}" if ":" in host else f"{host}:{port}" for host, port in parse_servers(text))
 
 
 def _contact(text: str) -> str:
@@ -123,7 +117,7 @@ def _crawl_option(name: str, kind: Any, text: str, **more: Any) -> Callable[[Com
 
 
 _FETCH_OPTIONS = (
-    _crawl_option("--nameserver", Parsed("host:port", _nameserver), "Resolver to ask. Default: the system's."),
+    _crawl_option("--nameserver", Parsed("host:port", _nameserver), "Resolvers, with commas. Default: the system's."),
     _crawl_option(
         "--networks",
         Parsed("cidr", _network),
@@ -135,7 +129,7 @@ _FETCH_OPTIONS = (
     _crawl_option("--timeout", Parsed("seconds", _positive), "For one request, from connecting to its last byte."),
     _crawl_option("--neighbour-share", Parsed("share", _number), "Of the delay, between requests to one /24 or /48."),
     _crawl_option("--max-rate", POSITIVE, "Most requests a second, in all."),
-    _crawl_option("--dns-rate", POSITIVE, "Most DNS queries a second."),
+    _crawl_option("--dns-rate", POSITIVE, "Most DNS packets a second, retransmissions included."),
     _crawl_option(
         "--agreements",
         Parsed("cidr,delay[,parallel]", _agreement),

@@ -32,11 +32,14 @@ class Pipeline:
     workers: Workers
 
     async def record(self, domain: str) -> Record:
-        site = await self.crawler.visit(domain)
+        resolution = await self.crawler.resolve(domain)
+        site = await self.crawler.visit(domain, resolution=resolution)
+        facts = (await self.crawler.dns_facts(domain, resolution)).as_fields(stamp(time.time()))
         finding = await self.workers.analyse(site)
         now = None if finding.row["status"] == Status.UNSEEN else stamp(time.time())
         taxonomies = {answer.taxonomy: unpack_details(answer.details) for answer in finding.answers} or None
-        return unpack({**finding.row, "seen_at": now, "read_at": now, "taxonomies": taxonomies}, finding.details)
+        row = {**finding.row, **facts, "seen_at": now, "read_at": now, "taxonomies": taxonomies}
+        return unpack(row, finding.details)
 
 
 def start_models(settings: Settings) -> ModelProcess:

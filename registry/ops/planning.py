@@ -19,7 +19,7 @@ from registry.engine.night import staging
 from registry.engine.scheduler.depth import REQUESTS_A_HOME_PAGE, REQUESTS_A_SITE
 from registry.store import Store, listing
 
-QUERIES_A_NAME = 3
+QUERIES_A_NAME = 9  # On a first night. Later ones take about four, since mail and DNSSEC are read once a week.
 # Measured on the test web. See docs/speed.md.
 WORKER_SECONDS_A_REQUEST = 0.005  # Over HTTPS, to fetch, parse and classify.
 SCHEDULER_SECONDS_A_REQUEST = 0.0004  # In the one process that resolves, schedules and stores.

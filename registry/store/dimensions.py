@@ -99,8 +99,8 @@ def _use(view: Subquery) -> ColumnElement[str]:
     """A parked name stays parked even if it has mail, since many registrars give every name an MX record."""
     name = view.c
     without_site = case(
+        (or_(~name.mail, name.reason.in_([Reason.NO_SUCH_NAME.value, Reason.LAME.value])), "nothing"),
         (name.mail, MAIL_ONLY),
-        (or_(~name.mail, name.reason == Reason.NO_SUCH_NAME.value), "nothing"),
         else_=MAIL_UNKNOWN,
     )
     by_status = {

@@ -6,10 +6,9 @@ from typing import NamedTuple
 from sqlalchemy import Subquery, case, func
 
 from crawler.core.status import Status
+from crawler.dns.facts import DMARC_POLICIES, NO_POLICY
 from registry.store.dimensions import DIMENSIONS, SITE
 from registry.store.tally import Columns
-
-NO_POLICY = "absent"
 
 
 class UseCell(NamedTuple):
@@ -46,7 +45,7 @@ class Standard(NamedTuple):
 
 
 def _has_policy(cell: UseCell, *policies: str) -> bool | None:
-    return None if cell.dmarc is None else cell.dmarc in (policies or ("none", "quarantine", "reject"))
+    return None if cell.dmarc is None else cell.dmarc in (policies or DMARC_POLICIES)
 
 
 _ANSWERED, _WITH_MAIL = "names for which DNS answered", "those of them with mail"

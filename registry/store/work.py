@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from enum import IntEnum
-from typing import Any
 
 import msgspec
 from sqlalchemy import Connection, and_, bindparam, func, or_, select, update
@@ -100,7 +99,8 @@ def read_jobs(
     jobs, overdue = [], overdue_origins(connection, domains, now)
     for row in sorted(connection.execute(query), key=lambda row: row.rank):
         if row.state == WorkState.TAKEN:
-            usable = row.active and (row.version == version or row.packed) and not _is_due(row, reread_days, now)
+            is_current = row.active and (row.version == version or row.packed)
+            usable = is_current and not is_due(row.read_at, row.shuffle, reread_days, now)
             validators = row.validators if usable and not row.partial else None
             visit = (row.domain, row.tries, row.address, row.resolution, validators, row.packed, overdue[row.domain])
             read_in_full_at = row.read_at if row.active and not row.partial else None
@@ -108,12 +108,12 @@ def read_jobs(
     return jobs
 
 
-def _is_due(row: Any, reread_days: int, now: float) -> bool:
+def is_due(read_at: str, shuffle: int, days: int, now: float) -> bool:
     """Each domain has its own day in the cycle, so that a list first read in one night is not re-read in one."""
-    if reread_days == 0:
+    if days == 0:
         return True
-    cycle_then, cycle_now = ((int(time // DAY) + row.shuffle) // reread_days for time in (seconds_of(row.read_at), now))
-    return bool(cycle_now > cycle_then and now - seconds_of(row.read_at) > DAY / 2)
+    then = seconds_of(read_at)
+    return (now // DAY + shuffle) // days > (then // DAY + shuffle) // days and now - then > DAY / 2
 
 
 def release_retries(connection: Connection, now: float, *, sooner: float = 0.0) -> int:

@@ -11,6 +11,7 @@ from registry.engine.night.staging import ListSelection
 from registry.engine.night.start import Guards
 from registry.engine.pipeline import start_models
 from registry.engine.pool import ModelProcess
+from registry.formats.asn_table import read_asn_table
 from registry.store import Store
 
 WINE = (
@@ -60,6 +61,7 @@ def night(
     crawling=None,
     selecting=None,
     redis=None,
+    table=None,
     workers=1,
     **night_settings,
 ):
@@ -76,4 +78,5 @@ def night(
             guards or Guards(),
             clock,
             redis,
+            asn_table=table and read_asn_table(table),
         )

@@ -19,6 +19,9 @@ from collections import Counter
 from dataclasses import dataclass, field
 from ipaddress import ip_address, ip_network
 
+import dns.rdata
+import dns.rdatatype
+
 from crawler.core.settings import CrawlSettings
 
 CLOSED_ADDRESS = "127.250.0.1"  # Nothing listens here.
@@ -53,6 +56,8 @@ class Domain:
     schemes: tuple = ("http",)  # A request by another scheme has its connection reset.
     name_server: str = "ns1.hosting.test"
     hosts: dict = field(default_factory=dict)  # Host name to its list of addresses, where these differ.
+    # Further records, as {"MX": ["10 mx.a.it."], "_dmarc TXT": ['"v=DMARC1"']}. None in place of a list is SERVFAIL.
+    records: dict = field(default_factory=dict)
 
 
 @dataclass
@@ -278,6 +283,7 @@ class _NameServer(asyncio.DatagramProtocol):
 
     def connection_made(self, transport):
         self.transport = transport
+        transport.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4 << 20)
 
     def datagram_received(self, query, sender):
         labels, at = [], 12
@@ -288,7 +294,7 @@ class _NameServer(asyncio.DatagramProtocol):
         self.web.queries.append((host, kind))
         code, records = self.answer(host, kind)
         if code is not None:
-            head = query[:2] + struct.pack("!5H", 0x8180 | code, 1, len(records), 0, 0)
+            head = query[:2] + struct.pack("!5H", 0x8580 | code, 1, len(records), 0, 0)
             # A TTL of 0 lets a test change the zone between two visits.
             answers = b"".join(struct.pack("!3HIH", 0xC00C, kind, 1, 0, len(data)) + data for data in records)
             self.transport.sendto(head + query[12 : at + 5] + answers, sender)
@@ -299,6 +305,9 @@ class _NameServer(asyncio.DatagramProtocol):
         if mode in ("nxdomain", "servfail", "silent"):
             return {"nxdomain": 3, "servfail": 2, "silent": None}[mode], []
         apex = host == domain.name
+        if (key := f"{host.removesuffix(domain.name)[:-1]} {dns.rdatatype.to_text(kind)}".strip()) in domain.records:
+            texts = domain.records[key]
+            return 2 * (texts is None), [dns.rdata.from_text("IN", kind, text).to_wire() for text in texts or ()]
         if mode == "apex-only" and not apex:
             return 3, []
         if kind == NS and apex:

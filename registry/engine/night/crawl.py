@@ -19,7 +19,9 @@ from registry.engine.pool import ModelProcess
 from registry.engine.provenance import note_inputs
 from registry.engine.scheduler.dispatcher import Transport
 from registry.engine.transport.processes import LocalTransport
+from registry.formats.asn_table import AsnTable
 from registry.store import Store, nights
+from registry.store.networks import save_networks
 from registry.store.topics import list_topics
 
 log = logging.getLogger(__name__)
@@ -36,6 +38,7 @@ def crawl(
     guards: Guards = Guards(),  # noqa: B008  It is frozen.
     clock: Clock = time.time,
     redis: str | None = None,
+    asn_table: AsnTable | None = None,
 ) -> Any:
     """Run or resume a night, and return its row. With the URL of a `redis`, workers on other machines can join."""
     addresses = addresses_within_file_limit(night_settings.addresses, settings.workers)
@@ -54,6 +57,8 @@ def crawl(
         ):
             row = run(run_night(settings.crawl, writer, _transport(writer, models, settings, redis), progress.show))
         if row.finished_at:
+            with store.write() as connection:
+                save_networks(connection, asn_table)
             _update_topics(store, stamp(clock()))
     if row.finished_at:
         ending = "is complete" if row.ending == "complete" else "met its deadline"

@@ -17,7 +17,7 @@ from registry.engine.night.outcomes import Outcome, save_outcomes, unvisited, wi
 from registry.engine.night.replacing import RecordUpdate, save_records
 from registry.engine.night.totals import keep_totals
 from registry.review.recheck import recheck_labels
-from registry.store import nights, saving, search_index, tries
+from registry.store import dns_facts, nights, saving, search_index, tries
 from registry.store.packing import PackedRecord
 from registry.store.work import Job
 
@@ -43,6 +43,7 @@ def finish_night(
     _settle_deferred(connection, writer, troubles, {domain for notice in notices for domain in notice.held})
     if "resolver" not in troubles:
         tries.add_lame_night(connection)
+        dns_facts.clear_dead_names(connection, writer.night, stamp(now))
         recheck_labels(connection)  # A filter's own page in place of a site must not cost that site its label.
     if saving.expire_sites(connection, stamp(max(0, now - writer.settings.keep_text_days * DAY))):
         search_index.compact(connection)

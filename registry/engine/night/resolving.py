@@ -9,12 +9,13 @@ from sqlalchemy import Connection
 
 from crawler.core.site import Site
 from crawler.core.status import Reason, Status
+from crawler.dns import DnsFacts, Resolution
 from crawler.live import LiveCrawler
 from registry.engine.analysis import describe
 from registry.engine.night.batch_writer import BatchWriter
 from registry.engine.night.outcomes import Outcome, unvisited
 from registry.engine.scheduler.scheduler import Scheduler
-from registry.store import tries, work
+from registry.store import dns_facts, tries, work
 from registry.store.nights import add_trouble
 from registry.store.packing import pack
 from registry.store.work import Job
@@ -24,11 +25,15 @@ TICK_SECONDS = 0.1
 WATCH_SECONDS = 60.0
 WATCHED_NAMES, FEWEST_WATCHED = 20, 5
 
+FreshFacts = dict[str, str | None]  # As `dns_facts.fresh_facts` returns them.
+
 
 class Resolving:
     def __init__(self, crawler: LiveCrawler, writer: BatchWriter, scheduler: Scheduler) -> None:
         self._crawler, self._writer, self._scheduler = crawler, writer, scheduler
         self._resolved: list[Job] = []
+        self._unvisited: list[Outcome] = []  # Of the names that have nothing to visit.
+        self._facts: dict[str, DnsFacts] = {}
         self._in_flight = 0
         self._exhausted = False
         self._resolver_is_sound = True
@@ -45,45 +50,54 @@ class Resolving:
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self._keep_watch(known))
             while True:
-                for job in await self._exchange():
+                jobs, fresh = await self._exchange()
+                for job in jobs:
                     self._in_flight += 1
-                    tasks.create_task(self._resolve(job))
+                    tasks.create_task(self._resolve(job, fresh))
                 await asyncio.sleep(TICK_SECONDS)
 
-    async def _exchange(self) -> list[Job]:
-        """Store what was resolved and take more, in one transaction."""
-        resolved, self._resolved = self._resolved, []
+    async def _exchange(self) -> tuple[list[Job], FreshFacts]:
+        """Store what was resolved and take more, in one transaction. So no name is done before its facts are stored."""
+        resolved, outcomes, facts = self._resolved, self._unvisited, self._facts
+        self._resolved, self._unvisited, self._facts = [], [], {}
         room = 0 if self._exhausted else NAMES_AT_ONCE - self._in_flight
-        if not (resolved or room):
-            return []
+        if not (resolved or outcomes or room):
+            return [], {}
+        days, now = min(dns_facts.RENEW_DAYS, self._writer.settings.reread_days), self._writer.clock()
 
-        def exchange(connection: Connection) -> list[Job]:
+        def exchange(connection: Connection) -> tuple[list[Job], FreshFacts]:
             work.save_resolved(connection, resolved)
-            return work.take_unresolved(connection, room)
+            dns_facts.save_facts(connection, facts, now)
+            jobs = work.take_unresolved(connection, room)
+            return jobs, dns_facts.fresh_facts(connection, [job.domain for job in jobs], days, now)
 
         # Set before the wait, so that a `wake` during it is not lost.
         self._exhausted = self._exhausted or room > 0
-        jobs = await self._writer.write(exchange)
+        jobs, fresh = await self._writer.write(exchange)
         if room and len(jobs) == room:
             self._exhausted = False
         for address, domains in Counter(job.address for job in resolved).items():
             self._scheduler.notice(address, domains)
-        return jobs
+        for outcome in outcomes:
+            await self._writer.add(outcome)
+        return jobs, fresh
 
-    async def _resolve(self, job: Job) -> None:
+    async def _resolve(self, job: Job, fresh: FreshFacts) -> None:
         resolution = await self._crawler.resolve(job.domain)
+        if self._resolver_is_sound and _needs_facts(job, resolution, fresh):
+            self._facts[job.domain] = await self._crawler.dns_facts(job.domain, resolution)
         if self._filter and resolution.address == self._filter:
-            await self._writer.add(unvisited(job, Reason.DNS_FAILURE))
+            self._unvisited.append(unvisited(job, Reason.DNS_FAILURE))
         elif resolution.reason is None and resolution.address:
             if len(self._found) < WATCHED_NAMES:
                 self._found.setdefault(resolution.address, job.domain)
             self._resolved.append(Job(job.domain, job.tries, resolution.address, msgspec.msgpack.encode(resolution)))
         elif resolution.reason is None or resolution.reason.status is Status.UNSEEN or self._resolver_is_sound:
             site = Site(job.domain, resolution.reason or Reason.NO_ADDRESS, name_servers=resolution.name_servers)
-            await self._writer.add(Outcome(job, pack(describe(site))))
+            self._unvisited.append(Outcome(job, pack(describe(site))))
         else:
             # A resolver that denies names known to exist proves nothing by denying this one.
-            await self._writer.add(unvisited(job, Reason.DNS_FAILURE))
+            self._unvisited.append(unvisited(job, Reason.DNS_FAILURE))
         self._in_flight -= 1
 
     async def _keep_watch(self, known: dict[str, str | None]) -> None:
@@ -112,6 +126,16 @@ class Resolving:
             await self._writer.write(
                 lambda connection: add_trouble(connection, self._writer.night, "resolver", message)
             )
+
+
+def _needs_facts(job: Job, resolution: Resolution, fresh: FreshFacts) -> bool:
+    """Facts are read when they are due, or the name servers have changed. A denial waits for the night's verdict."""
+    if resolution.reason is Reason.NO_SUCH_NAME:
+        return False
+    if job.domain not in fresh:
+        return True
+    stored = fresh[job.domain]
+    return bool(stored and resolution.name_servers and stored != " ".join(resolution.name_servers))
 
 
 def known_names(connection: Connection, given: Sequence[str]) -> dict[str, str | None]:

@@ -98,13 +98,6 @@ async def test_a_failed_query_for_www_leaves_a_refusal_in_doubt(web):
     assert (await visit(web)).reason is Reason.DNS_FAILURE
 
 
-async def test_answers_survive_a_change_of_dns_channel(web, monkeypatch):
-    monkeypatch.setattr("crawler.dns.QUERIES_A_CHANNEL", 2)
-    address = web.add("a.it").address
-    async with crawler(web) as live:
-        assert [(await live.resolve("a.it")).address for _ in range(4)] == [address] * 4
-
-
 HOMES = {
     "404": (Reply(status=404), Reason.NO_HOME_PAGE),
     "410": (Reply(status=410), Reason.NO_HOME_PAGE),

@@ -1,5 +1,4 @@
 from collections import Counter
-from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -9,7 +8,7 @@ from crawler.core.clock import DAY, stamp
 from registry.cli.deadline import parse_deadline
 from registry.engine.scheduler.backlog import Backlog
 from registry.store.saving import shuffle_of
-from registry.store.work import _is_due
+from registry.store.work import is_due
 
 
 @given(st.lists(st.tuples(st.sampled_from("abcdef"), st.integers(1, 40))), st.integers(1, 9))
@@ -40,8 +39,8 @@ def test_the_busiest_address_opens_first_and_only_once():
 
 def test_rereads_are_spread_over_the_cycle_and_none_is_late():
     first_night = 20_000 * DAY + 80_000
-    rows = [SimpleNamespace(read_at=stamp(first_night), shuffle=shuffle_of(f"sito{n}.it")) for n in range(3000)]
-    days = Counter(next(day for day in range(1, 99) if _is_due(row, 30, first_night + day * DAY)) for row in rows)
+    rows = [(stamp(first_night), shuffle_of(f"sito{n}.it")) for n in range(3000)]
+    days = Counter(next(day for day in range(1, 99) if is_due(*row, 30, first_night + day * DAY)) for row in rows)
     assert set(days) == set(range(1, 31))
     assert max(days.values()) < 150
 
