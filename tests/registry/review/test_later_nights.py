@@ -119,4 +119,5 @@ def test_an_audits_answer_is_not_scored_on_the_text_of_a_later_owner(lite):
         lite.label_next(batch, "anna", "wine")
     run_night(lite.store, [disputed("b.it", text=LAWYER[1])])
     run_night(lite.store, [disputed("a.it", text=LAWYER[1]), disputed("b.it", text=LAWYER[1])])
-    assert texts(lite, audit_sites) == {"b.it": ("wine", WINERY[1])}
+    # A gap in the list deletes no label, so a.it keeps the text that was judged, as b.it does.
+    assert texts(lite, audit_sites) == dict.fromkeys(("a.it", "b.it"), ("wine", WINERY[1]))
