@@ -112,7 +112,7 @@ class Page(Struct, frozen=True, omit_defaults=True, gc=False):
     forward: str | None = None  # Where a refresh or a script sends a browser in place of this page.
     words: int = 0  # In the visible text.
     size: int = 0  # Bytes of HTML.
-    digest: str = ""  # Of the title, visible text and flags.
+    digest: str = ""  # Of the title and visible text, followed by `+FLAG` for each flag.
     not_a_site: Reason | None = None  # What this page would mean as a home page: parked, a wall, an error.
     facts: Facts = Facts()
     types: tuple[str, ...] = ()  # The schema.org types that it declares, such as Winery or Recipe.

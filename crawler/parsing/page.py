@@ -96,11 +96,11 @@ class PageReader:
             flags += self._flag_words.content_flags(page)
         if login := login_flag(page, document.body.elements.all("form")):
             flags.append(login)
-        # A page whose only change is a flag must not pass for unchanged.
-        summary = [page.title, document.text, *[one.flag for one in flags]]
+        summary = [page.title, document.text]
         summary += [_description(page.meta)] if page.is_shell else []
         digest = blake2b("\n".join(summary).encode(), digest_size=8).hexdigest()
-        return replace(page, flags=tuple(flags), digest=digest)
+        # A page whose only change is a flag must not pass for unchanged.
+        return replace(page, flags=tuple(flags), digest="+".join([digest, *[one.flag for one in flags]]))
 
     def _remove_spam(self, document: _Document, suspect: bool) -> list[FlagEvidence]:
         """Take injected elements out of the document. Returns the hidden-links flag, if they held links."""

@@ -88,9 +88,11 @@ def _is_new_reading(old: Stored, new: Stored) -> bool:
     """Whether a change comes from our reading of the same home page: new parking signals, or more of the site."""
     if old["source"] != NIGHT or not {old["status"], new["status"]} <= {*ANSWERED}:
         return False
-    if old["reason"] == new["reason"] and not old["partial"]:
+    if not (old["digest"] and new["digest"]) or any(old[name] != new[name] for name in ("addresses", "redirects_to")):
         return False
-    return bool(old["digest"]) and all(old[name] == new[name] for name in ("digest", "addresses", "redirects_to"))
+    if old["reason"] == new["reason"]:
+        return bool(old["partial"] and old["digest"] == new["digest"])
+    return bool(old["digest"].partition("+")[0] == new["digest"].partition("+")[0])  # New lists may flag it too.
 
 
 def is_same_site(connection: Connection, old: Stored, new: PackedRecord) -> bool:

@@ -36,7 +36,8 @@ def crawling(db, web, names, requests, *options):
 
 
 def timeless(db):
-    return {name: {**record, "seen_at": None, "read_at": None} for name, record in export(db).items()}
+    times = dict.fromkeys(("seen_at", "read_at", "dns_read_at"))
+    return {name: {**record, **times} for name, record in export(db).items()}
 
 
 def test_a_night_admits_no_second_and_if_killed_ends_with_the_records_of_an_unbroken_one(db, web, names, tmp_path):
