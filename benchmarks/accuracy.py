@@ -1,88 +1,107 @@
-"""The figures of docs/accuracy.md: python -m benchmarks.accuracy DATA [--tables]
-
-The shipped model learnt from every sample site, so this trains five others, and scores each site with the one that
-did not see its owner.
-"""
+"""The figures of docs/accuracy.md: python -m benchmarks.accuracy DATA [--cross-validate] [--tables]"""
 
 import argparse
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from statistics import fmean
 
 from classify.classifier import SiteClassifier
 from classify.learning.evaluation import Prediction, evaluate, proportion
-from classify.learning.examples import Example, corpus, fold_of, one_page, prepare, read_written, shortened
+from classify.learning.examples import Example, one_page, read_written, shortened
 from classify.learning.tables import as_text, figure
-from classify.learning.trainer import prepare_all, train
-from classify.taxonomy import NON_AGRIFOOD
+from classify.taxonomy import AGRIFOOD, NON_AGRIFOOD
 from training import names, sources
-from training.sectors import train_sectors
+from training.build import build
+from training.sources import SELECTED, UNSELECTED, Sample
 
-FOLDS, SEED = 5, 2
 SHORT = Path(__file__).with_name("short-descriptions.tsv")
+ABROAD = Path(__file__).with_name("short-descriptions-abroad.tsv")
 
 
-def cross_validate(
-    shipped: SiteClassifier, data: Path, sites: Sequence[Example]
-) -> tuple[list[Prediction], list[Prediction]]:
-    """Each site's outcome, whole and shortened."""
-    reader, dictionaries, clusters = shipped.reader, shipped.dictionaries, shipped.model.space.clusters
-    assert clusters
-    prepared = prepare_all([*sites, *corpus()], reader, dictionaries)
-    notes = [prepare(example, reader, dictionaries) for example in sources.official_notes(data)]
-    models = []
-    for fold in range(FOLDS):
-        left_out = {site.owner for site in sites if fold_of(site.owner, FOLDS, SEED) == fold}
-        rest = [item for item in prepared if item.example.owner not in left_out]
-        models.append(SiteClassifier(train(rest, clusters, {}), train_sectors(rest, notes), reader, dictionaries))
-
-    def outcome(example: Example) -> Prediction:
-        return Prediction(example, models[fold_of(example.owner, FOLDS, SEED)].classify(example.site))
-
-    return [outcome(site) for site in sites], [outcome(shortened(site)) for site in sites]
+def predicted(classifier: SiteClassifier, examples: Sequence[Example]) -> list[Prediction]:
+    return [Prediction(example, classifier.classify(example.site)) for example in examples]
 
 
-def summary(sets: dict[str, list[Prediction]]) -> None:
+def row(name: str, cells: Sequence[str]) -> None:
+    print(f"| {name} |", " | ".join(cells), "|")
+
+
+def called_agrifood(outcomes: Sequence[Prediction], are_agrifood: bool) -> str:
+    some = [it for it in outcomes if (it.example.category != NON_AGRIFOOD) == are_agrifood]
+    return figure(proportion((it.result.category != NON_AGRIFOOD, 1) for it in some))
+
+
+def agrifood_table(sets: Mapping[str, list[Prediction]]) -> None:
     reports = [evaluate(outcomes) for outcomes in sets.values()]
-    print("| Figure |", " | ".join(f"{name} ({len(outcomes)})" for name, outcomes in sets.items()), "|")
+    print()
+    row("Figure", [f"{name} ({len(outcomes)})" for name, outcomes in sets.items()])
+    row("agrifood found", [called_agrifood(outcomes, True) for outcomes in sets.values()])
+    row("false alarms", [called_agrifood(outcomes, False) for outcomes in sets.values()])
     for classifier in ("final", "dictionary", "svm"):
-        for table in ("agrifood", "categories"):
-            cells = (figure(report["classifiers"][classifier][table]["f1"]) for report in reports)
-            print(f"| {classifier}, {table}, F1 |", " | ".join(cells), "|")
+        for table in (AGRIFOOD, "categories"):
+            row(f"{classifier}, {table}, F1", [figure(it["classifiers"][classifier][table]["f1"]) for it in reports])
     for name in ("sector_accuracy", "accuracy", "disagreements", "errors_among_disagreements"):
-        print(f"| {name} |", " | ".join(figure(report[name]) for report in reports), "|")
+        row(name, [figure(report[name]) for report in reports])
     for name in ("mean_confidence", "mean_confidence_when_wrong"):
-        print(f"| {name} |", " | ".join(f"{report[name]:.3f}" if report[name] else "-" for report in reports), "|")
-    print("| errors |", " | ".join(str(sum(not o.is_right for o in outcomes)) for outcomes in sets.values()), "|")
+        row(name, [f"{report[name]:.3f}" if report[name] else "-" for report in reports])
+
+
+def site_tables(sets: Mapping[str, list[tuple[Sample, Prediction]]]) -> None:
+    agrifood_table({name: [outcome for _, outcome in pairs] for name, pairs in sets.items()})
+    for title, counted in (("industry, any label", None), ("industry, first label", 1)):
+        right = ([(it.result.industry in sample.industries[:counted], 1) for sample, it in s] for s in sets.values())
+        row(title, [figure(proportion(trials)) for trials in right])
+    sure = (fmean(it.result.industry_confidence or 0 for _, it in pairs) for pairs in sets.values())
+    row("mean industry_confidence", [f"{value:.3f}" for value in sure])
+
+
+def held_out_sites(shipped: SiteClassifier, data: Path, tables: bool) -> None:
+    """The owners that were set aside before anything was read."""
+    samples = [sample for sample in sources.sample_sites(data, own_names=False, test_half=True) if sample.is_real]
+    whole = predicted(shipped, [sample.example for sample in samples])
+    short = predicted(shipped, [shortened(sample.example) for sample in samples])
+    site_tables(
+        {"set aside": list(zip(samples, whole, strict=True)), "shortened": list(zip(samples, short, strict=True))}
+    )
+    if tables:
+        print(as_text(evaluate(whole)))
+
+
+def cross_validated_sites(data: Path) -> None:
+    """The sites that the shipped models learnt from, each scored by models trained without its owner."""
+    samples = sources.sample_sites(data, own_names=False)
+    trainer, sets = build(data, lambda _: None, samples), {}
+    for source in (SELECTED, UNSELECTED):
+        some = [sample for sample in samples if sample.source == source and sample.is_real]
+        sets[source] = list(zip(some, trainer.cross_validated(AGRIFOOD, [it.example for it in some]), strict=True))
+    site_tables(sets)
 
 
 def short_descriptions(shipped: SiteClassifier) -> None:
-    """The errors of the odd rows were read while the corpus and word lists were improved; those of the even, never."""
-    written = list(read_written(SHORT))
-    untitled = [replace(e, site=one_page("", e.site.pages[0].blocks[0].text, "it")) for e in written[1::2]]
+    """The errors of the odd Italian rows were read while the corpus and word lists were improved; the even, never."""
+    italian, abroad = list(read_written(SHORT))[1::2], list(read_written(ABROAD))
     sets = {
-        name: [Prediction(example, shipped.classify(example.site)) for example in examples]
-        for name, examples in (("read half", written[::2]), ("held-out half", written[1::2]), ("untitled", untitled))
+        "Italian": italian,
+        "untitled": [replace(it, site=one_page("", it.site.pages[0].blocks[0].text, "it")) for it in italian],
+        **{code: [it for it in abroad if it.site.pages[0].language == code] for code in ("fr", "es")},
     }
-    for name, outcomes in sets.items():
-        others = [(o.result.category != NON_AGRIFOOD, 1) for o in outcomes if o.example.category == NON_AGRIFOOD]
-        farms = [(o.is_right, 1) for o in outcomes if o.example.category == "farmhouse"]
-        print(f"\nShort descriptions, {name}")
-        print(f"Of {len(others)} other trades, called agrifood:", figure(proportion(others)))
-        print(f"Of {len(farms)} farmhouses, found:", figure(proportion(farms)))
-    summary(sets)
+    outcomes = {name: predicted(shipped, examples) for name, examples in sets.items()}
+    agrifood_table(outcomes)
+    farms = ([(it.is_right, 1) for it in found if it.example.category == "farmhouse"] for found in outcomes.values())
+    row("farmhouses found", [figure(proportion(trials)) for trials in farms])
 
 
 def peoples_text(shipped: SiteClassifier, data: Path) -> None:
     """Paragraphs that people wrote. They placed word clusters, unlabelled. These errors were never read."""
     shops = [
         one_page(row["name"] or "", row["text"], "de")
-        for row in sources.rows(data / "text" / "german-farm-shops.jsonl.gz")
+        for row in sources.rows(data, "text/german-farm-shops")
         if len((row["text"] or "").split()) >= 10
     ]
     articles = [
         one_page("", row["text"], "it")
-        for row in sources.rows(data / "text" / "italian.jsonl.gz")
+        for row in sources.rows(data, "text/italian")
         if row["genre"].startswith("wiki")
     ]
     print()
@@ -107,21 +126,13 @@ def guesses(shipped: SiteClassifier, data: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--tables", action="store_true", help="also print every table for the real businesses")
+    parser.add_argument("--cross-validate", action="store_true", help="also train anew, which takes some minutes")
+    parser.add_argument("--tables", action="store_true", help="also print every table for the sites set aside")
     options = parser.parse_args()
     shipped = SiteClassifier.load()
-    sample = sources.sample_sites(options.data, own_names=False)
-    whole, short = cross_validate(shipped, options.data, [example for example, _ in sample])
-    real = [outcome for outcome, (_, is_real) in zip(whole, sample, strict=True) if is_real]
-    summary(
-        {
-            "real businesses": real,
-            "all": whole,
-            "all, shortened": short,
-        }
-    )
-    if options.tables:
-        print(as_text(evaluate(real)))
+    held_out_sites(shipped, options.data, options.tables)
+    if options.cross_validate:
+        cross_validated_sites(options.data)
     short_descriptions(shipped)
     peoples_text(shipped, options.data)
     guesses(shipped, options.data)

@@ -16,8 +16,8 @@ def main(data: Path) -> None:
 
     from training.sources import sample_sites
 
-    sites = [example.site for example, _ in sample_sites(data, own_names=True)]
-    for title in ("First sight", "Every word seen before"):
+    sites = [sample.example.site for sample in sample_sites(data, own_names=True)]
+    for title in ("New words", "Every word seen before"):
         costs = []
         for site in sites:
             start = time.process_time()

@@ -33,13 +33,14 @@ def write(file: BinaryIO, header: Header, content: dict[str, Array]) -> None:
                 np.lib.format.write_array(stream, np.ascontiguousarray(array), allow_pickle=False)
 
 
-def read(path: Path) -> tuple[Header, dict[str, Array]]:
+def read(path: Path, newest: int = FORMAT) -> tuple[Header, dict[str, Array]]:
+    """A file's header and arrays. A format above `newest` is refused."""
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:
                 raise InputError(f"{path}: unpacks to more than {MAX_UNPACKED_BYTES >> 20:,} MB")
             header = json.loads(archive.read("header.json"))
-            if header["format"] > FORMAT:
+            if header["format"] > newest:
                 raise InputError(f"{path}: made by a newer release of tld-census; upgrade to use it")
             content = {}
             for name in archive.namelist():

@@ -27,10 +27,13 @@ class Problem:
 def check(own: Path | None) -> list[Problem]:
     lemmatisers = Reader(own).lemmatisers
     problems: list[Problem] = []
-    for taxonomy in load_taxonomies(own).values():
+    taxonomies = load_taxonomies(own).values()
+    for taxonomy in taxonomies:
         entries = read_wordlists(taxonomy, lemmatisers, own)
         problems += _in_entries(entries, lemmatisers)
-        problems += _without_words(taxonomy, entries, own)
+        children = (child for child in taxonomies if child.parent == taxonomy.id)
+        inheriting = {category.parent for child in children for category in child.categories.values()}
+        problems += _without_words(taxonomy, entries, inheriting, own)
     return problems
 
 
@@ -72,8 +75,10 @@ def _in_entries(entries: list[WordEntry], lemmatisers: dict[str, Lemmatiser]) ->
             yield Problem(entry.path, entry.line, "conflict", message)
 
 
-def _without_words(taxonomy: Taxonomy, entries: list[WordEntry], own: Path | None) -> Iterator[Problem]:
-    worded = {entry.category for entry in entries if entry.kind >= WordKind.POSITIVE}
+def _without_words(
+    taxonomy: Taxonomy, entries: list[WordEntry], inheriting: set[str | None], own: Path | None
+) -> Iterator[Problem]:
+    worded = inheriting | {entry.category for entry in entries if entry.kind >= WordKind.POSITIVE}
     path = dictionaries.find(f"taxonomies/{taxonomy.id}/taxonomy.toml", own)[-1]
     for category in taxonomy.listed:
         if category not in worded:

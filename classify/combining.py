@@ -24,8 +24,12 @@ class Signals:
 
     @property
     def size(self) -> float:
-        """From -1 for a line of text to 1 for a whole site."""
-        return min(math.log(max(self.length, 10) / 100) / math.log(10), 1.0)
+        return size_of(self.length)
+
+
+def size_of(words: int) -> float:
+    """From -1 for a line of text to 1 for a whole site."""
+    return min(math.log(max(words, 10) / 100) / math.log(10), 1.0)
 
 
 def chance(coefficients: list[float], inputs: list[float]) -> float:
@@ -59,19 +63,15 @@ def final_gate(signals: Signals) -> list[float]:
     ]
 
 
-def listed_choice(classes: list[str], margins: Array, scores: Scores) -> Array:
-    """For each of an SVM's classes: its margin, and how its word list fared."""
+def list_inputs(scores: Scores) -> Array:
+    """Two rows, with a column for each word list: its points, and its points as a share of the best list's."""
     net = np.maximum(scores.net, 0)
-    table = np.empty((3, len(classes)))
-    table[0] = margins
-    table[1:] = scores.by_category(
-        np.array((np.log1p(net / scores.needed), net / (net.max() + scores.needed))), classes
-    )
-    return table.T
+    return np.array((np.log1p(net / scores.needed), net / (net.max() + scores.needed)))
 
 
 def final_choice(signals: Signals) -> Array:
-    return listed_choice(signals.classes, signals.margins, signals.scores)
+    """For each of the SVM's classes: its margin, and how its word list fared."""
+    return np.vstack((signals.margins, signals.scores.by_category(list_inputs(signals.scores), signals.classes))).T
 
 
 def _probabilities(signals: Signals, agrifood: float, within: Array) -> dict[str, float]:

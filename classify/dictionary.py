@@ -18,6 +18,7 @@ _SLOTS = (1 << 18) - 1
 _MIX = 40_503
 Key = tuple[int, ...]  # The numbers of an entry's lemmas.
 Keyed = list[tuple[Key, list[str]]]  # What an entry matches, and on sites in which languages.
+Placed = list[tuple[WordEntry, int, list[str]]]  # Entries, each with its row in the word tables and its languages.
 
 
 def keys_of(entry: WordEntry, lemmatisers: dict[str, Lemmatiser]) -> Keyed:
@@ -55,6 +56,10 @@ class Dictionaries:
             ]
             for name, taxonomy in self.taxonomies.items()
         }
+        for name, taxonomy in self.taxonomies.items():
+            if taxonomy.parent:
+                placed[taxonomy.parent][:0] = _inherited(placed[name], taxonomy, self.taxonomies[taxonomy.parent])
+        self.entries = {name: [entry for entry, _, _ in found] for name, found in placed.items()}
         self._tables: dict[str, dict[str, WordTable]] = {code: {} for code in lemmatisers}
         for name, taxonomy in self.taxonomies.items():
             for code, kinds in _kinds(taxonomy, placed[name], list(lemmatisers), len(self._rows)).items():
@@ -110,9 +115,17 @@ class Dictionaries:
         )
 
 
-def _kinds(
-    taxonomy: Taxonomy, placed: list[tuple[WordEntry, int, list[str]]], codes: list[str], size: int
-) -> dict[str, Array]:
+def _inherited(placed: Placed, child: Taxonomy, parent: Taxonomy) -> Placed:
+    """A category's list includes the positive entries of the finer categories under it."""
+    parents = {name: it.parent for name, it in child.categories.items() if it.parent in parent.listed}
+    return [
+        (entry._replace(category=above), row, codes)
+        for entry, row, codes in placed
+        if entry.kind > 0 and (above := parents.get(entry.category))
+    ]
+
+
+def _kinds(taxonomy: Taxonomy, placed: Placed, codes: list[str], size: int) -> dict[str, Array]:
     """For each language, the kind of each entry in each category.
 
     The last entry for a word wins: own over shipped, a category's over shared, native over foreign, strong over weak.

@@ -1,8 +1,9 @@
-"""A trained model, and its file."""
+"""A taxonomy's trained model, and the file that holds the models of one or more taxonomies."""
 
 import hashlib
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -14,11 +15,13 @@ from classify.combining import Coefficients
 from classify.features import Clusters, Space
 from classify.lexicon import SHIPPED, WordMap, base_lexicon
 from classify.svm import Setup, Stage
+from classify.taxonomy import AGRIFOOD
 from crawler.core.errors import InputError
 from crawler.core.site import Site
 
-CATEGORY_MODEL = SHIPPED / "categories.npz"
-SECTOR_MODEL = SHIPPED / "sectors.npz"
+SHIPPED_MODELS = SHIPPED / "models.npz"
+STAGE = "category"  # The stage that every model has.
+FORMAT = 2  # Format 1 held the agrifood model alone, with no prefix to its names.
 
 
 def fingerprints(site: Site) -> list[int]:
@@ -38,15 +41,15 @@ class Model:
     def has_seen(self, site: Site) -> bool:
         return bool(np.isin(np.array(fingerprints(site), np.uint64), self.learnt_from).any())
 
+    def knows(self, language: str) -> bool:
+        """Whether it learnt from text in that language. A model of the first release does not say."""
+        return language in self.about.get("languages", (language,))
+
     @cached_property
     def version(self) -> str:
-        return arrays.digest(*self._packed())
+        return arrays.digest(*self.packed())
 
-    def write(self, file: BinaryIO) -> None:
-        header, content = self._packed()
-        arrays.write(file, header | {"version": self.version}, content)
-
-    def _packed(self) -> tuple[Header, dict[str, Array]]:
+    def packed(self) -> tuple[Header, dict[str, Array]]:
         space = self.space
         content = {"terms": space.terms, "idf": space.idf, "learnt_from": self.learnt_from}
         if space.clusters:
@@ -67,17 +70,43 @@ class Model:
         return header, content
 
 
-def load_model(path: Path, stages: tuple[str, ...] = ("agrifood", "category")) -> Model:
-    header, content = arrays.read(path)
+def write_models(file: BinaryIO, models: Mapping[str, Model]) -> None:
+    """Write models by taxonomy."""
+    headers: Header = {}
+    content: dict[str, Array] = {}
+    for taxonomy, model in models.items():
+        header, own = model.packed()
+        headers[taxonomy] = header | {"version": model.version}
+        content |= {f"{taxonomy}/{name}": array for name, array in own.items()}
+    arrays.write(file, {"format": FORMAT, "taxonomies": headers}, content)
+
+
+def load_models(path: Path) -> dict[str, Model]:
+    """A file's models, by taxonomy."""
+    header, content = arrays.read(path, FORMAT)
     try:
-        if header["lexicon"] != base_lexicon().digest:
-            raise InputError(f"{path}: trained with another release's lexicon; train it again")
-        space = _space(header, content)
-        loaded = {name: _stage(name, header["stages"][name], content, space) for name in stages}
-        model = Model(space, loaded, header["coefficients"], content["learnt_from"], header["about"])
-        vars(model)["version"] = str(header["version"])  # Saves packing it again at every start.
-    except (KeyError, TypeError, ValueError) as error:
+        if header["format"] == 1:
+            return {AGRIFOOD: _model(path, header, content)}
+        return {
+            taxonomy: _model(path, own, {name.removeprefix(f"{taxonomy}/"): array for name, array in content.items()})
+            for taxonomy, own in header["taxonomies"].items()
+        }
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise InputError(f"{path}: not a model that `tld-census train` made") from error
+
+
+@cache
+def shipped_models() -> dict[str, Model]:
+    return load_models(SHIPPED_MODELS)
+
+
+def _model(path: Path, header: Header, content: dict[str, Array]) -> Model:
+    if header["lexicon"] != base_lexicon().digest:
+        raise InputError(f"{path}: trained with another release's lexicon; train it again")
+    space = _space(header, content)
+    stages = {name: _stage(name, header["stages"][name], content, space) for name in {*header["stages"], STAGE}}
+    model = Model(space, stages, header["coefficients"], content["learnt_from"], header["about"])
+    vars(model)["version"] = str(header["version"])  # Saves packing it again at every start.
     return model
 
 

@@ -37,7 +37,8 @@ class Stage:
     @cached_property
     def _word_weights(self) -> Array:
         """By term, group and class, so that all of a word's weights lie together in memory."""
-        return np.stack([self.weights[WORD_GROUPS[row]] for row in self._word_groups], axis=1)
+        groups = [self.weights[WORD_GROUPS[row]] for row in self._word_groups]
+        return np.stack(groups, axis=1) if len(groups) > 1 else groups[0][:, None]
 
     def margins(self, features: Features) -> Array:
         total, stop_words = self.bias, self.setup.stop_words
@@ -58,7 +59,7 @@ class Stage:
         text, stop_words = features.text, self.setup.stop_words
         pull = np.zeros(len(text.words))
         if self._word_groups:
-            weights = self._word_weights.take(features.terms, axis=0)[:, :, column]
+            weights = self._word_weights[features.terms, :, column]
             pull += (features.words(stop_words)[self._word_groups] * weights.T).sum(0)
         if "clusters" in self.weights:
             clusters, values = features.clusters(stop_words)

@@ -18,6 +18,7 @@ INDUSTRY = "industry"
 ACTIVITY = "activity"
 NACE = "nace"  # Has word lists but no answer of its own: a site's sector is that of its activity.
 NON_AGRIFOOD = "non-agrifood"
+NONE = "none"  # The class of sites that fit no category, in a taxonomy that has no default.
 RESERVED = ("parked", "cannot-tell")
 MAX_CATEGORIES = 500
 _ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}")
@@ -78,6 +79,21 @@ class Taxonomy:
     def listed(self) -> list[str]:
         """The categories that have word lists."""
         return [category for category in self.categories if category != self.default]
+
+    @property
+    def fallback(self) -> str | None:
+        """The class of a site that fits no listed category. None if every site fits one."""
+        return self.default or (None if self.exhaustive else NONE)
+
+    @property
+    def classes(self) -> list[str]:
+        """What a classifier chooses among."""
+        return list(dict.fromkeys([*self.listed, *filter(None, [self.fallback])]))
+
+    @property
+    def frequencies(self) -> list[float]:
+        """For each of `classes`."""
+        return [self.categories.get(name, Category(name)).frequency for name in self.classes]
 
 
 def load_taxonomy(name: str, dictionaries: Path | None = None) -> Taxonomy:

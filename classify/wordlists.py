@@ -6,7 +6,8 @@ from enum import IntEnum
 from pathlib import Path
 from typing import NamedTuple
 
-from classify.taxonomy import Taxonomy
+from classify.languages import load_languages
+from classify.taxonomy import Taxonomy, load_taxonomies
 from classify.tokens import tokens
 from crawler.core import dictionaries
 from crawler.core.errors import InputError
@@ -60,6 +61,13 @@ def read_wordlists(taxonomy: Taxonomy, languages: Collection[str], own: Path | N
             if len(entries) > MAX_ENTRIES:
                 raise InputError(f"{path}, line {entry.line}: more than {MAX_ENTRIES:,} entries in one taxonomy")
     return entries
+
+
+def listed_forms(language: str, own: Path) -> set[str]:
+    """The words of every list's entries in one language."""
+    languages = {*load_languages(own), language}
+    entries = (entry for it in load_taxonomies(own).values() for entry in read_wordlists(it, languages, own))
+    return {form for entry in entries if entry.language == language for form in entry.forms}
 
 
 def _read(path: Path, languages: Collection[str]) -> Iterator[WordEntry]:

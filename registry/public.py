@@ -26,6 +26,7 @@ from crawler.parsing.walk.vocabulary import MAX_CHARACTERS
 from registry.core.json_text import json_line
 from registry.core.record import Record
 from registry.core.settings import Settings
+from registry.core.record import same_named
 from registry.engine.analysis import analyse
 from registry.engine.held_page import HeldPageVisitor
 from registry.engine.pipeline import live_pipeline
@@ -88,8 +89,8 @@ class Classifier:
         page = self._visitor.reader.read(_response(body, f"http://{domain or 'text.invalid'}/", 200, {}))
         if is_html and page.not_a_site not in (None, Reason.BLANK):
             raise InputError(f"this HTML is no working site ({page.not_a_site}); `record_from_html` gives its record")
-        answer = asdict(self._classifier.classify(Site(domain, Reason.READ, (page,))))
-        return _as_exported({**answer, "taxonomies": answer["taxonomies"] or None, "version": self._classifier.version})
+        answer = same_named(self._classifier.classify(Site(domain, Reason.READ, (page,))))
+        return _as_exported({**answer, "version": self._classifier.version})
 
 
 def record_from_html(

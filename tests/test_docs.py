@@ -13,7 +13,7 @@ from pathlib import Path
 import click
 import pytest
 
-from classify.arrays import FORMAT as MODEL_FORMAT
+from classify.model import FORMAT as MODEL_FORMAT
 from registry import public
 from registry.cli.main import all_commands, load_command
 from registry.reports.figures import FORMAT as REPORT_FORMAT

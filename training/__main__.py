@@ -1,56 +1,41 @@
-"""Rebuild the shipped models: python -m training DATA"""
+"""Rebuild the shipped models: python -m training [DATA] [--output FILE]
 
+Without the folder of public data, it learns from the project's own corpus and word lists, and says what that lacks.
+"""
+
+import argparse
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 
-from classify.classifier import SiteClassifier
-from classify.dictionary import Dictionaries
-from classify.learning.clusters import build_clusters
-from classify.learning.examples import Origin, corpus, one_page, prepare
-from classify.learning.trainer import prepare_all, train
-from classify.model import CATEGORY_MODEL, SECTOR_MODEL
-from classify.reading import Reader
-from classify.tokens import nltk_tokenizer
+from classify.model import SHIPPED_MODELS, write_models
+from crawler.core.errors import InputError
 from registry.formats.output import binary_output
-from training import names, sources
-from training.sectors import train_sectors
-
-SEED = 0
+from training import sources
+from training.build import build
 
 
 def progress(message: str) -> None:
     print(message, file=sys.stderr)
 
 
-def main(data: Path) -> None:
-    reader = Reader(tokenize=nltk_tokenizer())
-    dictionaries = Dictionaries(reader.lemmatisers)
-    sites = [example for example, _ in sources.sample_sites(data, own_names=True)]
-    prepared = prepare_all(sites + corpus(), reader, dictionaries)
-    written = [item for item in prepared if item.example.origin is Origin.WRITTEN]
-    notes = [prepare(example, reader, dictionaries) for example in sources.official_notes(data)]
-
-    def sentences() -> Iterator[list[int]]:
-        # No sample site is among these, so the clusters can serve a cross-validation too.
-        for item in (*written, *notes):
-            yield item.text.content_words()
-        for language, text in sources.running_text(data):
-            yield reader.read(one_page("", text, language)).content_words()
-
-    progress("Word clusters")
-    clusters = build_clusters(sentences, SEED)
-    progress("Sectors")
-    sectors = train_sectors(prepared, notes, SEED)
-    progress("Guesses from names")
-    blind = SiteClassifier(train(written, clusters, {}, SEED), sectors, reader, dictionaries)
-    guesses = names.calibrate_guesses(blind, names.named_domains(data, 0), [names.url_words(site) for site in sites])
-    model = train(prepared, clusters, guesses, SEED, progress)
-    for path, made in ((CATEGORY_MODEL, model), (SECTOR_MODEL, sectors)):
-        with binary_output(path) as file:
-            made.write(file)
-        progress(f"Wrote {path.name}, version {made.version}")
+def main(arguments: list[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, nargs="?", help="the folder of public data")
+    parser.add_argument("--output", type=Path, help="default: replace the shipped models, if no data is lacking")
+    options = parser.parse_args(arguments)
+    lacking = sources.lacking(options.data)
+    for name in lacking:
+        progress(f"Lacking {name}: {sources.FILES[name]}")
+    if lacking and not options.output:
+        parser.error("this model would be weaker than the shipped one; give --output FILE, and use it with --model")
+    try:
+        with binary_output(options.output or SHIPPED_MODELS) as file:
+            classifier = build(options.data, progress).classifier
+            write_models(file, classifier.models)
+    except InputError as error:
+        parser.error(str(error))
+    progress(f"Wrote {options.output or SHIPPED_MODELS}, version {classifier.model_version}")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main()

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import logsumexp
+from scipy.special import logsumexp, softmax
 from sklearn.linear_model import LogisticRegression
 
 from classify import combining
@@ -14,6 +14,7 @@ from classify.learning.examples import Example, Origin
 from classify.taxonomy import NON_AGRIFOOD
 
 MAX_SITE_WEIGHT = 12.0
+PRIOR_WEIGHT = 2.0
 # The corpus is half agrifood, and a TLD is not.
 WRITTEN_AGRIFOOD_SHARE = 0.25
 
@@ -28,6 +29,11 @@ def weights_of(examples: Sequence[Example]) -> Array:
     for side, share in ((agrifood, WRITTEN_AGRIFOOD_SHARE), (~agrifood, 1 - WRITTEN_AGRIFOOD_SHARE)):
         weights[written & side] = share * written.sum() / max((written & side).sum(), 1)
     return np.asarray(weights / weights.mean())
+
+
+def site_weights(examples: Sequence[Example]) -> Array:
+    """A site's shortened version is no second site, and counts for less."""
+    return np.array([it.weight * (1.0 if it.origin is Origin.SITE else 1 / 3) for it in examples])
 
 
 def fit_chance(inputs: Sequence[list[float]], outcomes: Sequence[bool], weights: Array) -> list[float]:
@@ -48,6 +54,24 @@ def fit_shares(inputs: Sequence[Array], chosen: Sequence[int], weights: Array) -
         )
 
     return _rounded(minimize(loss, np.ones(table.shape[2]), method="L-BFGS-B").x)
+
+
+def refit_shares(
+    inputs: Sequence[Array], accepted: Sequence[list[bool]], weights: Array, prior: list[float]
+) -> list[float]:
+    """A conditional logit in which any accepted choice is right. With few cases it stays near the `prior`."""
+    if not inputs:
+        return prior
+    table, right = np.array(inputs), np.array(accepted)
+
+    def loss(coefficients: Array) -> tuple[float, Array]:
+        odds = table @ coefficients
+        of_right, change = np.where(right, odds, -np.inf), coefficients - prior
+        value = weights @ (logsumexp(odds, axis=1) - logsumexp(of_right, axis=1)) + PRIOR_WEIGHT * change @ change / 2
+        errors = (softmax(odds, axis=1) - softmax(of_right, axis=1)) * weights[:, None]
+        return float(value), np.einsum("sc,sci->i", errors, table) + PRIOR_WEIGHT * change
+
+    return _rounded(minimize(loss, prior, jac=True, method="L-BFGS-B").x)
 
 
 def fit_two_stages(

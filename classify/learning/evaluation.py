@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from classify.classifier import Classification
+from classify.answers import Answer
+from classify.classifier import Classification, SiteClassifier
 from classify.learning.examples import Example
-from classify.taxonomy import NON_AGRIFOOD
+from classify.taxonomy import AGRIFOOD, NON_AGRIFOOD, NONE, Taxonomy
 
 Z = 1.96
+SIGNIFICANT = 0.05
 BANDS = (0.0, 0.5, 0.7, 0.8, 0.9, 0.95, 1.0)
 Report = dict[str, Any]
 
@@ -22,20 +24,36 @@ class Prediction:
     result: Classification
     weight: float = 1.0  # In a stratified sample, how many sites this one stands for.
 
+    taxonomy: str = AGRIFOOD
+    negative: str = NON_AGRIFOOD  # The class that stands for no category.
+
+    @property
+    def said(self) -> Answer:
+        return self.result.answers[self.taxonomy]
+
     @property
     def is_right(self) -> bool:
-        return self.example.accepts(self.result.category)
+        return self.example.accepts(self.answer("final"))
 
     def answer(self, classifier: str) -> str:
-        """Where both name an agrifood category and differ, union and intersection take the surer one."""
+        """Where both name a category and differ, union and intersection take the surer one."""
+        verdicts = self.said.verdicts
         if classifier == "final":
-            return self.result.category
-        if classifier in self.result.verdicts:
-            return str(self.result.verdicts[classifier]["category"])
-        agrifood = [verdict for verdict in self.result.verdicts.values() if verdict["category"] != NON_AGRIFOOD]
-        if len(agrifood) < {"union": 1, "intersection": 2}[classifier]:
-            return NON_AGRIFOOD
-        return str(max(agrifood, key=lambda verdict: verdict["confidence"])["category"])
+            return self.said.category or self.negative
+        if classifier in verdicts:
+            return verdicts[classifier].category or self.negative
+        named = [verdict for verdict in verdicts.values() if verdict.category not in (None, self.negative)]
+        if len(named) < {"union": 1, "intersection": 2}[classifier]:
+            return self.negative
+        return max(named, key=lambda verdict: verdict.confidence).category or self.negative
+
+
+def predictions(taxonomy: Taxonomy, examples: Iterable[Example], classifier: SiteClassifier) -> list[Prediction]:
+    negative = taxonomy.fallback or NONE
+    return [
+        Prediction(example, classifier.classify(example.site), example.weight, taxonomy.id, negative)
+        for example in examples
+    ]
 
 
 def proportion(trials: Iterable[tuple[bool, float]]) -> Report | None:
@@ -74,10 +92,10 @@ def _scores(cases: Iterable[tuple[str | None, str | None, float]]) -> Report:
 
 
 def _classifier_tables(outcomes: Sequence[Prediction], classifier: str) -> Report:
-    cases = []
+    cases, taxonomy, negative = [], outcomes[0].taxonomy, outcomes[0].negative
     for outcome in outcomes:
         truth, answer = outcome.example.category, outcome.answer(classifier)
-        if NON_AGRIFOOD not in (truth, answer) and outcome.example.accepts(answer):
+        if negative not in (truth, answer) and outcome.example.accepts(answer):
             answer = truth
         cases.append((truth, answer, outcome.weight))
 
@@ -88,19 +106,19 @@ def _classifier_tables(outcomes: Sequence[Prediction], classifier: str) -> Repor
         return seen_as(lambda category: category if category == wanted else None)
 
     return {
-        "agrifood": seen_as(lambda category: None if category == NON_AGRIFOOD else "agrifood"),
-        "categories": seen_as(lambda category: None if category == NON_AGRIFOOD else category),
-        "each": {name: only(name) for name in sorted({name for case in cases for name in case[:2]} - {NON_AGRIFOOD})},
+        taxonomy: seen_as(lambda category: None if category == negative else taxonomy),
+        "categories": seen_as(lambda category: None if category == negative else category),
+        "each": {name: only(name) for name in sorted({name for case in cases for name in case[:2]} - {negative})},
     }
 
 
 def _mean_confidence(outcomes: Sequence[Prediction]) -> float | None:
     total = sum(outcome.weight for outcome in outcomes)
-    return sum(outcome.weight * outcome.result.confidence for outcome in outcomes) / total if outcomes else None
+    return sum(outcome.weight * outcome.said.confidence for outcome in outcomes) / total if outcomes else None
 
 
 def _calibration(outcomes: Sequence[Prediction]) -> list[Report]:
-    bands = [(low, high, [o for o in outcomes if low < o.result.confidence <= high]) for low, high in pairwise(BANDS)]
+    bands = [(low, high, [o for o in outcomes if low < o.said.confidence <= high]) for low, high in pairwise(BANDS)]
     return [
         {
             "above": low,
@@ -118,19 +136,21 @@ def evaluate(outcomes: Sequence[Prediction]) -> Report:
     wrong = [outcome for outcome in outcomes if not outcome.is_right]
     confusion: dict[str, Counter[str]] = {}
     for outcome in outcomes:
-        confusion.setdefault(outcome.example.category, Counter())[outcome.result.category] += 1
+        confusion.setdefault(outcome.example.category, Counter())[outcome.answer("final")] += 1
+    trained = outcomes[0].said.svm is not None
+    names = ("dictionary", "svm", "union", "intersection", "final") if trained else ("dictionary", "final")
     return {
+        "taxonomy": outcomes[0].taxonomy,
+        "negative": outcomes[0].negative,
         "sites": len(outcomes),
         "weighted": len({outcome.weight for outcome in outcomes}) > 1,
-        "classifiers": {
-            name: _classifier_tables(outcomes, name) for name in ("dictionary", "svm", "union", "intersection", "final")
-        },
+        "classifiers": {name: _classifier_tables(outcomes, name) for name in names},
         "accuracy": proportion((o.is_right, o.weight) for o in outcomes),
         "sector_accuracy": proportion(
             (o.result.sector == o.example.sector, o.weight) for o in outcomes if o.example.sector
         ),
-        "disagreements": proportion((not o.result.agreement, o.weight) for o in outcomes),
-        "errors_among_disagreements": proportion((not o.result.agreement, o.weight) for o in wrong),
+        "disagreements": proportion((not o.said.agreement, o.weight) for o in outcomes if trained),
+        "errors_among_disagreements": proportion((not o.said.agreement, o.weight) for o in wrong if trained),
         "mean_confidence": _mean_confidence(outcomes),
         "mean_confidence_when_wrong": _mean_confidence(wrong),
         "calibration": _calibration(outcomes),

@@ -4,11 +4,14 @@ import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum
+from functools import cached_property
 from pathlib import Path
 
 from classify.dictionary import Dictionaries
+from classify.predictor import Reading
 from classify.reading import Reader
 from classify.text import SiteText
+from classify.traits import traits_of
 from classify.wordtable import Scores
 from crawler.core.errors import InputError
 from crawler.core.site import Block, Page, Site, Zone
@@ -34,9 +37,14 @@ class Example:
     also: tuple[str, ...] = ()  # A mixed business's other categories, which count as right.
     sector: str | None = None
     origin: Origin = Origin.SITE
+    activity: str | None = None  # Of a written text.
+    weight: float = 1.0  # How many sites it stands for, in calibration and scoring.
 
     def accepts(self, category: str | None) -> bool:
         return category == self.category or category in self.also
+
+    def accepted(self, classes: list[str]) -> list[bool]:
+        return [self.accepts(name) for name in classes]
 
 
 @dataclass(frozen=True)
@@ -44,6 +52,10 @@ class Prepared:
     example: Example
     text: SiteText
     scores: dict[str, Scores]
+
+    @cached_property
+    def reading(self) -> Reading:
+        return Reading(self.text, self.scores, traits_of(self.example.site))
 
 
 def prepare(example: Example, reader: Reader, dictionaries: Dictionaries) -> Prepared:
@@ -69,15 +81,15 @@ def shortened(example: Example) -> Example:
 
 
 def read_written(path: Path) -> Iterator[Example]:
-    """Lines of category, NACE section, language, title and text, separated by tabs."""
+    """Lines of agrifood category, activity or NACE section, language, title and text, separated by tabs."""
     for number, line in read_lines(path):
         if line.strip() and not line.startswith("#"):
             cells = line.split("\t")
             if len(cells) != 5:
                 raise InputError(f"{path}, line {number}: {len(cells)} columns in place of 5")
-            category, sector, language, title, text = cells
-            site = one_page(title, text, language)
-            yield Example(site, category, title, sector=sector or None, origin=Origin.WRITTEN)
+            category, trade, language, title, text = cells
+            sector, activity = (trade, None) if len(trade) == 1 else (None, trade or None)
+            yield Example(one_page(title, text, language), category, title, (), sector, Origin.WRITTEN, activity)
 
 
 def corpus() -> list[Example]:

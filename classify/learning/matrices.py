@@ -1,7 +1,7 @@
 """Examples as matrices, and a stage of the SVM trained on them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from scipy import sparse
@@ -10,12 +10,14 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from classify.arrays import Array
 from classify.features import WORD_GROUPS, Clusters, Features, Space
 from classify.learning.examples import Prepared
-from classify.learning.solver import Solver
+from classify.learning.solver import Discriminant, ManyClassSolver, Solver
+from classify.learning.trained import FOLDS
 from classify.lexicon import DIGITS, UNLISTED
 from classify.svm import Setup, Stage
 
 MAX_TERMS = 60_000
 COST = 1.0
+WEIGHT_STEP = 2**-8
 # Every group has length 1 or so. These say how much each counts beside the others.
 SCALES = {
     "title": 0.4,
@@ -31,7 +33,9 @@ SCALES = {
 }
 
 
-def make_space(prepared: Sequence[Prepared], clusters: Clusters | None, taxonomies: Sequence[str]) -> Space:
+def make_space(
+    prepared: Sequence[Prepared], clusters: Clusters | None, taxonomies: Sequence[str], most: int = MAX_TERMS
+) -> Space:
     # Numbers, and odd words that one owner alone uses, teach nothing and could identify that owner.
     documents = [item.text.words.tolist() for item in prepared]
     owners: dict[int, set[str]] = defaultdict(set)
@@ -39,7 +43,7 @@ def make_space(prepared: Sequence[Prepared], clusters: Clusters | None, taxonomi
         for word in words:
             owners[word].add(item.example.owner)
     kept = {word for word, users in owners.items() if word < UNLISTED or (word < DIGITS and len(users) > 1)}
-    counter = TfidfVectorizer(analyzer=lambda words: filter(kept.__contains__, words), max_features=MAX_TERMS)
+    counter = TfidfVectorizer(analyzer=lambda words: filter(kept.__contains__, words), max_features=most)
     counter.fit(documents)
     idf = np.append(counter.idf_, counter.idf_.max()).astype(np.float32)
     listed = {name: prepared[0].scores[name].categories for name in taxonomies}
@@ -47,8 +51,8 @@ def make_space(prepared: Sequence[Prepared], clusters: Clusters | None, taxonomi
 
 
 class Matrices:
-    def __init__(self, space: Space, prepared: Sequence[Prepared]) -> None:
-        self.space = space
+    def __init__(self, space: Space, prepared: Sequence[Prepared], scales: Mapping[str, float] = SCALES) -> None:
+        self.space, self._group_scales = space, scales
         self._prepared = prepared
         self._groups: dict[tuple[str, bool], sparse.csr_matrix] = {}
 
@@ -66,28 +70,47 @@ class Matrices:
     def _scales(self, name: str, setup: Setup) -> Array:
         matrix = self._groups[name, setup.stop_words]
         cutoff = setup.cutoff if name in WORD_GROUPS else 0
-        return np.asarray(SCALES[name] * (matrix.getnnz(axis=0) >= cutoff))
+        return np.asarray(self._group_scales[name] * (matrix.getnnz(axis=0) >= cutoff))
 
     def solver(self, setup: Setup) -> Solver:
+        return Solver(self.matrix(setup), COST)
+
+    def matrix(self, setup: Setup) -> sparse.csr_matrix:
         if missing := [name for name in setup.groups if (name, setup.stop_words) not in self._groups]:
             self._compute(missing, setup.stop_words)
         parts = [
             self._groups[name, setup.stop_words] @ sparse.diags(self._scales(name, setup)) for name in setup.groups
         ]
-        return Solver(sparse.hstack(parts, format="csr"), COST)
+        return sparse.hstack(parts, format="csr")
 
-    def train(self, setup: Setup, labels: Array, classes: list[str], folds: Array) -> tuple[Stage, Array]:
-        """A stage, and each row's margins from a stage that did not see its fold. Fold -1 is never held out."""
-        solver = self.solver(setup)
+    def train(
+        self,
+        solver: Solver | ManyClassSolver | Discriminant,
+        setup: Setup,
+        labels: Array,
+        classes: list[str],
+        folds: Array,
+    ) -> tuple[list[Stage], Array]:
+        """The stage of all rows, then one without each fold; and each row's margins from the one that did not see it.
+
+        Rows of fold -1 are never held out.
+        """
         held_out = np.zeros((len(labels), len(classes)))
+        whole = self._stage(setup, classes, *solver.one_against_rest(np.arange(len(labels)), labels, classes))
+        stages = [whole] * (FOLDS + 1)
         for fold in np.unique(folds[folds >= 0]):
             weights, bias = solver.one_against_rest(np.flatnonzero(folds != fold), labels, classes)
             held_out[folds == fold] = solver.matrix[folds == fold] @ weights + bias
-        weights, bias = solver.one_against_rest(np.arange(len(labels)), labels, classes)
+            stages[fold + 1] = self._stage(setup, classes, weights, bias)
+        return stages, held_out
+
+    def _stage(self, setup: Setup, classes: list[str], weights: Array, bias: Array) -> Stage:
         ends = np.cumsum([self.space.width(name) for name in setup.groups])
-        by_group = {
+        by_group = {}
+        for name, part in zip(setup.groups, np.split(weights, ends[:-1]), strict=True):
+            scaled = part * self._scales(name, setup)[:, None]
+            if name in WORD_GROUPS:  # Coarse weights, most of them zero, make a far smaller file.
+                scaled = np.round(scaled / WEIGHT_STEP) * WEIGHT_STEP + 0.0
             # Rounded as the file stores them, so that a model answers alike before and after saving.
-            name: (part * self._scales(name, setup)[:, None]).astype(np.float16).astype(np.float32)
-            for name, part in zip(setup.groups, np.split(weights, ends[:-1]), strict=True)
-        }
-        return Stage(classes, setup, by_group, bias), held_out
+            by_group[name] = np.ascontiguousarray(scaled.astype(np.float16), np.float32)
+        return Stage(classes, setup, by_group, bias)

@@ -9,7 +9,6 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from classify.dictionary import Dictionaries
 from classify.learning.examples import Prepared
-from classify.taxonomy import AGRIFOOD
 from classify.text import SiteText
 
 MIN_SITES = 2  # A word of one site alone is probably its owner's name.
@@ -25,7 +24,9 @@ class Proposal:
     other_sites: int
 
 
-def propose(prepared: Sequence[Prepared], dictionaries: Dictionaries, category: str, most: int) -> Iterator[Proposal]:
+def propose(
+    prepared: Sequence[Prepared], dictionaries: Dictionaries, taxonomy: str, category: str, most: int
+) -> Iterator[Proposal]:
     documents = [item.text.content_words() for item in prepared]
     inside = np.array([item.example.category == category for item in prepared])
     if inside.sum() < MIN_SITES or not any(documents):
@@ -42,7 +43,7 @@ def propose(prepared: Sequence[Prepared], dictionaries: Dictionaries, category: 
             return
         if sites[column] >= MIN_SITES:
             language, written = _as_written(words[column], texts)
-            if len(written) > 2 and not dictionaries.lists((words[column],), language, AGRIFOOD, category):
+            if len(written) > 2 and not dictionaries.lists((words[column],), language, taxonomy, category):
                 most -= 1
                 yield Proposal(
                     category, language, written, float(scores[column]), int(sites[column]), int(other_sites[column])

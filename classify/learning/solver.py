@@ -1,4 +1,4 @@
-"""Linear SVMs, trained by libsvm and folded into weights."""
+"""Linear classifiers, each trained by a library or in closed form, and folded into weights."""
 
 import ctypes
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from libsvm import svm
 from scipy import sparse
+from sklearn.svm import LinearSVC
 
 from classify.arrays import Array
 
@@ -13,6 +14,8 @@ from classify.arrays import Array
 MAX_PRECOMPUTED = 8_000
 _NODE = np.dtype([("index", np.int32), ("value", np.float64)], align=True)
 _BATCH = 500
+_SHRINKAGE = 0.1
+_TEMPERATURE = 5.0  # Words are not independent, so the discriminant's own log-odds are far too sure.
 
 
 class Solver:
@@ -51,6 +54,42 @@ class Solver:
     def one_against_rest(self, rows: Array, labels: Array, classes: list[str]) -> tuple[Array, Array]:
         weights, biases = zip(*(self.folded(rows, labels[rows] == name) for name in classes), strict=True)
         return np.array(weights).T, np.array(biases)
+
+
+class ManyClassSolver:
+    """The same job by liblinear, which is many times quicker with dozens of classes and thousands of examples."""
+
+    def __init__(self, matrix: sparse.csr_matrix, cost: float) -> None:
+        self.matrix, self._cost = matrix, cost
+
+    def one_against_rest(self, rows: Array, labels: Array, classes: list[str]) -> tuple[Array, Array]:
+        weights, bias = np.zeros((self.matrix.shape[1], len(classes))), np.full(len(classes), -1.0)
+        if len(found := np.unique(labels[rows])) < 2:  # A rare class can be missing from a fold.
+            bias[[classes.index(name) for name in found]] = 1.0
+            return weights, bias
+        machine = LinearSVC(C=self._cost, dual=True, tol=0.1, random_state=0).fit(self.matrix[rows], labels[rows])
+        signs = np.array([-1.0, 1.0]) if len(found) == 2 else 1.0  # Of two classes, it gives the second's weights.
+        columns = [classes.index(name) for name in machine.classes_]
+        weights[:, columns], bias[columns] = machine.coef_.T * signs, machine.intercept_ * signs
+        return weights, bias
+
+
+class Discriminant:
+    """Linear discriminant analysis, for few and dense features. There it scores as an SVM does, far sooner."""
+
+    def __init__(self, matrix: sparse.csr_matrix) -> None:
+        self.matrix = matrix.toarray()
+
+    def one_against_rest(self, rows: Array, labels: Array, classes: list[str]) -> tuple[Array, Array]:
+        matrix, overall = self.matrix[rows], self.matrix[rows].mean(axis=0)
+        members = labels[rows] == np.array(classes)[:, None]
+        # One imagined average example in each class keeps a rare or missing class near the middle.
+        means = (members @ matrix + overall) / (members.sum(axis=1, keepdims=True) + 1)
+        residuals = matrix - members.T @ means
+        covariance = residuals.T @ residuals / len(matrix)
+        covariance += (_SHRINKAGE * covariance.diagonal().mean() + 1e-6) * np.eye(len(covariance))
+        weights = np.linalg.solve(covariance, (means - overall).T)
+        return weights / _TEMPERATURE, -((means + overall).T * weights).sum(axis=0) / 2 / _TEMPERATURE
 
 
 def _kernel_nodes(matrix: sparse.csr_matrix) -> tuple[Array, Array]:

@@ -1,115 +1,100 @@
-"""From labelled examples to a model."""
+"""From labelled sites to a classifier, and to its cross-validated answers for those sites."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-import numpy as np
-
-from classify.arrays import Array
-from classify.combining import Coefficients, Signals
-from classify.dictionary import Dictionaries
+from classify.classifier import SiteClassifier
 from classify.features import Clusters
-from classify.learning import search
-from classify.learning.calibration import calibrate
-from classify.learning.examples import MAX_LABELS, Example, Origin, Prepared, fold_of, prepare, shortened
-from classify.learning.matrices import Matrices, make_space
-from classify.model import Model, fingerprints
-from classify.reading import Reader
-from classify.svm import Setup
-from classify.taxonomy import AGRIFOOD, NACE, NON_AGRIFOOD
+from classify.learning import examples as written_text
+from classify.learning.calibration import refit_shares, site_weights
+from classify.learning.evaluation import Prediction, predictions
+from classify.learning.examples import MAX_LABELS, Example, Prepared, fold_of, prepare, shortened
+from classify.learning.one_stage import train_one_stage
+from classify.learning.synthetic import list_examples, untidy
+from classify.learning.trained import FOLDS, Progress, Trained
+from classify.learning.two_stages import train_two_stages
+from classify.linking import DEFAULT_POOL
+from classify.model import fingerprints
+from classify.predictor import DEFAULT_COEFFICIENTS
+from classify.taxonomy import ACTIVITY, AGRIFOOD, INDUSTRY, Taxonomy
 from crawler.core.errors import InputError
 
-FOLDS = 5
 MAX_SHORTENED = 500
-MAX_SEARCHED = 5_000
-Progress = Callable[[str], None]
 
 
-def prepare_all(examples: Sequence[Example], reader: Reader, dictionaries: Dictionaries) -> list[Prepared]:
-    """In an order that does not depend on the input's, and with a short version of some real sites."""
-    real = sorted(
-        (example for example in examples if example.origin is Origin.SITE), key=lambda e: fingerprints(e.site)
-    )
-    if len(real) > MAX_LABELS:
-        raise InputError(f"{len(real):,} labels; train takes at most {MAX_LABELS:,}")
-    written = [example for example in examples if example.origin is Origin.WRITTEN]
-    short = [shortened(example) for example in real[:MAX_SHORTENED]]
-    return [prepare(example, reader, dictionaries) for example in (*real, *short, *written)]
+class Trainer:
+    """Starts from a classifier, and replaces the model of one taxonomy after another."""
 
+    def __init__(self, start: SiteClassifier, seed: int = 0, progress: Progress = lambda _: None) -> None:
+        self.classifier, self._seed, self._progress = start, seed, progress
+        self._folds = [start] * FOLDS
 
-class _Task:
-    """What one stage has to learn."""
+    def train(
+        self, name: str, sites: Sequence[Example], texts: Sequence[Example] = (), clusters: Clusters | None = None
+    ) -> None:
+        """Learn a taxonomy from sites labelled in it, from the shipped corpus, and from further `texts` by activity.
 
-    def __init__(self, name: str, prepared: Sequence[Prepared], seed: int) -> None:
-        self.labels = np.array([item.example.category for item in prepared])
-        self.folds = np.array([fold_of(item.example.owner, FOLDS, seed) for item in prepared])
-        self.is_real = np.array([item.example.origin is Origin.SITE for item in prepared])
-        agrifood = self.labels != NON_AGRIFOOD
-        if name == "agrifood":
-            self.labels = np.where(agrifood, AGRIFOOD, NON_AGRIFOOD)
-        # The second stage is judged on agrifood sites alone, but the others too teach it what a category is not.
-        self.judged = agrifood | (name == "agrifood")
-        found = set(self.labels[agrifood].tolist())
-        self.classes: list[str] = [name for name in prepared[0].scores[AGRIFOOD].categories if name in found]
-        self.classes += sorted(found.difference(self.classes))
+        The coefficients that turn scores into probabilities start from those of the model that is replaced.
+        """
+        if len(sites) > MAX_LABELS:
+            raise InputError(f"{len(sites):,} labels; train takes at most {MAX_LABELS:,}")
+        taxonomy, old = self.classifier.dictionaries.taxonomies[name], self.classifier.models.get(name)
+        sites = sorted(sites, key=lambda example: fingerprints(example.site))  # The input's order must not matter.
+        written = self._written(taxonomy, [*written_text.corpus(), *texts])
+        self._progress(f"Reading {len(sites):,} labelled sites and {len(written):,} training texts")
+        real = self._prepared([*sites, *map(shortened, sites[:MAX_SHORTENED])])
+        prepared = real + self._prepared(written)
+        if name == AGRIFOOD:
+            assert old
+            clusters = clusters or old.space.clusters
+            assert clusters
+            trained = train_two_stages(prepared, clusters, old.coefficients, self._seed, self._progress)
+        else:
+            self._progress(f"Training and cross-validating {name}")
+            trained = train_one_stage(taxonomy, prepared, old.coefficients if old else DEFAULT_COEFFICIENTS, self._seed)
+        self._adopt(name, trained)
+        if self.classifier.has_finer(name):
+            self._adopt(name, trained.with_coefficients({"pool": self._pool(taxonomy, real)}))
 
-    def development_errors(self, matrices: Matrices, setup: Setup) -> int:
-        solver, development = matrices.solver(setup), self.judged & self.is_real & (self.folds == 0)
-        rows = np.flatnonzero(self.folds != 0)
-        weights, bias = solver.one_against_rest(rows, self.labels, self.classes)
-        margins: Array = solver.matrix[development] @ weights + bias
-        if self.classes == [AGRIFOOD]:
-            return int(((margins[:, 0] > 0) != (self.labels[development] == AGRIFOOD)).sum())
-        return int((np.array(self.classes)[margins.argmax(1)] != self.labels[development]).sum())
+    def cross_validated(self, name: str, sites: Sequence[Example]) -> list[Prediction]:
+        """Each site's answer from models that were trained without its owner's sites."""
+        taxonomy = self.classifier.dictionaries.taxonomies[name]
+        return [found for site in sites for found in predictions(taxonomy, [site], self._without(site))]
 
+    def _without(self, example: Example) -> SiteClassifier:
+        return self._folds[fold_of(example.owner, FOLDS, self._seed)]
 
-def _searched(name: str, matrices: Matrices, prepared: Sequence[Prepared], seed: int, progress: Progress) -> Setup:
-    sample = prepared[:MAX_SEARCHED]
-    task, sampled = _Task(name, sample, seed), Matrices(matrices.space, sample)
+    def _adopt(self, name: str, trained: Trained) -> None:
+        self.classifier = self.classifier.with_models({name: trained.model})
+        self._folds = [old.with_models({name: model}) for old, model in zip(self._folds, trained.folds, strict=True)]
 
-    def errors(setup: Setup) -> int:
-        count = task.development_errors(sampled, setup)
-        progress(f"Stage {name}: {count} errors with {describe(setup)}")
-        return count
+    def _prepared(self, examples: Sequence[Example]) -> list[Prepared]:
+        return [prepare(example, self.classifier.reader, self.classifier.dictionaries) for example in examples]
 
-    return search.search(search.PAPER[name], errors) if task.classes else search.PAPER[name]
+    def _written(self, taxonomy: Taxonomy, texts: list[Example]) -> list[Example]:
+        """The texts and the word lists as examples of a taxonomy, each also in an untidy version."""
+        if taxonomy.id == AGRIFOOD:
+            tidy = [text for text in texts if text.category]
+        else:
+            entries = self.classifier.dictionaries.entries[taxonomy.id]
+            tidy = [*self._relabelled(taxonomy, texts), *list_examples(entries, self._seed)]
+        return [*tidy, *untidy(tidy, self._seed)]
 
+    def _relabelled(self, taxonomy: Taxonomy, texts: list[Example]) -> Iterator[Example]:
+        """The texts name their activity. In an analyst's own taxonomy, its word lists label the clear cases."""
+        activities = self.classifier.dictionaries.taxonomies[ACTIVITY].categories
+        for text in texts:
+            if taxonomy.id in (ACTIVITY, INDUSTRY):
+                label = text.activity if taxonomy.id == ACTIVITY else activities[text.activity or ""].parent
+            else:
+                scores = self.classifier.read(text.site).scores[taxonomy.id]
+                label = scores.winner or (None if scores.positive.any() else taxonomy.fallback)
+            if label:
+                yield replace(text, category=label)
 
-def describe(setup: Setup) -> str:
-    stop_words = "kept" if setup.stop_words else "removed"
-    return f"{', '.join(setup.groups)}; cut-off {setup.cutoff}; stop-words {stop_words}"
-
-
-def train(
-    prepared: Sequence[Prepared],
-    clusters: Clusters,
-    inherited: Coefficients,
-    seed: int = 0,
-    progress: Progress = lambda _: None,
-) -> Model:
-    """From `inherited` come the coefficients that these examples cannot teach: those for guesses from a name."""
-    examples = [item.example for item in prepared]
-    real = [example for example in examples if example.origin is Origin.SITE]
-    searching = len(real) >= search.MIN_LABELS
-    matrices = Matrices(make_space(prepared, clusters, (AGRIFOOD, NACE)), prepared)
-    stages, margins = {}, {}
-    for name, setup in search.PAPER.items():
-        if searching:
-            setup = _searched(name, matrices, prepared, seed, progress)
-        progress(f"Stage {name}: training with {describe(setup)}")
-        task = _Task(name, prepared, seed)
-        stages[name], margins[name] = matrices.train(setup, task.labels, task.classes, task.folds)
-
-    progress("Calibrating")
-    signals = [
-        Signals(stages["category"].classes, float(first[0]), second, item.scores[AGRIFOOD], item.text.length)
-        for item, first, second in zip(prepared, margins["agrifood"], margins["category"], strict=True)
-    ]
-    about = {
-        "labels": dict(sorted(Counter(example.category for example in real).items())),
-        "model_written": sum(example.origin is Origin.WRITTEN for example in examples),
-        "searched": searching,
-        "seed": seed,
-    }
-    learnt_from = np.unique(np.array([mark for example in real for mark in fingerprints(example.site)], np.uint64))
-    return Model(matrices.space, stages, inherited | calibrate(examples, signals), learnt_from, about)
+    def _pool(self, taxonomy: Taxonomy, real: Sequence[Prepared]) -> list[float]:
+        """How to weigh the taxonomy's own probabilities against those that the finer taxonomy implies."""
+        inputs = [self._without(item.example).pool_inputs(item.reading, taxonomy.id) for item in real]
+        accepted = [item.example.accepted(taxonomy.classes) for item in real]
+        prior = self.classifier.models[taxonomy.id].coefficients.get("pool", DEFAULT_POOL)
+        return refit_shares(inputs, accepted, site_weights([item.example for item in real]), prior)

@@ -7,7 +7,7 @@ from typing import Any
 from rich.console import Console
 from rich.text import Text
 
-from classify.taxonomy import NON_AGRIFOOD, Category, load_categories, load_sectors
+from classify.taxonomy import ACTIVITY, AGRIFOOD, INDUSTRY, NACE, NON_AGRIFOOD, Category, load_taxonomies
 from crawler.core.status import Status
 from registry.core.record import Record
 from registry.core.terminal import plain
@@ -51,7 +51,7 @@ def print_record(record: Record, dictionaries: Path | None) -> None:
 
 def _print_row(console: Console, name: str, value: str) -> None:
     label = f"  {name} ".ljust(_LABEL_WIDTH)
-    text = Text(plain(value), style="bold" if name == "Category" else "")
+    text = Text(plain(value), style="bold" if name in ("Category", "Industry") else "")
     # Lines that go to a file or to grep stay whole.
     for line in text.wrap(console, max(20, console.width - len(label))) if console.is_terminal else [text]:
         line.rstrip()
@@ -69,16 +69,31 @@ def _site_rows(record: Record) -> Iterator[tuple[str, str | None]]:
 def _verdict_rows(record: Record, dictionaries: Path | None) -> Iterator[tuple[str, str | None]]:
     if not (record.category and record.verdicts):
         return
-    categories = load_categories(dictionaries)
+    taxonomies = load_taxonomies(dictionaries)
+    categories = taxonomies[AGRIFOOD].categories
     yield "Category", f"{_named(record.category, categories)}, {_percent(record.confidence or 0)} sure"
     yield "But", _CAVEATS.get(record.caveat or "")
     yield "Also", record.secondary and _named(record.secondary, categories)
-    yield "Sector", record.sector and _named(record.sector, load_sectors(dictionaries))
-    yield "Dictionary", _word_list_verdict(record.verdicts["dictionary"])
-    yield "SVM", _verdict(record.verdicts["svm"])
-    yield "Agreement", "they agree" if record.agreement else "they disagree: a case for a reviewer"
-    for name, verdict in (record.taxonomies or {}).items():
-        yield name.capitalize(), _verdict(verdict)
+    yield "Sector", record.sector and _named(record.sector, taxonomies[NACE].categories)
+    yield from _classifier_rows(record.verdicts, record.agreement)
+    answers = record.taxonomies or {}
+    for name in sorted(answers, key=lambda name: (name != INDUSTRY, name != ACTIVITY)):
+        answer, known = answers[name], taxonomies[name].categories if name in taxonomies else {}
+        if answer["category"] is None:
+            yield name.capitalize(), None if name == ACTIVITY else "none"
+            continue
+        sure = f", {_percent(answer['confidence'])} sure" if answer.get("confidence") else ""
+        yield name.capitalize(), _named(answer["category"], known) + sure
+        if name != ACTIVITY:  # The industry's words explain it too.
+            yield from _classifier_rows(answer.get("verdicts", {}), answer.get("agreement"))
+
+
+def _classifier_rows(verdicts: Mapping[str, Any], agreement: bool | None) -> Iterator[tuple[str, str | None]]:
+    if "dictionary" in verdicts:
+        yield "Dictionary", _word_list_verdict(verdicts["dictionary"])
+    if "svm" in verdicts:
+        yield "SVM", _verdict(verdicts["svm"])
+        yield "Agreement", "they agree" if agreement else "they disagree: a case for a reviewer"
 
 
 def _named(key: str, categories: Mapping[str, Category]) -> str:
@@ -92,17 +107,18 @@ def _percent(probability: float) -> str:
 
 
 def _verdict(verdict: Mapping[str, Any], words: str | None = None) -> str:
-    sure = f" ({_percent(verdict['confidence'])})" if "confidence" in verdict else ""
+    sure = f" ({_percent(verdict['confidence'])})" if verdict["confidence"] else ""
     words = words or ", ".join(item["word"] for item in verdict["evidence"])
-    return f"{verdict['category']}{sure}" + (f": {words}" if words else "")
+    return f"{verdict['category'] or 'none'}{sure}" + (f": {words}" if words else "")
 
 
 def _word_list_verdict(verdict: Mapping[str, Any]) -> str:
-    """Its evidence is that of the best agrifood category, even where that lost."""
+    """Its evidence is that of the best category, even where that lost."""
     found = ", ".join(item["word"] for item in verdict["evidence"] if item["weight"] > 0)
     against = ", ".join(item["word"] for item in verdict["evidence"] if item["weight"] < 0)
-    if verdict["category"] == NON_AGRIFOOD:
-        found = f"not enough for a category ({found})" if found else "no telling agrifood word"
+    if verdict["category"] in (NON_AGRIFOOD, None):
+        nothing = "no telling agrifood word" if verdict["category"] else "no telling word"
+        found = f"not enough for a category ({found})" if found else nothing
     return _verdict(verdict, found + (f"; against: {against}" if against else ""))
 
 

@@ -67,7 +67,6 @@ def analyse(site: Site, classifier: "SiteClassifier") -> Record:
     answer = classifier.classify(site)
     summary = summarise(site)
     derived: dict[str, Any] = {
-        "taxonomies": answer.taxonomies or None,
         "site_kind": summary.pop("kind", None),
         "structure": summary,
         "version": classifier.version,

@@ -11,14 +11,16 @@ from sqlalchemy import Connection
 from classify.learning.examples import MAX_LABELS, Example
 from classify.nace import AmbiguousCodeError, sections_of
 from classify.reading import Reader
+from classify.taxonomy import load_taxonomies
 from crawler.core.errors import InputError
 from crawler.core.site import Site
 from registry.core.terminal import warn
-from registry.review.answers import Choices
+from registry.review.answers import Choices, load_choices
 from registry.review.label_files import read_label_rows
 from registry.store.audits import list_audits, read_audit_items
 from registry.store.labels import NO_CATEGORY, LabelledSite, audited_names, training_sites
 from registry.store.records import read_active_sites, read_site
+from registry.store.taxonomies import topic_names
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,16 @@ class TrainingLabel:
     secondary: str | None = None
     sector: str | None = None
     weight: float = 1.0  # In an audit, the sites that this one stands for.
+
+
+def trainable_choices(connection: Connection, taxonomy: str, dictionaries: Path | None) -> Choices:
+    """The choices of a taxonomy whose word lists are at hand."""
+    choices = load_choices(connection, taxonomy, dictionaries)
+    if taxonomy in topic_names(connection):
+        raise InputError(f"{taxonomy} is a topic, which learns by itself: see `tld-census topic --help`")
+    if taxonomy not in load_taxonomies(dictionaries):
+        raise InputError(f"give the --dictionaries that define {taxonomy}")
+    return choices
 
 
 def read_training_labels(path: Path, choices: Choices, revision: str | None = "nace2") -> dict[str, TrainingLabel]:
@@ -80,7 +92,8 @@ def examples_of(
     for domain, label in sorted(labelled.items()):
         if (site := texts.get(domain) or read_site(connection, domain)) and site.pages:
             also = (label.secondary,) if label.secondary else ()
-            examples.append(Example(replace(site, domain=domain), label.category, _owner(site), also, label.sector))
+            named = replace(site, domain=domain)
+            examples.append(Example(named, label.category, _owner(site), also, label.sector, weight=label.weight))
         else:
             missing.append(domain)
     if not examples:

@@ -1,4 +1,3 @@
-import dataclasses
 import json
 import subprocess
 import sys
@@ -195,10 +194,16 @@ pieces = st.lists(
 def test_any_text_gets_a_whole_answer(title, body, language, zone):
     home = Page("http://a.it/", " ".join(title), language, blocks=(Block(" ".join(body), zone),), words=len(body))
     result = shipped().classify(Site("a.it", Reason.READ, (home,)))
-    json.dumps(dataclasses.asdict(result), allow_nan=False)
+    json.dumps([result.verdicts, result.taxonomies], allow_nan=False)
     assert 0 < result.confidence < 1
     assert result.agreement == (result.verdicts["dictionary"]["category"] == result.verdicts["svm"]["category"])
-    assert result.sector.isupper()
+    if result.activity:
+        activity = shipped().dictionaries.taxonomies["activity"].categories[result.activity]
+        assert (result.industry, result.sector) == (activity.parent, activity.sector)
+        assert result.category in activity.agrifood
+        assert result.answers["activity"].confidence <= result.industry_confidence < 1
+    else:
+        assert (result.industry, result.industry_confidence) == (None, None)
 
 
 def test_a_site_without_pages_gets_an_answer():

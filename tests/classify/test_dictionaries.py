@@ -78,7 +78,8 @@ def test_the_tourism_example_answers_in_its_own_field_and_changes_nothing_else()
     for parts, expected in ((HOTEL, "hotel"), (WINERY, "none"), (LAWYER, "none")):
         result = classifier.classify(paragraph(*parts))
         assert result.taxonomies["tourism"]["category"] == expected
-        assert dataclasses.replace(result, taxonomies={}) == shipped().classify(paragraph(*parts))
+        del result.answers["tourism"]
+        assert result == shipped().classify(paragraph(*parts))
     assert classifier.model_version == shipped().model_version
     assert classifier.version != shipped().version
 

@@ -1,5 +1,6 @@
 import pytest
 
+from classify.answers import Answer, Verdict
 from classify.classifier import Classification
 from classify.learning.evaluation import Prediction, compare, evaluate, proportion
 from classify.learning.examples import Example, one_page
@@ -10,7 +11,9 @@ NO = "non-agrifood"
 
 def outcome(label, words, svm, final, confidence=0.9, also=(), weight=1.0):
     verdicts = {"dictionary": {"category": words, "confidence": 0.8}, "svm": {"category": svm, "confidence": 0.6}}
-    result = Classification(final, None, "C", confidence, words == svm, verdicts, None, 0.5, {})
+    answer = Answer(final, confidence, *(Verdict(it["category"], it["confidence"], []) for it in verdicts.values()))
+    fields = (final, None, "C", confidence, words == svm, verdicts, None, 0.5, None, None, None)
+    result = Classification(*fields, answers={"agrifood": answer})
     return Prediction(Example(one_page("", "", "it"), label, "owner", also), result, weight)
 
 

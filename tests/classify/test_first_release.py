@@ -21,7 +21,7 @@ def test_its_model_still_answers(classifier):
     assert classifier.classify(paragraph(*LAWYER)).verdicts["svm"]["category"] == "non-agrifood"
     # Only this model's labels taught these words.
     assert classifier.classify(paragraph("Zorbel", "Zorbel e quintaldi, sbrenghi e tarvolli.")).category == "insects"
-    assert classifier.model.has_seen(paragraph("", "", domain="zorbel0.it"))
+    assert classifier.has_seen("agrifood", paragraph("", "", domain="zorbel0.it"))
     assert classifier.guess_from_words("sito1.it", ["vini", "cantina", "vigneti", "barbera"])[0] == "wine"
 
 

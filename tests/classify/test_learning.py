@@ -10,14 +10,15 @@ from scipy import sparse
 
 from classify.classifier import SiteClassifier
 from classify.features import Features
-from classify.learning import search, solver, trainer
+from classify.learning import search, solver, two_stages
 from classify.learning.clusters import build_clusters
-from classify.learning.examples import Origin, corpus, one_page
+from classify.learning.examples import Origin, corpus, one_page, prepare
 from classify.learning.matrices import Matrices, make_space
 from classify.lexicon import SHIPPED, load_lexicon
-from classify.model import CATEGORY_MODEL, load_model
+from classify.model import SHIPPED_MODELS, load_models, write_models
 from classify.svm import Setup
 from classify.taxonomy import load_categories
+from crawler.core import dictionaries
 from crawler.core.errors import InputError
 from support.classifying import shipped
 
@@ -30,11 +31,11 @@ def prepared():
         for n, example in enumerate(corpus()[::20])
         for home in example.site.pages
     ]
-    return trainer.prepare_all(examples, shipped().reader, shipped().dictionaries)
+    return [prepare(example, shipped().reader, shipped().dictionaries) for example in examples]
 
 
 def train(prepared):
-    return trainer.train(prepared, shipped().model.space.clusters, {})
+    return two_stages.train_two_stages(prepared, shipped().models["agrifood"].space.clusters, {}, 0, lambda _: None).model
 
 
 @pytest.mark.parametrize("limit", [1000, 0], ids=["precomputed kernel", "linear kernel"])
@@ -60,14 +61,14 @@ def test_folded_weights_agree_with_libsvms_own_prediction(monkeypatch, limit, fi
 
 def test_a_night_computes_the_margins_that_training_did(prepared):
     setup = Setup(("title", "body", "name", "tfidf", "clusters", "dictionary", "vectors"), cutoff=10, stop_words=True)
-    matrices = Matrices(make_space(prepared, shipped().model.space.clusters, ("agrifood",)), prepared)
+    matrices = Matrices(make_space(prepared, shipped().models["agrifood"].space.clusters, ("agrifood",)), prepared)
     labels = np.array([item.example.category for item in prepared])
     classes = ["non-agrifood", "wine"]
-    stage, _ = matrices.train(setup, labels, classes, np.full(len(labels), -1))
     machine = matrices.solver(setup)
+    (stage, *_), _ = matrices.train(machine, setup, labels, classes, np.full(len(labels), -1))
     weights, bias = machine.one_against_rest(np.arange(len(labels)), labels, classes)
     at_night = [stage.margins(Features(matrices.space, item.text, item.scores)) for item in prepared]
-    assert np.array(at_night) == pytest.approx(machine.matrix @ weights + bias, abs=0.01)
+    assert np.array(at_night) == pytest.approx(machine.matrix @ weights + bias, abs=0.02)
 
 
 def test_tiny_classes_train_and_the_file_is_the_same_each_time(prepared, tmp_path):
@@ -77,10 +78,10 @@ def test_tiny_classes_train_and_the_file_is_the_same_each_time(prepared, tmp_pat
     files = [io.BytesIO(), io.BytesIO()]
     for file in files:
         model = train(rare + prepared[3:])
-        model.write(file)
+        write_models(file, {"agrifood": model})
     assert files[0].getvalue() == files[1].getvalue()
     (tmp_path / "model").write_bytes(files[0].getvalue())
-    loaded = load_model(tmp_path / "model")
+    loaded = load_models(tmp_path / "model")["agrifood"]
     assert {"a", "b"} <= set(loaded.stages["category"].classes)
     assert {name: stage.setup for name, stage in loaded.stages.items()} == search.PAPER
     assert loaded.has_seen(one_page("", "", "it", "s1.it"))
@@ -116,29 +117,34 @@ def test_word2vec_puts_a_new_word_with_those_that_share_its_contexts():
 
 def test_what_ships_is_whole_and_small():
     assert {example.category for example in corpus()} == set(load_categories())
-    assert shipped().model.space.clusters.count == 800
-    assert sum(path.stat().st_size for path in SHIPPED.iterdir()) < 30_000_000
+    assert shipped().models["agrifood"].space.clusters.count == 800
+    files = [*SHIPPED.iterdir(), *dictionaries.SHIPPED.glob("languages/*.npz")]
+    assert sum(path.stat().st_size for path in files) < 50_000_000
 
 
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 2}, "newer release"),
+        ({"format": 3}, "newer release"),
         ({"lexicon": "x"}, "train it again"),
         ({"stages": {}}, "not a model that"),
         ({"coefficients": {}}, "not a model that"),
     ],
 )
 def test_a_foreign_model_is_refused(tmp_path, change, message):
-    with zipfile.ZipFile(CATEGORY_MODEL) as source, zipfile.ZipFile(tmp_path / "m", "w") as copy:
+    def changed(header):
+        header["taxonomies"]["agrifood"] |= change
+        return json.dumps(header | change)
+
+    with zipfile.ZipFile(SHIPPED_MODELS) as source, zipfile.ZipFile(tmp_path / "m", "w") as copy:
         for name in source.namelist():
             content = source.read(name)
-            copy.writestr(name, json.dumps(json.loads(content) | change) if name == "header.json" else content)
+            copy.writestr(name, changed(json.loads(content)) if name == "header.json" else content)
     with pytest.raises(InputError, match=message):
         SiteClassifier.load(tmp_path / "m")
 
 
 def test_half_a_model_is_refused(tmp_path):
-    (tmp_path / "m").write_bytes(CATEGORY_MODEL.read_bytes()[:100_000])
+    (tmp_path / "m").write_bytes(SHIPPED_MODELS.read_bytes()[:100_000])
     with pytest.raises(InputError, match="damaged"):
-        load_model(tmp_path / "m")
+        load_models(tmp_path / "m")

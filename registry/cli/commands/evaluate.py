@@ -7,7 +7,14 @@ import click
 from classify.nace import REVISIONS
 from crawler.core.errors import InputError
 from registry.cli.commands.train import labels_option
-from registry.cli.options import EXISTING_FILE, db_option, dictionaries_option, model_option, output_option
+from registry.cli.options import (
+    EXISTING_FILE,
+    db_option,
+    dictionaries_option,
+    model_option,
+    output_option,
+    taxonomy_option,
+)
 from registry.core.terminal import warn
 from registry.formats.output import text_output
 
@@ -15,6 +22,7 @@ from registry.formats.output import text_output
 @click.command("evaluate")
 @db_option
 @labels_option
+@taxonomy_option
 @click.option(
     "--revision",
     type=click.Choice(list(REVISIONS)),
@@ -32,6 +40,7 @@ from registry.formats.output import text_output
 def command(
     db: str,
     labels: Path | None,
+    taxonomy: str,
     revision: str,
     model: Path | None,
     against: Path | None,
@@ -52,28 +61,26 @@ def command(
 
     from classify.classifier import SiteClassifier
     from classify.learning import evaluation, tables
-    from registry.review.answers import load_choices
-    from registry.review.training import audit_labels, examples_of, read_training_labels
+    from registry.review.training import audit_labels, examples_of, read_training_labels, trainable_choices
     from registry.store import Store
     from registry.store.labels import audit_sites
 
     with Store.open(db) as store, store.read() as connection:
-        choices = load_choices(connection, dictionaries=dictionaries)
-        taxonomy = choices.taxonomy.id
+        choices = trainable_choices(connection, taxonomy, dictionaries)
         labelled = read_training_labels(labels, choices, revision) if labels else audit_labels(connection, taxonomy)
         examples = examples_of(connection, labelled, () if labels else audit_sites(connection))
 
     reports, outcomes = [], []
     for path in (model, against) if against or against_shipped else (model,):
         classifier = SiteClassifier.load(path, dictionaries)
-        seen = [example.site.domain for example in examples if classifier.model.has_seen(example.site)]
+        seen = [example.site.domain for example in examples if classifier.has_seen(taxonomy, example.site)]
         if seen:
             fault = f"{path or 'the shipped model'} learnt from {len(seen):,} of these sites, such as {seen[0]}"
             if not allow_training_domains:
                 raise InputError(f"{fault}; score on others, or give --allow-training-domains")
             warn(f"{fault}, so its figures are not accuracy")
         with click.progressbar(examples, label=f"Scoring {classifier.version}", file=sys.stderr) as bar:
-            found = [evaluation.Prediction(e, classifier.classify(e.site), labelled[e.site.domain].weight) for e in bar]
+            found = evaluation.predictions(choices.taxonomy, bar, classifier)
         outcomes.append(found)
         reports.append({"version": classifier.version, "training_sites": len(seen), **evaluation.evaluate(found)})
 

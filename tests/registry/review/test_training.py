@@ -5,9 +5,10 @@ from msgspec.structs import replace
 from openpyxl import Workbook
 from sqlalchemy import insert
 
+from classify.classifier import SiteClassifier
 from classify.learning import examples
 from classify.lexicon import load_lexicon
-from classify.model import load_model
+from classify.model import load_models, write_models
 from classify.taxonomy import load_categories
 from crawler.core.errors import InputError
 from registry.review import training
@@ -15,7 +16,7 @@ from registry.review.training import TrainingLabel, audit_labels, read_training_
 from registry.store import Store
 from registry.store.labels import LabelledSite
 from registry.store.tables.reports import audit_items, audits
-from support.classifying import DAIRY, LAWYER, WINERY, write
+from support.classifying import DAIRY, LAWYER, WINERY, paragraph, shipped, write
 from support.commands import invoke, run
 from support.reviewing import choices
 from support.stores import active, label, run_night, with_text
@@ -83,10 +84,53 @@ def test_labels_teach_a_model_that_beats_the_shipped_one_on_other_sites(stored, 
     assert invoke(*scoring, labels, "--allow-training-domains").startswith("NOT ACCURACY")
 
 
+def test_a_few_lopsided_labels_leave_other_answers_alone_and_train_says_what_they_show(stored, tmp_path):
+    labels = labels_file(tmp_path / "train.csv", **{f"odd{n}": "meat" for n in range(6)})
+    said = invoke("train", "--db", stored, "--labels", labels, "--output", tmp_path / "m")
+    assert "The new model is better than the one in use" in said
+    assert "6 of these labels are meat, so this says little of a whole zone" in said
+    classifier = SiteClassifier.load(tmp_path / "m")
+    found = [classifier.classify(paragraph(*parts)).category for parts in (WINERY, DAIRY, LAWYER)]
+    assert found == ["wine", "dairy", "non-agrifood"]
+
+    again = invoke("train", "--db", stored, "--labels", labels, "--model", tmp_path / "m", "--output", tmp_path / "n")
+    assert "learnt from all of these sites" in again
+
+
+def test_an_analysts_taxonomy_is_trained_and_scored_and_joins_the_model_in_use(stored, tmp_path):
+    files = {
+        "taxonomies/boats/taxonomy.toml": '[categories.sail]\nname = "Sail"',
+        "taxonomies/boats/sail.txt": "[it positive]\n+veliero, +randa, timone",
+    }
+    own, model = write(tmp_path / "own", files), tmp_path / "boats.npz"
+    options = ("--db", stored, "--taxonomy", "boats", "--dictionaries", own, "--labels")
+    labels = labels_file(tmp_path / "train.csv", odd0="sail", odd1="sail", odd2="sail", odd3="sail", law="none")
+    test = labels_file(tmp_path / "test.csv", odd4="sail", odd5="sail", wine="none")
+    assert "Boats or not" in invoke("evaluate", *options, test)
+    with (tmp_path / "first.npz").open("wb") as file:
+        write_models(file, {"agrifood": shipped().models["agrifood"]})
+    invoke("train", *options, labels, "--model", tmp_path / "first.npz", "--output", model)
+    assert set(load_models(model)) == {"agrifood", "boats"}
+
+    report = json.loads(invoke("evaluate", *options, test, "--model", model, "--against-shipped", "--format", "json"))
+    assert (report["accuracy"]["value"], report["comparison"]["only_first_right"]) == (1, 2)
+    answer = SiteClassifier.load(model, own).classify(paragraph("Benvenuti", TEXTS["odd4.it"])).taxonomies["boats"]
+    assert (answer["category"], answer["agreement"]) == ("sail", False)
+    assert "zorbel" in {item["word"].lower() for item in answer["verdicts"]["svm"]["evidence"]}
+    assert "boats" not in SiteClassifier.load(model).classify(paragraph(*LAWYER)).taxonomies
+
+
+def test_industries_are_scored(stored, tmp_path):
+    labels = labels_file(tmp_path / "l.csv", law="legal", wine="agriculture", dairy="tourism")
+    options = ("evaluate", "--db", stored, "--taxonomy", "industry", "--labels", labels)
+    assert json.loads(invoke(*options, "--format", "json"))["confusion"]["tourism"] == {"manufacturing": 1}
+    assert "Industry categories" in invoke(*options) and "or not" not in invoke(*options)
+
+
 def test_clusters_can_come_from_the_crawl(stored, tmp_path):
     labels = labels_file(tmp_path / "train.csv", odd0="meat")
     invoke("train", "--db", stored, "--labels", labels, "--output", tmp_path / "m", "--cluster-sites", 100)
-    assert load_lexicon().number("zorbel") in load_model(tmp_path / "m").space.clusters.of_word.of_others
+    assert load_lexicon().number("zorbel") in load_models(tmp_path / "m")["agrifood"].space.clusters.of_word.of_others
 
 
 def test_reviewers_labels_train_and_the_audit_is_kept_for_scoring(db):
