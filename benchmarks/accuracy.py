@@ -100,9 +100,7 @@ def peoples_text(shipped: SiteClassifier, data: Path) -> None:
         if len((row["text"] or "").split()) >= 10
     ]
     articles = [
-        one_page("", row["text"], "it")
-        for row in sources.rows(data, "text/italian")
-        if row["genre"].startswith("wiki")
+        one_page("", row["text"], "it") for row in sources.rows(data, "text/italian") if row["genre"].startswith("wiki")
     ]
     print()
     for name, sites in (("German farm shops", shops[1::2]), ("Italian news and encyclopedia texts", articles)):

@@ -18,9 +18,9 @@ from classify.arrays import Array
 from classify.dictionary import Dictionaries
 from classify.linking import Link
 from classify.model import STAGE, Model, load_models, shipped_models
-from classify.predictor import Opinion, Predictor, Reading, category_of
+from classify.predictor import Opinion, Predictor, Reading
 from classify.reading import Reader
-from classify.taxonomy import ACTIVITY, AGRIFOOD, INDUSTRY, NACE, NON_AGRIFOOD
+from classify.taxonomy import ACTIVITY, AGRIFOOD, INDUSTRY, NACE, NON_AGRIFOOD, Taxonomy
 from classify.text import SiteText
 from classify.tokens import Tokenizer, plain_tokenizer
 from classify.traits import traits_of
@@ -131,11 +131,11 @@ class SiteClassifier:
         choices = self._choices(opinions, probabilities)
         if _says_nothing(reading, caveat):
             choices |= dict.fromkeys((INDUSTRY, ACTIVITY), (None, 0.0))
-        answers = {name: _answer(choices[name], opinion, caveat) for name, opinion in opinions.items()}
+        taxonomies = self.dictionaries.taxonomies
+        answers = {name: _answer(taxonomies[name], choices[name], it, caveat) for name, it in opinions.items()}
 
         agrifood, industry, activity = answers[AGRIFOOD], answers[INDUSTRY], answers[ACTIVITY].category
         category = agrifood.category or NON_AGRIFOOD
-        taxonomies = self.dictionaries.taxonomies
         source = taxonomies[ACTIVITY].categories[activity] if activity else taxonomies[AGRIFOOD].categories[category]
         return Classification(
             category=category,
@@ -241,12 +241,12 @@ def _says_nothing(reading: Reading, caveat: Caveat | None) -> bool:
     return caveat == "unreadable-language"
 
 
-def _answer(choice: Choice, opinion: Opinion, caveat: Caveat | None) -> Answer:
+def _answer(taxonomy: Taxonomy, choice: Choice, opinion: Opinion, caveat: Caveat | None) -> Answer:
     def capped(verdict: Verdict) -> Verdict:
         return replace(verdict, confidence=_capped(verdict.confidence, caveat))
 
     svm = capped(opinion.svm) if opinion.svm else None
-    return Answer(category_of(choice[0]), _capped(choice[1], caveat), capped(opinion.dictionary), svm)
+    return Answer(taxonomy.category_of(choice[0]), _capped(choice[1], caveat), capped(opinion.dictionary), svm)
 
 
 def _capped(confidence: float, caveat: Caveat | None) -> float:

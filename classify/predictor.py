@@ -10,7 +10,7 @@ from classify.arrays import Array
 from classify.combining import Coefficients, chance, shares
 from classify.features import Features
 from classify.model import STAGE, Model
-from classify.taxonomy import NACE, NONE, Taxonomy
+from classify.taxonomy import NACE, Taxonomy
 from classify.text import SiteText
 from classify.traits import TRAITS, SiteTraits
 from classify.wordtable import Scores
@@ -78,7 +78,7 @@ class Predictor:
                 self._declaring.setdefault(name, []).append(number)
 
     def opinion(self, reading: Reading) -> Opinion:
-        scores = reading.scores[self.taxonomy.id]
+        scores, category_of = reading.scores[self.taxonomy.id], self.taxonomy.category_of
         by_words = scores.winner or self.taxonomy.fallback
         sure = chance(self.coefficients["dictionary"], combining.dictionary_sureness(scores))
         if by_words is None:  # Some category must be right, so saying none is never right.
@@ -131,8 +131,3 @@ class Predictor:
         probabilities = np.full(size, (1 - probability) / (size - 1))
         probabilities[self.classes.index(name)] = probability
         return probabilities
-
-
-def category_of(name: str | None) -> str | None:
-    """A class as a record gives it."""
-    return None if name == NONE else name

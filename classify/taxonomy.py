@@ -95,6 +95,10 @@ class Taxonomy:
         """For each of `classes`."""
         return [self.categories.get(name, Category(name)).frequency for name in self.classes]
 
+    def category_of(self, name: str | None) -> str | None:
+        """One of `classes` as a record gives it. A category that is really named `none` keeps its name."""
+        return None if name == NONE and name not in (self.default, *self.categories) else name
+
 
 def load_taxonomy(name: str, dictionaries: Path | None = None) -> Taxonomy:
     merged: dict[str, Any] = {}

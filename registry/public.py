@@ -9,7 +9,6 @@ import os
 import re
 from collections.abc import Coroutine, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -24,9 +23,8 @@ from crawler.core.web import Response
 from crawler.http.client import MAX_BODY_BYTES
 from crawler.parsing.walk.vocabulary import MAX_CHARACTERS
 from registry.core.json_text import json_line
-from registry.core.record import Record
+from registry.core.record import Record, same_named
 from registry.core.settings import Settings
-from registry.core.record import same_named
 from registry.engine.analysis import analyse
 from registry.engine.held_page import HeldPageVisitor
 from registry.engine.pipeline import live_pipeline

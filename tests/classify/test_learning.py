@@ -35,7 +35,9 @@ def prepared():
 
 
 def train(prepared):
-    return two_stages.train_two_stages(prepared, shipped().models["agrifood"].space.clusters, {}, 0, lambda _: None).model
+    return two_stages.train_two_stages(
+        prepared, shipped().models["agrifood"].space.clusters, {}, 0, lambda _: None
+    ).model
 
 
 @pytest.mark.parametrize("limit", [1000, 0], ids=["precomputed kernel", "linear kernel"])
