@@ -121,7 +121,7 @@ class Page(Struct, frozen=True, omit_defaults=True, gc=False):
     # Set by the visit: contact, legal, privacy, login and cart pages stay out of the classifiers' text.
     boilerplate: bool = False
     outside: bool = False  # Set by the visit: a page of another domain, read because the site says too little.
-    encoded: bytes = b""  # During a night's visit, this stands for blocks, images, paths and marks. Never stored.
+    encoded: bytes = b""  # During a night's visit, it holds the parts that the visit does not read. Never stored.
 
 
 class Validators(Struct, frozen=True, omit_defaults=True, gc=False):

@@ -23,6 +23,7 @@ class SiteContext(Struct, frozen=True, gc=False):
 
     facts: Facts = Facts()
     outside_links: frozenset[str] = frozenset()  # These were not taken for spam.
+    needs_links: bool = True  # If not, the visit has enough, and a page's links may stay in `Page.encoded`.
 
 
 class Response(Struct, frozen=True, gc=False):

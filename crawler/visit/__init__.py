@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from crawler.core.names import registered_domain
 from crawler.core.site import Page, Site, Validators
 from crawler.core.status import Reason, Status
-from crawler.core.urls import host_of, is_within, origin_of
-from crawler.core.web import Frontier, Reader, Response, SiteContext, Web
+from crawler.core.urls import host_of, is_within
+from crawler.core.web import Frontier, Reader, Response, Web
 from crawler.dns import Resolution
 from crawler.facts.flags import site_flags
 from crawler.facts.merge import merge_facts
@@ -19,8 +19,6 @@ from crawler.visit.site_crawl import SiteCrawl
 from crawler.visit.start_page import StartPageResolver
 
 __all__ = ["VisitRules", "other_domain", "visit"]
-
-MAX_CONTEXT_LINKS = 100
 
 
 async def visit(
@@ -50,10 +48,8 @@ async def visit(
         return Site(domain, Reason.NOT_ARCHIVED)
     country = rules.country_of(domain).code  # A name keeps its country when it forwards to another ending.
 
-    context = SiteContext()
-
     def read_in_context(response: Response) -> Awaitable[Page | None]:
-        return read(replace(response, country=country, context=context))
+        return read(replace(response, country=country, context=follower.context))
 
     if previous and previous.signals != rules.signals:  # They read the HTML, which is not stored and a 304 would hide.
         previous = replace(previous, etag=None, last_modified=None)
@@ -68,7 +64,6 @@ async def visit(
         if reason is Reason.READ and home_only:
             site_crawl.pages += [result.page, *start_page.passed]
         elif reason is Reason.READ or (deep and result.page.links):
-            context = _context_of(result.page)
             await site_crawl.run([result.page, *start_page.passed], sitemaps(result.url) if sitemaps else ())
             if any(page.not_a_site is None for page in site_crawl.pages[1:]):
                 reason = Reason.READ
@@ -93,12 +88,6 @@ async def visit(
         partial=reason is Reason.READ and not unchanged and (home_only or site_crawl.is_cut_short),
         unchanged=unchanged,
     )
-
-
-def _context_of(start: Page) -> SiteContext:
-    origin = origin_of(start.url)
-    outside = [link.url for link in start.links if not link.url.startswith(origin)]
-    return SiteContext(start.facts, frozenset(outside[:MAX_CONTEXT_LINKS]))
 
 
 def _is_unchanged(result: FetchResult, previous: Validators | None) -> bool:

@@ -64,13 +64,17 @@ class MenuFrontier:
         self.contact: str | None = None
         self.outside: list[Link] = []
 
+    @property
+    def needs_links(self) -> bool:
+        return self._promising < self._enough or self._deep
+
     def add(self, page: Page) -> None:
         self._language = self._language or page.language
         self._pages += 1
         for url in filter(None, (page.url, page.canonical)):
             self._taken.add(url_key(url))
         self._translations.update(url for code, url in page.alternates.items() if code[:2] != self._language)
-        if self._pages == 1 or self._promising < self._enough or self._deep:
+        if self._pages == 1 or self.needs_links:
             frames = [Link(url, zone=Zone.NAV) for url in page.frames]
             self._enqueue(
                 [*frames, *(link for link in page.links if link.url not in self._seen)],

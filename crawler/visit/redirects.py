@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from crawler.core.site import Link, Page, Validators
 from crawler.core.status import Reason, Status
 from crawler.core.urls import resolve
-from crawler.core.web import REDIRECTS, Reader, Request, Response, Web, redirect_target
+from crawler.core.web import REDIRECTS, Reader, Request, Response, SiteContext, Web, redirect_target
 from crawler.parking.challenges import is_challenge
 from crawler.visit.sniffing import is_html, is_short_text
 
@@ -54,6 +54,7 @@ class RedirectFollower:
         """A `deep` visit renders every page, for its layout."""
         self._web, self._read, self._render, self._deep = web, read, render, deep
         self.previous = previous
+        self.context = SiteContext()  # For the reader of the pages still to come.
         self.requests_left = SPARE_REQUESTS + REQUESTS_A_PAGE * max_pages
         self.pages_read = 0
         self.outages = 0  # Requests that failed in a way that passes.

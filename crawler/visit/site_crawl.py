@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from crawler.core.site import Page, Zone
 from crawler.core.status import Reason
-from crawler.core.urls import host_of, is_file, url_key
-from crawler.core.web import Frontier, SitemapFrontier
+from crawler.core.urls import host_of, is_file, origin_of, url_key
+from crawler.core.web import Frontier, SiteContext, SitemapFrontier
 from crawler.visit.frontier import MenuFrontier, Scope
 from crawler.visit.pagewords import PageKind
 from crawler.visit.redirects import RedirectFollower
@@ -19,6 +19,7 @@ from crawler.visit.traps import is_trap, may_follow
 FEW_LINKS = 4  # A home page with fewer internal ones has its sitemap.xml read.
 LITTLE_TEXT = 60  # Words. A whole site with fewer has its outside links read.
 MAX_OUTSIDE_PAGES = 2
+MAX_CONTEXT_LINKS = 100
 REFUSALS_A_PAGE = 20  # Links that may turn out to be closed to us, for each page of the visit.
 MAX_FAILURES = 2  # In a row, of a server in trouble. A deep visit bears five times as many.
 FEW_REFUSALS = 3  # One closed page is a private area. This many, or as many as were read, are a block.
@@ -67,6 +68,9 @@ class SiteCrawl:
         return self._interrupted or blocked or (notices >= FEW_REFUSALS and notices > len(self.pages))
 
     async def run(self, first: Sequence[Page], declared_sitemaps: Sequence[str]) -> None:
+        origin = origin_of(first[0].url)
+        outside = [link.url for link in first[0].links if not link.url.startswith(origin)]
+        self._follower.context = SiteContext(first[0].facts, frozenset(outside[:MAX_CONTEXT_LINKS]))
         for page in first[: self._max_pages]:
             self._keep(page)
         if self._pages_left() and (self._deep or self._has_few_links()):
@@ -177,3 +181,5 @@ class SiteCrawl:
             if not self._followable.get(link.url):
                 self._followable[link.url] = may_follow(link, self._rules.words)
         self._frontier.add(page)
+        if self._frontier is self._menu and not self._menu.needs_links:
+            self._follower.context = replace(self._follower.context, needs_links=False)

@@ -3,10 +3,12 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from registry.audit.interval import Sample, Survey
 from registry.store.reach import SamplingCell, WaitingNames
+
+if TYPE_CHECKING:
+    from registry.audit.interval import Survey
 
 K = TypeVar("K", bound=Hashable)
 
@@ -83,11 +85,13 @@ class Weights:
             totals[answer] += names * self.of(cell).total
         return totals
 
-    def survey(self, counts: Iterable[tuple[SamplingCell, Hashable, int]], tried: Hashable) -> Survey:
+    def survey(self, counts: Iterable[tuple[SamplingCell, Hashable, int]], tried: Hashable) -> "Survey":
         """The whole list, from how many reached names of each cell gave each answer.
 
         Names that have failed once in an unfinished night count as the answer `tried`.
         """
+        from registry.audit.interval import Sample, Survey  # A night needs only the weights, and so no NumPy.
+
         samples: dict[Hashable, Sample] = defaultdict(Sample)
         for cell, answer, names in (*counts, *((cell, tried, names) for cell, names in self.waiting.tried.items())):
             weight = self.of(cell)

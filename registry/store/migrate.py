@@ -5,6 +5,7 @@ from pathlib import Path
 from sqlalchemy import Connection, func, inspect, select, text
 
 from crawler.core.errors import InputError
+from registry.store.tables import all_tables, metadata
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 _MIGRATION_LOCK = 0x746C6432
@@ -29,11 +30,25 @@ def is_current(connection: Connection, name: str, create: bool) -> bool:
 
 
 def upgrade(connection: Connection) -> None:
+    if connection.dialect.name == "postgresql":
+        connection.execute(select(func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
+    if inspect(connection).has_table("alembic_version"):
+        run_migrations(connection)
+    else:
+        _create(connection)
+
+
+def _create(connection: Connection) -> None:
+    """Make a new store from the tables, half a second sooner than the migrations would. A test holds the two equal."""
+    metadata.create_all(connection, all_tables(), checkfirst=False)
+    connection.execute(text("CREATE TABLE alembic_version (version_num VARCHAR(32) PRIMARY KEY)"))
+    connection.execute(text("INSERT INTO alembic_version VALUES (:last)"), {"last": known_revisions()[-1]})
+
+
+def run_migrations(connection: Connection) -> None:
     from alembic import command
     from alembic.config import Config
 
-    if connection.dialect.name == "postgresql":
-        connection.execute(select(func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     command.upgrade(config, "head")

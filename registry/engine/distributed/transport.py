@@ -44,10 +44,10 @@ GRACE_SECONDS = 2 * HEARTBEAT_SECONDS  # For a process that has lost its connect
 
 class RedisTransport:
     def __init__(
-        self, url: str, key: str, terms: Mapping[str, Any], models: ModelProcess, settings: Settings, addresses: int
+        self, url: str, key: str, shared: Mapping[str, Any], models: ModelProcess, settings: Settings, addresses: int
     ) -> None:
-        """Workers find the night's `terms`, and the epoch, under `key`."""
-        self._url, self._key, self._terms = url, key, terms
+        """Workers find the night's `shared` settings, and the epoch, under `key`."""
+        self._url, self._key, self._shared = url, key, shared
         self._models, self._settings, self._addresses = models, settings, addresses
         self._unsent: asyncio.Queue[int] = asyncio.Queue()
         self._is_lost = False
@@ -79,7 +79,7 @@ class RedisTransport:
 
     async def _run_epoch(self, client: Redis, dispatcher: Dispatcher) -> None:
         epoch = f"{self._key}:{secrets.token_hex(4)}"
-        announcement = json.dumps({**self._terms, "epoch": epoch})
+        announcement = json.dumps({**self._shared, "epoch": epoch})
         await self._delete_keys(client)
         async with subscribed(client, f"{epoch}:scheduler") as subscription:
             await self._announce(client, announcement, is_first=True)

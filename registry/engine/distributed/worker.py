@@ -12,7 +12,7 @@ from crawler.core.errors import CensusError, InputError
 from registry.core.settings import Settings
 from registry.engine.distributed.connection import ANSWER_SECONDS, RedisLost, check_redis, connect
 from registry.engine.distributed.fetching import hear_own_process
-from registry.engine.distributed.terms import adopt, check_versions, night_key, versions_of
+from registry.engine.distributed.shared_settings import adopt, check_versions, night_key, versions_of
 from registry.engine.night.crawl import addresses_within_file_limit
 from registry.engine.night.running import expire_request_logs, stop_signals
 from registry.engine.pipeline import alongside
@@ -47,28 +47,30 @@ class Worker:
             await alongside(stop.wait(), work())
         log.info("%s", ending)
 
-    async def _join(self, key: str, terms: dict[str, Any], version: str) -> None:
+    async def _join(self, key: str, shared: dict[str, Any], version: str) -> None:
         """Fetch until this epoch of the night is over."""
-        check_versions(terms, versions_of(self._settings.crawl, version))
-        settings = replace(self._settings, crawl=adopt(terms, self._settings.crawl))
-        expire_request_logs(settings.crawl, terms["keep_log_days"], time.time())
+        check_versions(shared, versions_of(self._settings.crawl, version))
+        settings = replace(self._settings, crawl=adopt(shared, self._settings.crawl))
+        expire_request_logs(settings.crawl, shared["keep_log_days"], time.time())
         log.info("joining night %d", self._night)
-        fetching = keep_fetching(self._models, settings, self._addresses, hear_own_process, (self._url, terms["epoch"]))
+        fetching = keep_fetching(
+            self._models, settings, self._addresses, hear_own_process, (self._url, shared["epoch"])
+        )
         try:
-            await alongside(self._wait_for_change(key, terms), fetching)
+            await alongside(self._wait_for_change(key, shared), fetching)
         except RedisLost as error:
             log.warning("%s. This worker will join again", error)
 
-    async def _wait_for_change(self, key: str, terms: dict[str, Any]) -> None:
+    async def _wait_for_change(self, key: str, shared: dict[str, Any]) -> None:
         async with connect(self._url) as client:
             while True:
                 async with asyncio.timeout(ANSWER_SECONDS):
-                    if json.loads(await client.get(key) or "null") != terms:
+                    if json.loads(await client.get(key) or "null") != shared:
                         return
                 await asyncio.sleep(POLL_SECONDS)
 
     async def _wait_for_night(self, patience: float, started: str) -> tuple[str, dict[str, Any]] | None:
-        """The key and the terms of the running night. None once the night has ended."""
+        """The key and the shared settings of the running night. None once the night has ended."""
         began, said = time.monotonic(), set[str]()
         while True:
             night, has_ended = await asyncio.to_thread(self._look, started)
@@ -78,9 +80,9 @@ class Worker:
             try:
                 await check_redis(self._url)
                 async with connect(self._url) as client, asyncio.timeout(ANSWER_SECONDS):
-                    if night and (terms := await client.get(night_key(night))):
+                    if night and (shared := await client.get(night_key(night))):
                         self._night = night.id
-                        return night_key(night), json.loads(terms)
+                        return night_key(night), json.loads(shared)
             except RedisLost as error:
                 obstacle = str(error)
             waited = time.monotonic() - began

@@ -5,6 +5,7 @@ import socket
 
 import crawler.live  # noqa: F401  Loaded before the fork, so that the processes share it.
 from crawler.core.errors import CensusError, InputError
+from crawler.http import tls
 from registry.core import logs
 from registry.engine.fetching.client import SchedulerClient
 from registry.engine.fetching.fetcher import Fetcher
@@ -13,6 +14,8 @@ from registry.engine.pool import ModelProcess, Workers
 from registry.engine.transport import messages
 from registry.engine.transport.channel import ChannelClosed, SocketChannel
 from registry.engine.transport.order import FetchOrder
+
+tls.strict_context()  # Reading the authorities takes a tenth of a second, so that too is done before the fork.
 
 
 def main(end: socket.socket, models: ModelProcess) -> None:

@@ -15,14 +15,14 @@ from registry.store.work import Job
 
 T = TypeVar("T")
 
-FLUSH_SECONDS = 0.25
+CHECK_SECONDS, MAX_CHECKS = 0.2, 10
 BATCH = 1000
 
 
 class BatchWriter:
     def __init__(self, store: Store, night: int, version: str, settings: NightSettings, clock: Clock) -> None:
         self.store, self.night, self.version, self.settings, self.clock = store, night, version, settings, clock
-        self._thread = ThreadPoolExecutor(1, "ledger")
+        self._thread = ThreadPoolExecutor(1, "batch-writer")
         self._outcomes: list[Outcome] = []
 
     def __enter__(self) -> Self:
@@ -69,6 +69,11 @@ class BatchWriter:
             await asyncio.shield(saving)
 
     async def keep_flushing(self) -> None:
+        """Flush once outcomes stop coming, and meanwhile every few checks, since each transaction has a fixed cost."""
         while True:
-            await asyncio.sleep(FLUSH_SECONDS)
+            for _ in range(MAX_CHECKS):
+                waiting = len(self._outcomes)
+                await asyncio.sleep(CHECK_SECONDS)
+                if len(self._outcomes) == waiting:
+                    break
             await self.flush()

@@ -72,13 +72,13 @@ def _transport(writer: BatchWriter, models: ModelProcess, settings: Settings, re
     if redis is None:
         return LocalTransport(models, settings, writer.settings.addresses)
     # One machine loads no Redis client.
-    from registry.engine.distributed.terms import night_key, state_terms
+    from registry.engine.distributed.shared_settings import night_key, settings_to_share
     from registry.engine.distributed.transport import RedisTransport
 
     with writer.store.read() as connection:
         key = night_key(nights.find_night(connection, writer.night))
-    terms = state_terms(settings.crawl, writer.settings, writer.version)
-    return RedisTransport(redis, key, terms, models, settings, writer.settings.addresses)
+    shared = settings_to_share(settings.crawl, writer.settings, writer.version)
+    return RedisTransport(redis, key, shared, models, settings, writer.settings.addresses)
 
 
 def _update_topics(store: Store, at: str) -> None:

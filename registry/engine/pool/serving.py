@@ -53,7 +53,8 @@ class Server:
 
     def _answer(self, kind: int, payload: bytes) -> object:
         if kind == MessageKind.READ:
-            return encode_contents(self._reader.read(_responses.decode(payload)))
+            response = _responses.decode(payload)
+            return encode_contents(self._reader.read(response), keep_links=response.context.needs_links)
         if kind == MessageKind.ANALYSE:
             site = decode_site(_sites.decode(payload))
             return pack(analyse(site, self._classifier), site)

@@ -28,6 +28,7 @@ from registry.engine.transport.messages import VisitResult
 from registry.store.work import Job
 
 TICK_SECONDS = 0.05
+CONGESTED_TICK_SECONDS = 0.2  # The parsers have work enough, so the database is asked less often.
 PROBE_TICK_SECONDS = 1.0
 NEW_QUEUES_A_TICK = 8  # Growing slowly lets the parsers say "enough" before thousands of visits are half done.
 VISITS_A_SLOT = 3  # While one visit's page is parsed, another's request keeps the address busy.
@@ -108,9 +109,10 @@ class Scheduler:
             tasks.create_task(self._probe_dead_addresses())
             clock = asyncio.get_running_loop().time
             while True:
-                asleep = clock()
-                await asyncio.sleep(TICK_SECONDS)
-                loop_lags = clock() - asleep > 3 * TICK_SECONDS
+                seconds = CONGESTED_TICK_SECONDS if self.dispatcher.congested else TICK_SECONDS
+                due = clock() + seconds
+                await asyncio.sleep(seconds)
+                loop_lags = clock() - due > 2 * TICK_SECONDS
                 await self._tick(may_grow=not (loop_lags or self.dispatcher.congested))
 
     async def settle_dead_addresses(self) -> None:

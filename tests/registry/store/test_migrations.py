@@ -57,7 +57,7 @@ def schema_of(connection):
         table.name: re.sub(r" at 0x\w+", "", repr([part(table.name) for part in parts])) for table in all_tables()
     }
     if connection.dialect.name == "sqlite":
-        query = "SELECT iif(type = 'index', sql, name) FROM sqlite_schema WHERE type = 'index' OR sql LIKE '%AUTOINCR%'"
+        query = "SELECT iif(type = 'table', name || (sql LIKE '%AUTOINCR%'), sql) FROM sqlite_schema"
     else:
         query = "SELECT indexdef FROM pg_indexes WHERE schemaname = 'public'"
     return schema, set(connection.scalars(text(query)))
@@ -65,11 +65,12 @@ def schema_of(connection):
 
 def test_the_migrations_make_the_schema_that_the_code_expects(db):
     with Store.open(db, create=True) as store, store.write() as connection:
-        migrated = schema_of(connection)
+        created = schema_of(connection)
         metadata.drop_all(connection)
         assert inspect(connection).get_table_names() == ["alembic_version"]
-        metadata.create_all(connection)
-        assert schema_of(connection) == migrated
+        connection.execute(text("DELETE FROM alembic_version"))
+        migrate.run_migrations(connection)
+        assert schema_of(connection) == created
 
 
 def test_a_killed_migration_changes_nothing_and_can_be_run_again(db, open_as_next_release):

@@ -12,7 +12,7 @@ from crawler.core.settings import CrawlSettings, HostAgreement
 from crawler.http.signing import SigningKey
 from registry.core.settings import NightSettings, Settings
 from registry.engine.distributed.connection import RedisLost, check_redis, server_name
-from registry.engine.distributed.terms import adopt, check_versions, state_terms, versions_of
+from registry.engine.distributed.shared_settings import adopt, check_versions, settings_to_share, versions_of
 from registry.engine.distributed.worker import Worker
 from registry.store import Store
 from support.servers import Redis, free_port
@@ -25,7 +25,7 @@ NIGHT = CrawlSettings(
     max_rate=10.0,
     agreements=(HostAgreement(ip_network("2001:db8::/32"), 0.1, 4),),
 )
-TERMS = json.loads(json.dumps(state_terms(NIGHT, NightSettings(), "model-1")))
+TERMS = json.loads(json.dumps(settings_to_share(NIGHT, NightSettings(), "model-1")))
 
 
 def test_a_worker_keeps_the_nights_settings(caplog):
@@ -54,7 +54,7 @@ def test_a_worker_needs_the_nights_signing_key_which_is_never_shared(tmp_path):
     pem = (tmp_path / "night.pem").read_text()
     (tmp_path / "copy.pem").write_text(pem)
     night = replace(NIGHT, signing_key=tmp_path / "night.pem", signature_agent="https://bot.test")
-    shared = json.dumps(state_terms(night, NightSettings(), "model-1"))
+    shared = json.dumps(settings_to_share(night, NightSettings(), "model-1"))
     assert pem.splitlines()[1] not in shared
     own = CrawlSettings(signing_key=tmp_path / "copy.pem")
     check_versions(json.loads(shared), versions_of(own, "model-1"))

@@ -21,7 +21,7 @@ _OF_A_MACHINE = ("nameserver", "dns_rate", "opt_out", "dictionaries", "request_l
 
 
 def night_key(night: Any) -> str:
-    """Where in Redis a night's terms stand. It tells the nights of two stores apart."""
+    """Where in Redis a night's shared settings are. It tells the nights of two stores apart."""
     digest = hashlib.sha256(f"{night.started_at} {night.list_digest}".encode()).hexdigest()
     return f"tld-census:night-{night.id}-{digest[:12]}"
 
@@ -38,34 +38,34 @@ def versions_of(settings: CrawlSettings, model: str) -> dict[str, str]:
     return {"release": release_of("tld-census"), "model": model, "dictionaries": digest, "signing key": key_id}
 
 
-def state_terms(settings: CrawlSettings, night: NightSettings, model: str) -> dict[str, Any]:
+def settings_to_share(settings: CrawlSettings, night: NightSettings, model: str) -> dict[str, Any]:
     return {"versions": versions_of(settings, model), "crawl": _as_json(settings), "keep_log_days": night.keep_log_days}
 
 
-def check_versions(terms: Mapping[str, Any], ours: Mapping[str, str]) -> None:
+def check_versions(shared: Mapping[str, Any], ours: Mapping[str, str]) -> None:
     for subject, version in ours.items():
-        if (theirs := terms["versions"].get(subject)) != version:
+        if (theirs := shared["versions"].get(subject)) != version:
             raise InputError(
                 f"this worker is refused: it has {subject} {version}, and the night has {theirs}. "
                 "Install the same release, and give the same --model, --dictionaries and --signing-key"
             )
 
 
-def adopt(terms: Mapping[str, Any], own: CrawlSettings) -> CrawlSettings:
+def adopt(shared: Mapping[str, Any], own: CrawlSettings) -> CrawlSettings:
     """The night's settings, with this machine's own files."""
-    theirs, given, defaults = terms["crawl"], _as_json(own), _as_json(CrawlSettings())
+    theirs, given, defaults = shared["crawl"], _as_json(own), _as_json(CrawlSettings())
     if own.networks and set(given["networks"]) != set(theirs["networks"]):
         # Neither side can yield: one would dial what it was told not to, or the other would miss sites.
         networks = ", ".join(theirs["networks"]) or "public addresses"
         raise InputError(f"this worker is refused: its --networks are not the night's ({networks})")
-    manners = {name: value for name, value in theirs.items() if name not in _OF_A_MACHINE}
-    for name, value in manners.items():
+    adopted = {name: value for name, value in theirs.items() if name not in _OF_A_MACHINE}
+    for name, value in adopted.items():
         if name != "networks" and given[name] not in (value, defaults[name]):
             log.warning("--%s is ignored: every worker keeps the night's", name.replace("_", "-"))
     if theirs["request_log"] and not own.request_log:
         log.warning("no --request-log: the night keeps one, but this worker's requests will be missing from it")
-    manners["networks"] = tuple(map(ip_network, theirs["networks"]))
-    manners["agreements"] = tuple(
+    adopted["networks"] = tuple(map(ip_network, theirs["networks"]))
+    adopted["agreements"] = tuple(
         HostAgreement(**{**a, "network": ip_network(a["network"])}) for a in theirs["agreements"]
     )
-    return replace(own, **manners)
+    return replace(own, **adopted)
