@@ -1,4 +1,4 @@
-"""The figures of docs/speed.md, for the `tld-census` on PATH. Run it as root, on an idle machine.
+"""The figures of docs/speed.md, for the installed `tld-census`. Run it as root, on an idle machine.
 
 python benchmarks/speed.py [scrapy] [https] [floor] [scale] [crowded] [--shared ../shared]
 """
@@ -25,7 +25,7 @@ import trustme
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("figures", nargs="*")
 parser.add_argument("--shared", type=Path, default=Path("../shared"))
-parser.add_argument("--size", type=int, default=2000)
+parser.add_argument("--size", type=int, default=1000)
 arguments = parser.parse_args()
 sys.dont_write_bytecode = True
 sys.path.insert(0, str(arguments.shared / "testweb"))
@@ -35,9 +35,17 @@ from nameserver import NameServer  # noqa: E402
 from webserver import Audit, WebServer  # noqa: E402
 from zone import SyntheticZone, read_records  # noqa: E402
 
-SITES = [arguments.shared / "data" / name for name in ("sites.jsonl.gz", "hierarchies.jsonl.gz")]
+SITES = [arguments.shared / "data" / name for name in ("unselected-sites.jsonl.gz", "business-hierarchies.jsonl.gz")]
 PARKED = arguments.shared / "data/placeholders.jsonl.gz"
 CROWDED_ADDRESS, CROWD = "127.9.0.1", 100_000
+# Runs the command, and writes the CPU time of its own process, which is the one that cannot be multiplied.
+TIMED = """
+import atexit, pathlib, sys, time
+from registry.cli.main import main
+result = pathlib.Path(sys.argv.pop(1))
+atexit.register(lambda: result.write_text(str(time.process_time())))
+main()
+"""
 
 
 class Zone(SyntheticZone):
@@ -81,10 +89,12 @@ async def night(zone: Zone, *options: str, latency: float = 0.02, tls: ssl.SSLCo
     with closing(server), closing(socket), tempfile.TemporaryDirectory() as folder:
         names, db = Path(folder, "names.txt"), Path(folder, "census.db")
         names.write_text("".join(f"{domain.name}\n" for domain in zone))
-        command = ["tld-census", "crawl", str(names), "--db", str(db), "--networks", "127.0.0.0/8", *options]
+        command = ["crawl", str(names), "--db", str(db), "--networks", "127.0.0.0/8", *options]
         command += ["--nameserver", f"127.0.0.1:{socket.get_extra_info('sockname')[1]}"]
         started = time.monotonic()
-        cost = await asyncio.to_thread(run_and_measure, command, 3600)
+        own_cpu = Path(folder, "cpu")
+        cost = await asyncio.to_thread(run_and_measure, [sys.executable, "-c", TIMED, str(own_cpu), *command], 3600)
+        cost["scheduler_share"] = round(float(own_cpu.read_text()) / cost["cpu_s"], 3)
         stored = db.stat().st_size
     assert cost["exit"] == 0, cost
     return {
@@ -123,7 +133,7 @@ def floor() -> dict[str, Any]:
 
 
 def scale() -> dict[str, Any]:
-    small, large = (asyncio.run(night(Zone(size), "--delay", "0")) for size in (arguments.size, 10 * arguments.size))
+    small, large = (asyncio.run(night(Zone(size), "--delay", "0")) for size in (2000, 20_000))
     ratios = {f"times_{name}": round(large[name] / small[name], 2) for name in ("cpu_s", "peak_memory_mb")}
     return {**ratios, "small": small, "large": large}
 

@@ -29,7 +29,7 @@ def command(
 ) -> None:
     """Join a night from another machine.
 
-    It waits for `crawl --redis` to start, keeps that night's manners (delay, time-out, contact, agreements,
+    It waits for `crawl --redis` to start, keeps that night's settings (delay, time-out, contact, agreements,
     opt-outs), and ends when the night does.
 
     \b
