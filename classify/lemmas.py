@@ -1,12 +1,12 @@
 """From running text to lemmas, in one language."""
 
 from array import array
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 
-from classify.languages import Language
-from classify.lexicon import Lexicon, WordMap
+from classify.languages import Language, load_languages
+from classify.lexicon import Lexicon, WordMap, load_lexicon
 from classify.tokens import Tokenizer, fold_word, plain_tokenizer
 
 BREAK = "¶"  # Stands between two blocks of text, so that no phrase spans them.
@@ -30,6 +30,7 @@ class Lemmatiser(dict[str, bytes]):
         others = [code for code in lexicon.base_languages if code != language.code]
         self._order = [language.code, *others] if language.code in lexicon.forms else []
         self.lemma = lru_cache(MAX_CACHED // 10)(self._lemma)
+        self._lemmas_of = lru_cache(MAX_CACHED // 4)(self._find_lemmas)
         self.stop_words = frozenset(map(self.lemma, language.stop_words))
         numbers = np.array([lexicon.number(word) for word in self.stop_words], np.int64)
         self.stop_numbers = WordMap.of(numbers, np.ones(len(numbers), np.int8))
@@ -47,12 +48,14 @@ class Lemmatiser(dict[str, bytes]):
         if "://" in text or "@" in text:
             return []
         found: list[str] = []
-        for form in self._tokenize(fold_word(text)):
-            if lemma := self._known(form):
-                found.append(lemma)
-            elif len(form) <= MAX_WORD_LETTERS:
-                found += (self._guessed(form), *self._halves(form))
+        for form in (text.lower(),) if text.isascii() and text.isalpha() else self._tokenize(fold_word(text)):
+            found += self._lemmas_of(form)
         return found
+
+    def _find_lemmas(self, form: str) -> tuple[str, ...]:
+        if lemma := self._known(form):
+            return (lemma,)
+        return (self._guessed(form), *self._halves(form)) if len(form) <= MAX_WORD_LETTERS else ()
 
     def number(self, form: str) -> int:
         return self._lexicon.number(self.lemma(form))
@@ -95,3 +98,9 @@ class Lemmatiser(dict[str, bytes]):
                 if len(first) >= MIN_PART and rest in forms.trie:
                     return self.lemma(first), self.lemma(rest)
         return ()
+
+
+@cache
+def shipped_lemmatisers() -> dict[str, Lemmatiser]:
+    """The classifiers and the search index share them, so that a word is looked up once."""
+    return {code: Lemmatiser(language, load_lexicon()) for code, language in load_languages().items()}

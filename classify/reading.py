@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from classify.languages import load_languages
-from classify.lemmas import BREAK, Lemmatiser
+from classify.lemmas import BREAK, Lemmatiser, shipped_lemmatisers
 from classify.lexicon import load_lexicon
 from classify.text import Field, Passage, SiteText
 from classify.tokens import Tokenizer, plain_tokenizer, tokens
@@ -82,8 +82,11 @@ def _lead(home: Page) -> str:
 class Reader:
     def __init__(self, dictionaries: Path | None = None, tokenize: Tokenizer = plain_tokenizer) -> None:
         self.lexicon = load_lexicon(dictionaries)
-        languages = load_languages(dictionaries)
-        self.lemmatisers = {code: Lemmatiser(language, self.lexicon, tokenize) for code, language in languages.items()}
+        if dictionaries is None and tokenize is plain_tokenizer:
+            self.lemmatisers = shipped_lemmatisers()
+        else:
+            languages = load_languages(dictionaries).items()
+            self.lemmatisers = {code: Lemmatiser(language, self.lexicon, tokenize) for code, language in languages}
 
     def read(self, site: Site) -> SiteText:
         pages = [page for page in site.pages if not page.boilerplate] or list(site.pages[:1])

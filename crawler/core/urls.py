@@ -29,7 +29,9 @@ _BINARY_ENDING = re.compile(_BINARY, re.IGNORECASE)
 _FILE_ENDING = re.compile(rf"{_BINARY}|txt|md|css|m?js|json|xml|rss|atom", re.IGNORECASE)
 
 # A URL that parsing would leave as it is: a plain host, nothing to escape, and no dot segment.
-_NORMALISED = re.compile(r"https?://(?!.*xn--)(?:[a-z0-9-]++\.)++[a-z]++(?=/)(?:/[\w~-][\w~%+,=.-]*+)*+/?", re.ASCII)
+_NORMALISED = re.compile(
+    r"https?://(?:(?!xn--)[a-z0-9-]++\.)++[a-z]++(?=/)(?:/[\w~@-][\w~%+,=.:@-]*+)*+/?(?:\?[\w~%+,=&.:/@-]*+)?", re.ASCII
+)
 
 
 def resolve(base: str, reference: str | None) -> str | None:

@@ -33,7 +33,8 @@ def _detect(sample: str, best_effort: bool) -> str | None:
 
 def _sample(title: str, blocks: Sequence[Block]) -> str:
     """Sentences of the content if there are enough, since menus and notices often stay in the theme's language."""
-    sentences = [block.text for block in blocks if len(block.text) > 40 and block.zone is Zone.MAIN]
+    main = Zone.MAIN
+    sentences = [block.text for block in blocks if block.zone is main and len(block.text) > 40]
     if sum(map(len, sentences)) < 200:
         rest = (block.text for block in blocks[:100] if block.zone is not Zone.NOTICE)
         return " ".join([title, *rest])[:_SAMPLE_CHARACTERS]

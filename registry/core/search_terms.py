@@ -1,13 +1,11 @@
 """A site's text as terms for full-text search: its lemmas, in order, so that case, accents and inflection drop out."""
 
 import hashlib
-import re
 from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from classify.languages import load_languages
-from classify.lemmas import MAX_CACHED, Lemmatiser
+from classify.lemmas import MAX_CACHED, Lemmatiser, shipped_lemmatisers
 from classify.lexicon import load_lexicon
 from crawler.core.site import Page, Site, Zone
 
@@ -17,7 +15,6 @@ END = "x0"  # Follows each passage, so that no phrase spans two. No lemma mixes 
 _MAX_HEAD_CHARACTERS = 500  # Of each passage.
 _MAX_CHUNK_CHARACTERS = 200
 _DESCRIPTIONS = ("description", "og:description", "keywords")
-_ADDRESS_MARKS = re.compile("@|://")
 
 
 class SitePassage(NamedTuple):
@@ -37,11 +34,11 @@ class Terms(NamedTuple):
 
 def passages(site: Site) -> Iterator[SitePassage]:
     """Each distinct passage of the site's own pages, without cookie notices."""
-    seen = {""}
+    seen, notice = {""}, Zone.NOTICE
     for page in site.pages:
         if page.outside:
             continue
-        blocks = (block.text for block in page.blocks if block.zone is not Zone.NOTICE)
+        blocks = [block.text for block in page.blocks if block.text not in seen and block.zone is not notice]
         for text in (*blocks, *(page.meta.get(name, "") for name in _DESCRIPTIONS), page.title, *page.images):
             if text not in seen:
                 seen.add(text)
@@ -61,7 +58,8 @@ class ChunkTerms(dict[str, str]):
         if len(self) >= MAX_CACHED:
             self.clear()
         # The lemmatiser would pass over a URL or an e-mail address.
-        self[chunk] = terms = "".join([f"{lemma} " for lemma in self.lemmatiser.lemmas(_ADDRESS_MARKS.sub(" ", chunk))])
+        lemmas = self.lemmatiser.lemmas(chunk.replace("@", " ").replace("://", " "))
+        self[chunk] = terms = " ".join([*lemmas, ""])
         return terms
 
     def of(self, text: str) -> str:
@@ -73,8 +71,8 @@ class TermReader:
 
     def __init__(self) -> None:
         self.lexicon = load_lexicon()
-        languages = dict(sorted(load_languages().items()))
-        self.languages = {code: ChunkTerms(Lemmatiser(language, self.lexicon)) for code, language in languages.items()}
+        self.languages = {code: ChunkTerms(lemmatiser) for code, lemmatiser in sorted(shipped_lemmatisers().items())}
+        languages = {code: terms.lemmatiser.language for code, terms in self.languages.items()}
         rules = [(code, sorted(it.endings), sorted(it.stop_words), it.lemmas) for code, it in languages.items()]
         sizes = [len(forms.trie) for forms in self.lexicon.forms.values()]
         self.version = hashlib.sha256(repr((FORMAT, self.lexicon.digest, sizes, rules)).encode()).hexdigest()[:8]

@@ -21,6 +21,8 @@ cdef class HrefResolver:
         cdef str url
         if not href or len(href) > MAX_URL_CHARACTERS:
             return None if href else self.base
+        if href.startswith(("mailto:", "tel:", "javascript:")):
+            return None
         if "?" in href and not href.isascii():
             href = with_encoded_query(href, self.encoding())
         if href.startswith(self.root):

@@ -1,8 +1,13 @@
 """Which URLs are the same page, and which are no page."""
 
-import pytest
+import re
+from unittest.mock import patch
 
-from crawler.core.urls import is_file, url_key
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from crawler.core.urls import is_file, resolve, url_key
 
 
 @pytest.mark.parametrize(
@@ -39,3 +44,14 @@ def test_files(target):
 @pytest.mark.parametrize("url", ["http://a.md", "http://a.zip/", "http://a.it/three.js/", "/pdf", "/?page=about.txt"])
 def test_pages(url):
     assert not is_file(url)
+
+
+@given(
+    st.sampled_from(["http://a.it", "https://xn--a.it", "http://b.xn--caff-8oa.it", "http://a.it:80", "http://A.it"]),
+    st.lists(st.sampled_from([*"//?@:.&=+,'^| a", "..", "%2e", "%", "è"])),
+)
+def test_a_url_that_needs_no_parsing_is_resolved_as_the_parser_would(origin, parts):
+    url = f"{origin}/{''.join(parts)}"
+    with patch("crawler.core.urls._NORMALISED", re.compile("(?!)")):
+        parsed = resolve(url, url)
+    assert resolve(url, url) == parsed
