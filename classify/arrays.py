@@ -27,7 +27,7 @@ def write(file: BinaryIO, header: Header, content: dict[str, Array]) -> None:
         archive.writestr(zipfile.ZipInfo("header.json"), text, zipfile.ZIP_DEFLATED)
         for name, array in sorted(content.items()):
             entry = zipfile.ZipInfo(f"{name}.npy")
-            # Quantised vectors hardly shrink, and unpacking them would slow every start.
+            # Unpacking the large arrays of vectors and weights would slow every start.
             entry.compress_type = zipfile.ZIP_STORED if array.dtype == np.int8 else zipfile.ZIP_DEFLATED
             with archive.open(entry, "w") as stream:
                 np.lib.format.write_array(stream, np.ascontiguousarray(array), allow_pickle=False)

@@ -171,7 +171,7 @@ class SiteClassifier:
         """What `Link.pooled` weighs for a taxonomy that has a finer one, to fit its coefficients on."""
         opinions, (fine, link) = self._opinions(reading), self._links[taxonomy]
         probabilities = self._pooled(opinions, reading, until=taxonomy)
-        return link.inputs(probabilities[taxonomy], probabilities[fine], combining.size_of(reading.text.length))
+        return link.inputs(probabilities[taxonomy], probabilities[fine], reading)
 
     def _opinions(self, reading: Reading) -> dict[str, Opinion]:
         others = {name: predictor.opinion(reading) for name, predictor in self.predictors.items()}
@@ -180,7 +180,6 @@ class SiteClassifier:
     def _pooled(self, opinions: dict[str, Opinion], reading: Reading, until: str | None = None) -> dict[str, Array]:
         """Each taxonomy's probabilities, once linked taxonomies have informed each other."""
         found = {name: opinion.probabilities for name, opinion in opinions.items()}
-        size = combining.size_of(reading.text.length)
         for coarse, (fine, link) in self._links.items():
             if coarse == until:
                 break
@@ -191,7 +190,7 @@ class SiteClassifier:
                     found[coarse] = found[fine] @ link.shares
             # A finer taxonomy knows nothing of a class that none of its own goes with, such as an analyst's.
             elif link.shares[:, found[coarse].argmax()].any():
-                found[coarse] = link.pooled(pool, found[coarse], found[fine], size)
+                found[coarse] = link.pooled(pool, found[coarse], found[fine], reading)
             found[fine] = link.joint(found[coarse], found[fine]).sum(axis=1)
         return found
 

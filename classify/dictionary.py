@@ -1,10 +1,12 @@
 """The dictionary classifier: every taxonomy's entries, found in one pass over a site."""
 
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
 from classify.arrays import Array
+from classify.compiled_lists import Compiled, Key, read_compiled
 from classify.lemmas import Lemmatiser
 from classify.taxonomy import Taxonomy, load_taxonomies
 from classify.text import SiteText
@@ -16,7 +18,6 @@ SAFE_ABROAD = 8  # A word this long seldom means something else in another langu
 # Two small bit tables rule out most words and pairs of words, so that few are looked up one by one.
 _SLOTS = (1 << 18) - 1
 _MIX = 40_503
-Key = tuple[int, ...]  # The numbers of an entry's lemmas.
 Keyed = list[tuple[Key, list[str]]]  # What an entry matches, and on sites in which languages.
 Placed = list[tuple[WordEntry, int, list[str]]]  # Entries, each with its row in the word tables and its languages.
 
@@ -47,29 +48,44 @@ def keys_of(entry: WordEntry, lemmatisers: dict[str, Lemmatiser]) -> Keyed:
 class Dictionaries:
     def __init__(self, lemmatisers: dict[str, Lemmatiser], own: Path | None = None) -> None:
         self.taxonomies = load_taxonomies(own)
-        self._rows: dict[Key, int] = {}
-        placed = {
-            name: [
-                (entry, self._rows.setdefault(key, len(self._rows)), codes)
-                for entry in read_wordlists(taxonomy, lemmatisers, own)
-                for key, codes in keys_of(entry, lemmatisers)
-            ]
-            for name, taxonomy in self.taxonomies.items()
-        }
-        for name, taxonomy in self.taxonomies.items():
-            if taxonomy.parent:
-                placed[taxonomy.parent][:0] = _inherited(placed[name], taxonomy, self.taxonomies[taxonomy.parent])
-        self.entries = {name: [entry for entry, _, _ in found] for name, found in placed.items()}
+        self.version = dictionaries.digest(own, ("languages/*", "taxonomies/*/*"))
+        self._lemmatisers, self._own = lemmatisers, own
+        compiled = read_compiled(self.version) or self.compile()
+        self._rows = dict(zip(compiled.keys, range(len(compiled.keys)), strict=True))
         self._tables: dict[str, dict[str, WordTable]] = {code: {} for code in lemmatisers}
-        for name, taxonomy in self.taxonomies.items():
-            for code, kinds in _kinds(taxonomy, placed[name], list(lemmatisers), len(self._rows)).items():
-                self._tables[code][name] = WordTable(taxonomy, kinds)
+        for (name, code), kinds in compiled.kinds.items():
+            self._tables[code][name] = WordTable(self.taxonomies[name], kinds)
         phrases = [key for key in self._rows if len(key) > 1]
         self._openings = {key[:size] for key in phrases for size in range(2, len(key) + 1)}
         self._may_be_entry, self._may_open = np.zeros((2, _SLOTS + 1), bool)
         self._may_be_entry[[key[0] & _SLOTS for key in self._rows if len(key) == 1]] = True
         self._may_open[[(key[0] * _MIX + key[1]) & _SLOTS for key in phrases]] = True
-        self.version = dictionaries.digest(own, ("languages/*", "taxonomies/*/*"))
+
+    @cached_property
+    def entries(self) -> dict[str, list[WordEntry]]:
+        """Each taxonomy's entries. A category's include the positive ones of the finer categories under it."""
+        found = {name: read_wordlists(it, self._lemmatisers, self._own) for name, it in self.taxonomies.items()}
+        for name, taxonomy in self.taxonomies.items():
+            if taxonomy.parent:
+                found[taxonomy.parent][:0] = _inherited(found[name], taxonomy, self.taxonomies[taxonomy.parent])
+        return found
+
+    def compile(self) -> Compiled:
+        """Lemmatise every entry, and tabulate its kind in each category and language."""
+        rows: dict[Key, int] = {}
+        keyed: dict[tuple[str, str], Keyed] = {}  # Many entries stand in several taxonomies.
+        placed: dict[str, Placed] = {name: [] for name in self.entries}
+        for name, entries in self.entries.items():
+            for entry in entries:
+                if (keys := keyed.get((entry.text, entry.language))) is None:
+                    keys = keyed[entry.text, entry.language] = keys_of(entry, self._lemmatisers)
+                placed[name] += [(entry, rows.setdefault(key, len(rows)), codes) for key, codes in keys]
+        kinds = {
+            (name, code): table
+            for name, taxonomy in self.taxonomies.items()
+            for code, table in _kinds(taxonomy, placed[name], list(self._lemmatisers), len(rows)).items()
+        }
+        return Compiled(self.version, list(rows), kinds)
 
     def lists(self, key: Key, language: str, taxonomy: str, category: str) -> bool:
         table = self._tables[language][taxonomy]
@@ -115,14 +131,10 @@ class Dictionaries:
         )
 
 
-def _inherited(placed: Placed, child: Taxonomy, parent: Taxonomy) -> Placed:
-    """A category's list includes the positive entries of the finer categories under it."""
-    parents = {name: it.parent for name, it in child.categories.items() if it.parent in parent.listed}
-    return [
-        (entry._replace(category=above), row, codes)
-        for entry, row, codes in placed
-        if entry.kind > 0 and (above := parents.get(entry.category))
-    ]
+def _inherited(entries: list[WordEntry], child: Taxonomy, parent: Taxonomy) -> list[WordEntry]:
+    listed = parent.listed
+    parents = {name: it.parent for name, it in child.categories.items() if it.parent in listed}
+    return [it._replace(category=above) for it in entries if it.kind > 0 and (above := parents.get(it.category))]
 
 
 def _kinds(taxonomy: Taxonomy, placed: Placed, codes: list[str], size: int) -> dict[str, Array]:

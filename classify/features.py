@@ -62,8 +62,8 @@ class Features:
         self._idf = space.idf.take(self.terms)
         self._tfidf = text.damped_weights * self._idf
         self._words: dict[bool, Array] = {}
-        self._vector_weights = self._tfidf[text.with_vector]
-        total = self._vector_weights @ text.vectors.astype(np.float32)
+        self.vector_weights = self._tfidf[text.with_vector]
+        total = self.vector_weights @ text.vectors.astype(np.float32)
         self._vector_length = _length(total)
         self.vector: Array = total / self._vector_length
 
@@ -88,7 +88,7 @@ class Features:
 
     def along(self, direction: Array) -> Array:
         """For each word with a vector, its part in the product of the site's vector and a direction."""
-        return np.asarray(self._vector_weights * (self.text.vectors @ direction) / self._vector_length)
+        return np.asarray(self.vector_weights * (self.text.vectors @ direction) / self._vector_length)
 
     def dictionary(self) -> Array:
         parts = []

@@ -10,13 +10,15 @@ from typing import Self
 import numpy as np
 
 from classify.arrays import Array
-from classify.combining import shares
+from classify.combining import shares, size_of
+from classify.predictor import Reading
 from classify.taxonomy import NON_AGRIFOOD, Taxonomy
+from classify.traits import TRAITS
 
 USUAL_SHARE = 0.8  # Of an activity's sites, in the first of its agrifood categories.
 FLOOR = 1e-5  # Neither side may rule an answer out alone.
 # Coefficients of `Link.inputs`, until labelled sites say otherwise.
-DEFAULT_POOL = [0.7, 0.4, 0.0, 0.0]
+DEFAULT_POOL = [0.5, 0.5, 0.0, 0.0, 6.0]
 
 
 @dataclass(frozen=True)
@@ -47,14 +49,18 @@ class Link:
             table[row, usual] = USUAL_SHARE if others else 1
         return cls._of(table, activities, [name == NON_AGRIFOOD for name in categories])
 
-    def inputs(self, coarse: Array, fine: Array, size: float) -> Array:
-        """For each coarse class: its own log-probability, the fine classes' evidence for it, and the default's bias."""
-        evidence = np.log((fine @ self.shares + FLOOR) / (self.base_rates + FLOOR))
-        return np.array((np.log(coarse + FLOOR), evidence, self.is_default, self.is_default * size)).T
+    def inputs(self, coarse: Array, fine: Array, reading: Reading) -> Array:
+        """For each coarse class: its own log-probability, the fine classes' evidence for it, and the default's bias.
 
-    def pooled(self, coefficients: list[float] | None, coarse: Array, fine: Array, size: float) -> Array:
+        The bias depends on the site's size, and on its being made of articles: such a site writes about its subject.
+        """
+        bias = (1.0, size_of(reading.text.length), reading.traits.values[TRAITS.index("articles")] ** 2)
+        evidence = np.log((fine @ self.shares + FLOOR) / (self.base_rates + FLOOR))
+        return np.array((np.log(coarse + FLOOR), evidence, *np.outer(bias, self.is_default))).T
+
+    def pooled(self, coefficients: list[float] | None, coarse: Array, fine: Array, reading: Reading) -> Array:
         """The coarse probabilities, given both opinions. With no coefficients they stay as they are."""
-        return shares(coefficients, self.inputs(coarse, fine, size)) if coefficients else coarse
+        return shares(coefficients, self.inputs(coarse, fine, reading)) if coefficients else coarse
 
     def joint(self, coarse: Array, fine: Array) -> Array:
         """The probability of each pair of a fine and a coarse class, with `coarse` as the columns' totals."""

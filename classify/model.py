@@ -12,9 +12,10 @@ import numpy as np
 from classify import arrays
 from classify.arrays import Array, Header
 from classify.combining import Coefficients
-from classify.features import Clusters, Space
+from classify.features import WORD_GROUPS, Clusters, Space
 from classify.lexicon import SHIPPED, WordMap, base_lexicon
-from classify.svm import Setup, Stage
+from classify.neighbours import Neighbours
+from classify.svm import Setup, Stage, quantised
 from classify.taxonomy import AGRIFOOD
 from crawler.core.errors import InputError
 from crawler.core.site import Site
@@ -37,6 +38,7 @@ class Model:
     coefficients: Coefficients
     learnt_from: Array  # Fingerprints, sorted.
     about: dict[str, Any]  # How it was made.
+    neighbours: Neighbours | None = None  # The agrifood model has none.
 
     def has_seen(self, site: Site) -> bool:
         return bool(np.isin(np.array(fingerprints(site), np.uint64), self.learnt_from).any())
@@ -55,10 +57,18 @@ class Model:
         if space.clusters:
             content["clusters.lexicon"] = space.clusters.of_word.of_lexicon
             content["clusters.others"] = np.array(list(space.clusters.of_word.of_others.items()), np.int64)
+        if self.neighbours:
+            content |= {f"neighbours.{name}": array for name, array in vars(self.neighbours).items()}
         stages = {}
         for name, stage in self.stages.items():
-            stages[name] = {"classes": stage.classes, "setup": asdict(stage.setup), "bias": stage.bias.tolist()}
-            content |= {f"{name}.{group}": weights.astype(np.float16) for group, weights in stage.weights.items()}
+            steps = {}
+            for group, weights in stage.weights.items():
+                if group in WORD_GROUPS:
+                    content[f"{name}.{group}"], steps[group] = quantised(weights)
+                else:
+                    content[f"{name}.{group}"] = weights.astype(np.float16)
+            setup, bias = asdict(stage.setup), stage.bias.tolist()
+            stages[name] = {"classes": stage.classes, "setup": setup, "bias": bias, "steps": steps}
         header = {
             "lexicon": base_lexicon().digest,
             "clusters": space.clusters.count if space.clusters else 0,
@@ -105,9 +115,19 @@ def _model(path: Path, header: Header, content: dict[str, Array]) -> Model:
         raise InputError(f"{path}: trained with another release's lexicon; train it again")
     space = _space(header, content)
     stages = {name: _stage(name, header["stages"][name], content, space) for name in {*header["stages"], STAGE}}
-    model = Model(space, stages, header["coefficients"], content["learnt_from"], header["about"])
+    neighbours = _neighbours(content, len(stages[STAGE].classes))
+    model = Model(space, stages, header["coefficients"], content["learnt_from"], header["about"], neighbours)
     vars(model)["version"] = str(header["version"])  # Saves packing it again at every start.
     return model
+
+
+def _neighbours(content: dict[str, Array], size: int) -> Neighbours | None:
+    if "neighbours.words" not in content:
+        return None
+    words, classes, nearness = (content[f"neighbours.{name}"] for name in ("words", "classes", "nearness"))
+    if classes.shape != nearness.shape or len(classes) != len(words) or classes.max(initial=0) >= size:
+        raise ValueError("neighbours of the wrong shape")
+    return Neighbours(words, classes, nearness)
 
 
 def _space(header: Header, content: dict[str, Array]) -> Space:
@@ -124,7 +144,10 @@ def _space(header: Header, content: dict[str, Array]) -> Space:
 
 def _stage(name: str, header: Header, content: dict[str, Array], space: Space) -> Stage:
     setup = Setup(**header["setup"] | {"groups": tuple(header["setup"]["groups"])})
-    weights = {group: content[f"{name}.{group}"].astype(np.float32) for group in setup.groups}
+    steps = header.get("steps", {})  # Format 1 has none.
+    weights = {
+        group: np.multiply(content[f"{name}.{group}"], steps.get(group, 1), dtype=np.float32) for group in setup.groups
+    }
     if any(matrix.shape != (space.width(group), len(header["classes"])) for group, matrix in weights.items()):
         raise ValueError("weights of the wrong shape")
     return Stage(header["classes"], setup, weights, np.array(header["bias"]))

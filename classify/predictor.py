@@ -22,13 +22,14 @@ UNLEARNT_MARGIN = -1.0
 INPUTS: dict[str, float] = {
     "margin": 4.0,
     "margin by size": 0.5,
-    "list points": 1.5,
-    "list share": 2.0,
-    "sector's list points": 1.0,
-    "vector score": 0.3,
+    "list points": 1.0,
+    "list share": 1.5,
+    "sector's list points": 1.5,
+    "vector score": 0.2,
     "frequency": 0.4,
     "is default": 0.0,
     "schema type": 2.0,
+    "nearness": 4.0,
     **{str(trait): 1.0 for trait in TRAITS},
 }
 DEFAULT_COEFFICIENTS: Coefficients = {
@@ -62,6 +63,8 @@ class Predictor:
 
     def __init__(self, taxonomy: Taxonomy, model: Model | None) -> None:
         self.taxonomy, self.model, self.classes = taxonomy, model, taxonomy.classes
+        if model and not model.neighbours:
+            raise ValueError("a model without neighbours")
         self.coefficients = model.coefficients if model else DEFAULT_COEFFICIENTS
         learnt = model.stages[STAGE].classes if model else []
         self._learnt = np.array([self.classes.index(name) for name in learnt], np.intp)
@@ -88,12 +91,12 @@ class Predictor:
             return Opinion(self._backing(by_words, sure), dictionary, None)
 
         features, stages = Features(self.model.space, reading.text, reading.scores), self.model.stages
-        margins = np.array((stages[STAGE].margins(features), stages[VECTOR_STAGE].margins(features)))
+        margins = self.margins(features)
         # In a language that it never learnt, the few words that the SVM knows are names and coincidences.
         by_vectors = not self.model.knows(reading.text.language)
         if by_vectors:
-            margins[0] = 0
-        by_svm = shares([0.0, 1.0] if by_vectors else self.coefficients["svm_choice"], margins.T)
+            margins[[0, 2]] = 0
+        by_svm = shares([0.0, 1.0] if by_vectors else self.coefficients["svm_choice"], margins[:2].T)
         best, stage = int(by_svm.argmax()), stages[VECTOR_STAGE if by_vectors else STAGE]
         svm = Verdict(
             category_of(stage.classes[best]), by_svm.item(best), stage.evidence(features, best, 1, EVIDENCE_WORDS)
@@ -103,13 +106,19 @@ class Predictor:
         coefficients = self.coefficients["vector_choice" if by_vectors else "final_choice"]
         return Opinion(shares(coefficients, self.inputs(reading, margins)), dictionary, svm)
 
+    def margins(self, features: Features) -> Array:
+        """For the classes that the model learnt, three rows: the SVM's, the mean vector's and the words' nearness."""
+        assert self.model and self.model.neighbours
+        by_stage = [self.model.stages[name].margins(features) for name in (STAGE, VECTOR_STAGE)]
+        return np.array((*by_stage, self.model.neighbours.scores(features, len(self._learnt))))
+
     def inputs(self, reading: Reading, margins: Array) -> Array:
-        """A row for each class, and a column for each of INPUTS. `margins` has a row for each stage."""
+        """A row for each class, and a column for each of INPUTS."""
         scores, sectors = reading.scores[self.taxonomy.id], reading.scores[NACE]
         table = np.zeros((len(INPUTS), len(self.classes)))
         table[0] = UNLEARNT_MARGIN
         table[5] = margins[1].min()
-        table[0, self._learnt], table[5, self._learnt] = margins
+        table[0, self._learnt], table[5, self._learnt], table[9, self._learnt] = margins
         table[1] = table[0] * combining.size_of(reading.text.length)
         table[2:4, : len(scores.categories)] = combining.list_inputs(scores)
         if self._sector_columns is None:
@@ -120,7 +129,7 @@ class Predictor:
         table[6], table[7] = self._log_frequencies, self._is_default
         for name in self._declaring.keys() & reading.traits.types:
             table[8, self._declaring[name]] = 1
-        table[9:] = self._traits * np.array(reading.traits.values)[:, None]
+        table[10:] = self._traits * np.array(reading.traits.values)[:, None]
         return table.T
 
     def _backing(self, name: str | None, probability: float) -> Array:

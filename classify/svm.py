@@ -1,5 +1,6 @@
 """Prediction from libsvm's models, each folded into one matrix of weights."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,6 +11,12 @@ from classify.arrays import Array
 from classify.features import WORD_GROUPS, Features
 
 MIN_PULL = 0.005
+
+
+def quantised(weights: Array) -> tuple[Array, float]:
+    """Weights as bytes, and the power of two that they are multiples of. Bytes load far sooner than packed floats."""
+    step = 2.0 ** math.ceil(math.log2(float(np.abs(weights).max(initial=1e-6)) / 127))
+    return np.rint(weights / step).astype(np.int8), step
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from crawler.core.site import Page, Site, Zone
 
 TRAITS: tuple[Trait, ...] = get_args(Trait)
 # Plain `Article` is left out, since SEO plug-ins declare it on every page.
-_ARTICLE_TYPES = frozenset({"NewsArticle", "BlogPosting", "Recipe", "Review", "NewsMediaOrganization"})
+_ARTICLE_TYPES = frozenset({"NewsArticle", "BlogPosting", "Review", "NewsMediaOrganization"})
 _HOURS_TYPE = "OpeningHoursSpecification"
 _TIME_RANGE = re.compile(r"\d[:.hu][0-5]\d ?[hu]?\D{1,8}[012]?\d[:.hu][0-5]\d(?!\d)")
 _SHORT_BLOCK = 120  # Characters. Opening hours stand in short blocks near the end of a page.
@@ -38,7 +38,9 @@ def traits_of(site: Site) -> SiteTraits:
 
 
 def _article_signs(page: Page) -> float:
-    """The share of three signs that a page shows: an article's type, a byline, and dates."""
+    """The share of three signs that a page shows: an article's type, a byline, and dates. A recipe needs no other."""
+    if "Recipe" in page.types:
+        return 1.0
     marks = [mark.kind for mark in page.marks if mark.zone is Zone.MAIN]
     is_dated = marks.count("date") >= _MANY_DATES or ("date" in marks and "article:published_time" in page.meta)
     return (bool(_ARTICLE_TYPES.intersection(page.types)) + ("author" in marks) + is_dated) / 3

@@ -13,11 +13,10 @@ from classify.learning.examples import Prepared
 from classify.learning.solver import Discriminant, ManyClassSolver, Solver
 from classify.learning.trained import FOLDS
 from classify.lexicon import DIGITS, UNLISTED
-from classify.svm import Setup, Stage
+from classify.svm import Setup, Stage, quantised
 
 MAX_TERMS = 60_000
 COST = 1.0
-WEIGHT_STEP = 2**-8
 # Every group has length 1 or so. These say how much each counts beside the others.
 SCALES = {
     "title": 0.4,
@@ -109,8 +108,7 @@ class Matrices:
         by_group = {}
         for name, part in zip(setup.groups, np.split(weights, ends[:-1]), strict=True):
             scaled = part * self._scales(name, setup)[:, None]
-            if name in WORD_GROUPS:  # Coarse weights, most of them zero, make a far smaller file.
-                scaled = np.round(scaled / WEIGHT_STEP) * WEIGHT_STEP + 0.0
             # Rounded as the file stores them, so that a model answers alike before and after saving.
-            by_group[name] = np.ascontiguousarray(scaled.astype(np.float16), np.float32)
+            rounded = np.multiply(*quantised(scaled)) if name in WORD_GROUPS else scaled.astype(np.float16)
+            by_group[name] = np.ascontiguousarray(rounded, np.float32)
         return Stage(classes, setup, by_group, bias)

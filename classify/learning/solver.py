@@ -1,7 +1,6 @@
 """Linear classifiers, each trained by a library or in closed form, and folded into weights."""
 
 import ctypes
-from typing import Any
 
 import numpy as np
 from libsvm import svm
@@ -14,42 +13,62 @@ from classify.arrays import Array
 MAX_PRECOMPUTED = 8_000
 _NODE = np.dtype([("index", np.int32), ("value", np.float64)], align=True)
 _BATCH = 500
+_NEAR_MARGIN = 1.15
+_TOLERANCE = 0.05
 _SHRINKAGE = 0.1
 _TEMPERATURE = 5.0  # Words are not independent, so the discriminant's own log-odds are far too sure.
 
 
-class Solver:
-    """Holds one matrix in libsvm's layout, and trains on any of its rows with any labels."""
+class Machine:
+    """One SVM that libsvm trained on all rows of a matrix. `rarity` multiplies the cost of a positive row."""
 
-    def __init__(self, matrix: sparse.csr_matrix, cost: float) -> None:
-        self.matrix = matrix
+    def __init__(self, matrix: sparse.csr_matrix, positive: Array, cost: float, rarity: float) -> None:
         precomputed = matrix.shape[0] <= MAX_PRECOMPUTED
-        self._options = f"-q -s 0 -t {4 if precomputed else 0} -c {cost} -m 300"
+        # libsvm's model points into the nodes, so they must live as long.
         self._nodes, starts = _kernel_nodes(matrix) if precomputed else _sparse_nodes(matrix)
-        self._addresses = (self._nodes.ctypes.data + starts * _NODE.itemsize).astype(np.uintp)
-
-    def train(self, rows: Array, positive: Array) -> Any:
-        """libsvm's own model. It points into this solver's memory."""
-        addresses, labels = self._addresses[rows], np.where(positive, 1.0, -1.0)
-        # Its Python constructor would copy the whole kernel for each class and fold.
-        problem = svm.svm_problem.__new__(svm.svm_problem)
-        problem.l = len(rows)
+        addresses = (self._nodes.ctypes.data + starts * _NODE.itemsize).astype(np.uintp)
+        labels = np.where(positive, 1.0, -1.0)
+        problem = svm.svm_problem.__new__(svm.svm_problem)  # Its constructor would copy the kernel value by value.
+        problem.l = len(labels)
         problem.y = labels.ctypes.data_as(ctypes.POINTER(ctypes.c_double))
         problem.x = addresses.ctypes.data_as(ctypes.POINTER(ctypes.POINTER(svm.svm_node)))
-        rarity = np.sqrt((~positive).sum() / positive.sum())
-        parameters = svm.svm_parameter(f"{self._options} -w1 {rarity}")
+        parameters = svm.svm_parameter(f"-q -s 0 -t {4 if precomputed else 0} -c {cost} -m 300 -w1 {rarity}")
         svm.libsvm.svm_set_print_string_function(parameters.print_func)
-        return svm.toPyModel(svm.libsvm.svm_train(problem, parameters))
+        self.model = model = svm.toPyModel(svm.libsvm.svm_train(problem, parameters))
+
+        support, sign = np.ctypeslib.as_array(model.sv_indices, (model.l,)) - 1, model.label[0]
+        # `matrix @ weights + bias` is libsvm's decision value for the positive class.
+        self.weights: Array = sign * (matrix[support].T @ np.ctypeslib.as_array(model.sv_coef[0], (model.l,)))
+        self.bias: float = -sign * model.rho[0]
+
+
+class Solver:
+    """Trains libsvm's machines on any rows of one matrix, with any labels."""
+
+    def __init__(self, matrix: sparse.csr_matrix, cost: float) -> None:
+        self.matrix, self._cost = matrix, cost
 
     def folded(self, rows: Array, positive: Array) -> tuple[Array, float]:
-        """Weights and bias such that `matrix @ weights + bias` is libsvm's decision value for the positive class."""
+        """The weights and bias of the SVM on these rows.
+
+        Rows beyond the margin do not affect an SVM, and libsvm's time grows with the square of the rows. So a rough
+        fit by liblinear picks those near the margin, and any other that libsvm's answer leaves inside it is added.
+        """
         if positive.all() or not positive.any():  # A rare class can be missing from a fold.
             return np.zeros(self.matrix.shape[1]), 1.0 if positive.any() else -1.0
-        model = self.train(rows, positive)
-        support = rows[np.ctypeslib.as_array(model.sv_indices, (model.l,)) - 1]
-        coefficients = np.ctypeslib.as_array(model.sv_coef[0], (model.l,))
-        sign = model.label[0]
-        return sign * (self.matrix[support].T @ coefficients), -sign * model.rho[0]
+        matrix, signs = self.matrix[rows], np.where(positive, 1, -1)
+        rarity = float(np.sqrt((~positive).sum() / positive.sum()))
+        rough = LinearSVC(C=self._cost, loss="hinge", class_weight={1: rarity}, tol=0.3, max_iter=10**5, random_state=0)
+        margins = signs * rough.fit(matrix, signs).decision_function(matrix)
+        near = margins < _NEAR_MARGIN
+        for side in (positive, ~positive):  # libsvm needs a row of each.
+            near[np.where(side, margins, np.inf).argmin()] = True
+        while True:
+            machine = Machine(matrix[near], positive[near], self._cost, rarity)
+            margins = signs * (matrix @ machine.weights + machine.bias)
+            if not (margins[~near] < 1 - _TOLERANCE).any():
+                return machine.weights, machine.bias
+            near |= margins < 1 + _TOLERANCE
 
     def one_against_rest(self, rows: Array, labels: Array, classes: list[str]) -> tuple[Array, Array]:
         weights, biases = zip(*(self.folded(rows, labels[rows] == name) for name in classes), strict=True)

@@ -11,6 +11,7 @@ from classify.combining import Coefficients
 from classify.features import Space
 from classify.learning.examples import Origin, Prepared
 from classify.model import Model, fingerprints
+from classify.neighbours import Neighbours
 from classify.svm import Stage
 
 FOLDS = 5
@@ -31,6 +32,7 @@ class Trained:
         coefficients: Coefficients,
         prepared: Sequence[Prepared],
         about: dict[str, Any],
+        neighbours: Neighbours | None = None,
     ) -> Self:
         """`stages` are as `Matrices.train` gives them."""
         examples = [item.example for item in prepared]
@@ -43,7 +45,14 @@ class Trained:
             "model_written": sum(example.origin is Origin.WRITTEN for example in examples),
         }
         model, *folds = (
-            Model(space, {name: variants[number] for name, variants in stages.items()}, coefficients, marks, about)
+            Model(
+                space,
+                {name: variants[number] for name, variants in stages.items()},
+                coefficients,
+                marks,
+                about,
+                neighbours,
+            )
             for number in range(FOLDS + 1)
         )
         return cls(model, folds)

@@ -51,7 +51,8 @@ class Trainer:
             trained = train_two_stages(prepared, clusters, old.coefficients, self._seed, self._progress)
         else:
             self._progress(f"Training and cross-validating {name}")
-            trained = train_one_stage(taxonomy, prepared, old.coefficients if old else DEFAULT_COEFFICIENTS, self._seed)
+            inherited = old.coefficients if old else DEFAULT_COEFFICIENTS
+            trained = train_one_stage(taxonomy, prepared, self.classifier.reader.lexicon, inherited, self._seed)
         self._adopt(name, trained)
         if self.classifier.has_finer(name):
             self._adopt(name, trained.with_coefficients({"pool": self._pool(taxonomy, real)}))

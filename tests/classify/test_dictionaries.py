@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from classify.checking import check
 from classify.classifier import SiteClassifier
+from classify.compiled_lists import read_compiled
 from classify.dictionary import Dictionaries
 from classify.learning.examples import one_page
 from classify.reading import FIELDS
@@ -70,6 +71,13 @@ def test_the_shipped_taxonomies():
     assert list(load_categories())[-1] == "non-agrifood"
     assert all(category.definition for category in (*load_categories().values(), *load_sectors().values()))
     assert check(DOCS / "examples" / "tourism") == []
+
+
+def test_the_compiled_lists_are_those_of_the_shipped_dictionaries():
+    fresh, stored = shipped().dictionaries.compile(), read_compiled(shipped().dictionaries_version)
+    assert stored, "the word lists have changed: run python -m training.lists"
+    assert (stored.keys, stored.kinds.keys()) == (fresh.keys, fresh.kinds.keys())
+    assert all((stored.kinds[name] == table).all() for name, table in fresh.kinds.items())
 
 
 def test_the_tourism_example_answers_in_its_own_field_and_changes_nothing_else():

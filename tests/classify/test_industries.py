@@ -78,7 +78,7 @@ def test_the_same_words_are_a_recipe_or_a_restaurant_by_what_the_site_declares()
         return shipped().classify(site({"/": html(*DISH).replace("<main>", f"{markup}<main>")}))
 
     assert declaring("Restaurant").category == "restaurant"
-    assert declaring("Recipe").agrifood_score < declaring("Restaurant").agrifood_score
+    assert declaring("Recipe").agrifood_score < declaring("Restaurant").agrifood_score - 0.1
 
 
 @pytest.mark.parametrize(

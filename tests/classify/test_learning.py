@@ -46,19 +46,26 @@ def test_folded_weights_agree_with_libsvms_own_prediction(monkeypatch, limit, fi
     monkeypatch.setattr(solver, "MAX_PRECOMPUTED", limit)
     matrix = sparse.random(120, 40, 0.2, format="csr", rng=np.random.default_rng(1))
     positive = matrix @ np.linspace(-1, 1, 40) > 0
-    rows = np.arange(20, 100)
-    positive[rows[0]] = first
-    machine = solver.Solver(matrix, 1.0)
-    weights, bias = machine.folded(rows, positive[rows])
+    positive[0] = first
+    machine = solver.Machine(matrix[:80], positive[:80], 1.0, 1.0)
+    weights, bias = machine.weights, machine.bias
 
     inputs = matrix.toarray()
     if limit:
-        inputs = np.column_stack([np.zeros(120), inputs @ inputs.T])
+        inputs = np.column_stack([np.zeros(120), inputs @ inputs[:80].T])
     nodes = [dict(enumerate(row, 0 if limit else 1)) for row in inputs.tolist()]
-    labels, _, values = svmutil.svm_predict([], nodes, machine.train(rows, positive[rows]), "-q")
+    labels, _, values = svmutil.svm_predict([], nodes, machine.model, "-q")
     assert matrix @ weights + bias == pytest.approx(np.ravel(values), abs=1e-9)
     assert ((matrix @ weights + bias > 0) == (np.array(labels) > 0)).all()
     assert ((np.array(labels) > 0) == positive).mean() > 0.8
+
+
+def test_leaving_out_the_rows_beyond_the_margin_gives_the_same_machine():
+    matrix = sparse.random(600, 40, 0.3, format="csr", rng=np.random.default_rng(2))
+    positive = matrix @ np.linspace(-1, 1, 40) > 1
+    whole = solver.Machine(matrix, positive, 1.0, np.sqrt((~positive).sum() / positive.sum()))
+    weights, bias = solver.Solver(matrix, 1.0).folded(np.arange(600), positive)
+    assert matrix @ weights + bias == pytest.approx(matrix @ whole.weights + whole.bias, abs=0.1)
 
 
 def test_a_night_computes_the_margins_that_training_did(prepared):
