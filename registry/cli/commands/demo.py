@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 @click.option("--serve", is_flag=True, help="Then open the review app on it, with a ready sign-in, until Ctrl-C.")
 @port_option
 def command(keep: Path | None, serve: bool, port: int) -> None:
-    """Run a night on a small built-in TLD, offline, and print its report.
+    """Run three nights on a small built-in TLD, offline, and print the report and what changed.
 
     \b
     Examples:
@@ -28,15 +28,21 @@ def command(keep: Path | None, serve: bool, port: int) -> None:
     """
     if keep and keep.exists():
         raise InputError(f"{keep}: exists already")
-    from registry.cli.demo.night import run_demo_night
+    from registry.cli.commands import changes
+    from registry.cli.demo.nights import run_demo_nights
     from registry.core.report_request import ReportRequest
     from registry.reports.build import build_report
     from registry.reports.render import render
     from registry.store import Store
 
-    with tempfile.TemporaryDirectory() as folder, Store.open(keep or Path(folder, "demo.db"), create=True) as store:
-        run_demo_night(store, Path(folder))
-        click.echo(render(build_report(store, ReportRequest(), now=time.time()), "text"))
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Store.open(db := keep or Path(folder, "demo.db"), create=True) as store,
+    ):
+        run_demo_nights(store, Path(folder))
+        click.echo(render(build_report(store, ReportRequest(by=("registrar", "asn")), now=time.time()), "text"))
+        click.echo("The names that changed in the last night\n")
+        click.get_current_context().invoke(changes.command, db=str(db))
         _print_disagreements(store)
         if serve:
             _serve(store, port)
@@ -47,7 +53,7 @@ def _print_disagreements(store: "Store") -> None:
 
     with store.read() as connection:
         disputed = list(read_records(connection, ~current.c.agreement))
-    click.echo(f"The classifiers disagree on {len(disputed)} sites\n")
+    click.echo(f"\nThe classifiers disagree on {len(disputed)} sites\n")
     rows = [("Domain", "Dictionary", "SVM", "Final")]
     for record in disputed:
         verdicts = record.verdicts or {}

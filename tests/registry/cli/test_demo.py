@@ -48,7 +48,17 @@ def test_it_runs_for_an_unprivileged_user_with_no_home_and_no_network():
         assert (done.returncode, list(Path(scratch).iterdir())) == (0, []), done.stderr
     assert "warning" not in done.stderr
     assert f"{len(SITES)} of {len(SITES)} done" in done.stderr
-    assert re.search(r"Wine +[1-9]", done.stdout)
+    for shown in (
+        r"Wine +[1-9]",
+        r"Mail only +1 ",
+        r"Domini Facili +11 +7 +3 ",
+        r"AS64502 Alpenserver +11 ",
+        r"DMARC that quarantines or rejects +0.00% +2.44% +4.76%",
+        r"takeover +cartoleriadelponte.example .*gambling",
+        r"new-shop +scarpedelcorso.example",
+        r"parked +vinipregiati.example +wine → parked",
+    ):
+        assert re.search(shown, done.stdout), shown
 
 
 @pytest.fixture
