@@ -21,7 +21,7 @@ from support.commands import command_line, export, run
 from support.nights import write_list
 from support.web import LocalWeb
 
-TIMES = ("seen_at", "read_at")
+TIMES = ("seen_at", "read_at", "dns_read_at")
 ANSWER = ("status", "category", "title")
 
 
