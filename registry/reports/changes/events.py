@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 
 from crawler.core.clock import DAY, seconds_of, stamp
 from crawler.core.errors import InputError
+from crawler.core.site import Flag
 from crawler.core.status import Status
 from registry.core.change_kinds import KINDS, MODEL, WEB
 from registry.store.history import HistoryRow, has_history_after, read_changed
@@ -117,6 +118,11 @@ def _web_kind(before: NameState, after: NameState, is_new: bool) -> str:
     return {Status.ACTIVE: "moved-category", Status.PARKED: "parked"}.get(Status(str(after.status)), "gone")
 
 
+def _has_login(state: NameState) -> bool:
+    """A page that is nothing but a login form counts as parked, and has the flag."""
+    return bool(state.login_form and state.status == Status.ACTIVE) or Flag.LOGIN in (state.flags or "").split()
+
+
 def _leads(seen: NameState, after: NameState, is_new_registration: bool) -> Iterator[str]:
     """`seen` is the name as we last saw it, so that nights out of sight hide no change."""
     was_site = seen.status == Status.ACTIVE
@@ -127,10 +133,10 @@ def _leads(seen: NameState, after: NameState, is_new_registration: bool) -> Iter
             yield "takeover"
         else:
             yield "flagged" if seen.status or is_new_registration else "found-flagged"
-    if is_new_registration and after.status == Status.ACTIVE:
-        if after.login_form and (not was_site or seen.login_form is False):
+    if is_new_registration:
+        if _has_login(after) and not _has_login(seen) and (not was_site or seen.login_form is False):
             yield "new-login"
-        if after.shop and (not was_site or seen.shop is False):
+        if after.status == Status.ACTIVE and after.shop and (not was_site or seen.shop is False):
             yield "new-shop"
     if seen.industry and after.industry and seen.industry != after.industry:
         yield "moved-industry"
