@@ -9,6 +9,7 @@ from weakref import WeakValueDictionary
 from crawler.core.status import Reason
 from crawler.core.urls import host_of, is_within, origin_of, target_of
 from crawler.core.web import REDIRECTS, Request, Response, Web, redirect_target
+from crawler.parking.challenges import is_challenge
 from crawler.politeness.robots import MAX_ROBOTS_BYTES, Robots, parse_robots
 from crawler.visit.platforms import Platforms
 
@@ -131,9 +132,11 @@ class RobotsMiddleware:
             if response.status in (401, 403):
                 self._refused.add(origin)
             if response.status in (429, 430):
-                return Reason.RATE_LIMITED
+                return Reason.BOT_WALL if is_challenge(response) else Reason.RATE_LIMITED
             if response.status >= 500:
-                return _NO_RULES if origin in self._overdue else Reason.ROBOTS_UNAVAILABLE
+                if origin in self._overdue:
+                    return _NO_RULES
+                return Reason.BOT_WALL if is_challenge(response) else Reason.ROBOTS_UNAVAILABLE
             if response.status < 300:
                 return (
                     Reason.ROBOTS_UNAVAILABLE
@@ -165,6 +168,6 @@ def _lost_its_end(response: Response) -> bool:
 
 def _beyond_redirect(failure: Reason) -> Robots | Reason:
     """A file that moved to where nothing is, or where we never go, is missing. One that may come back is not."""
-    if failure in (Reason.RATE_LIMITED, Reason.RETRY_AFTER):
+    if failure in (Reason.RATE_LIMITED, Reason.RETRY_AFTER, Reason.BOT_WALL):
         return failure
     return Reason.ROBOTS_UNAVAILABLE if failure.is_transient else _NO_RULES

@@ -21,8 +21,9 @@ LOREM = "<p>Lorem ipsum dolor sit amet, consectetur adipiscing elit, sed do eius
         (f"{UNKNOWN_LANGUAGE}<script>window._cf_chl_opt={{}}</script>", {}),
     ],
 )
-async def test_a_challenge_is_a_wall_under_any_status(web, status, body, headers):
-    web.add("a.it", {"/": Reply(body, status, headers)})
+@pytest.mark.parametrize("paths", [["/"], ["/", "/robots.txt"]])
+async def test_a_challenge_is_a_wall_under_any_status(web, status, body, headers, paths):
+    web.add("a.it", dict.fromkeys(paths, Reply(body, status, headers)))
     assert (await visit(web)).reason is Reason.BOT_WALL
 
 
