@@ -37,7 +37,8 @@ def is_challenge(response: Response) -> bool:
     """
     if any(name in _HEADERS or (name, value) == ("cdn-challenge", "true") for name, value in response.headers):
         return True
-    if response.status in (404, 410) or (response.status < 400 and response.status != 202):
+    leads_nowhere = response.status >= 300 and not response.header("location")  # Sucuri challenges with such a 307.
+    if response.status in (404, 410) or not (response.status >= 400 or response.status == 202 or leads_nowhere):
         return False
     if response.status in (403, 405, 429) and len(response.body) < _LONE_CAPTCHA_BYTES and has_captcha(response.body):
         return True

@@ -27,7 +27,7 @@ from crawler.parking.signals import (
     ParkingSignals,
     SignalScores,
 )
-from crawler.parsing.forms import is_contact_form
+from crawler.parsing.forms import is_contact_form, is_message_form
 from crawler.parsing.head import PageHead
 
 # A page with this many words and inner pages is a site, unless its title or first headings hold a signal.
@@ -95,7 +95,7 @@ class ParkingDetector:
             # Walls reload, and placeholders pass on to their provider. Other notices may lead to the real site.
             reason = _best_reason(scores, _LEAD_TO_NO_SITE)
             return reason if scores.points[reason] >= max(STRONG, _threshold(shape)) else None
-        return _decide(scores, shape, page)
+        return _decide(scores, shape, page, any(map(is_message_form, forms)))
 
     def _is_challenge_page(self, page: Page, html: bytes, forms: list[LexborNode]) -> bool:
         """Whether it has a challenge's markup or a lone captcha, and nothing of a site."""
@@ -149,7 +149,7 @@ def _error_status_reason(scores: SignalScores, shape: PageShape, status: int) ->
     return parked if status < 500 and status != 429 and scores.points[parked] >= needed else Reason.ERROR_PAGE
 
 
-def _decide(scores: SignalScores, shape: PageShape, page: Page) -> Reason | None:
+def _decide(scores: SignalScores, shape: PageShape, page: Page, takes_messages: bool) -> Reason | None:
     if shape.is_stack_trace:
         return Reason.ERROR_PAGE
     threshold = min(_threshold(shape), _TITLE_THRESHOLD) if scores.in_title else _threshold(shape)
@@ -169,7 +169,9 @@ def _decide(scores: SignalScores, shape: PageShape, page: Page) -> Reason | None
     is_shell = not page.frames and _is_shell(scores, shape)
     if is_shell and parked_points < PLAIN:
         return Reason.NEEDS_JAVASCRIPT
-    if not (is_shell or page.frames or shape.inner_pages):
+    # A visiting card may give a form in place of its address.
+    is_card = takes_messages and shape.words >= _HARDLY_ANY_WORDS // 2 and not (parked_score or shape.domain_as_heading)
+    if not (is_shell or page.frames or shape.inner_pages or is_card):
         parked_score += _shape_points(shape)
     elif shape.domain_as_heading and parked_score >= PLAIN:
         parked_score += HEADLINE

@@ -23,6 +23,10 @@ def is_contact_form(form: LexborNode) -> bool:
     return len(types) > 1 or not {"email", "tel", "textarea"}.isdisjoint(types)
 
 
+def is_message_form(form: LexborNode) -> bool:
+    return "textarea" in _field_types(form)
+
+
 def is_login_form(form: LexborNode) -> bool:
     """Whether it asks for one password, and for an account's name or two at most."""
     types = _field_types(form)

@@ -131,6 +131,7 @@ def test_structured_data():
         ("<script>var prestashop = {}</script>", Facts(cms="PrestaShop", shop=True)),
         ("<script>Shopify.shop = 'a.myshopify.com'</script>", Facts(cms="Shopify", shop=True)),
         ("<body class='cms-index-index page-layout'>", Facts(cms="Magento", shop=True)),
+        ("<script src=/static/version1718/frontend/Acme/a/it_IT/a.js></script>", Facts(cms="Magento", shop=True)),
         ("<body class='site com_content view-article'>", Facts(cms="Joomla")),
         ("<meta name=generator content='Elementor 3.2'>", Facts("Elementor 3.2", "WordPress")),
         ("<link rel=stylesheet href=/modules/xelementor/a.css>", Facts()),

@@ -12,7 +12,7 @@ UNKNOWN_LANGUAGE = f"<title>Lolo</title><p>{'Lolo mimi nunu papa. ' * 20}"
 LOREM = "<p>Lorem ipsum dolor sit amet, consectetur adipiscing elit, sed do eiusmod tempor incididunt ut labore."
 
 
-@pytest.mark.parametrize("status", [200, 202, 403, 405, 429, 503])
+@pytest.mark.parametrize("status", [200, 202, 307, 403, 405, 429, 503])
 @pytest.mark.parametrize(
     ("body", "headers"),
     [
@@ -38,6 +38,12 @@ def test_a_captcha_in_a_contact_form_is_no_wall(widget):
     card = "<title>Rossi</title><h1>Idraulico Rossi</h1><p>Riparo caldaie e rubinetti in tutta la valle. Scrivimi."
     assert page(card + form).not_a_site is None
     assert page(card + form.replace("form>", "div>")).not_a_site is None
+
+
+def test_a_few_words_and_a_form_for_messages_are_a_site():
+    form = f"<form><input name=email><textarea></textarea>{CAPTCHA}</form>"
+    assert page(f"<title>Rossi</title><h1>Idraulico Rossi</h1><p>Caldaie a Lodi. Scrivici.{form}").not_a_site is None
+    assert page(f"<h1>Sito in costruzione</h1><p>Per ora scrivici qui.{form}").not_a_site is Reason.UNDER_CONSTRUCTION
 
 
 def test_a_working_site_may_load_a_firewalls_script():
