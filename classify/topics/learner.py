@@ -19,11 +19,12 @@ from classify.topics.features import TermSpace
 from classify.topics.model import TopicModel, Weights, chances_of
 
 # The prior log-odds of a site unlike the description, and what being as like it as the best ten sites adds.
-PRIOR_BIAS, PRIOR_SLOPE = -3.0, 5.0
+PRIOR_BIAS, PRIOR_SLOPE = -3.0, 3.0
+LONE_SLOPE = 5.0  # Until a site is labelled yes, the description alone says what the topic is.
 # The prior variances of the features' weights, the bias and that slope.
 WEIGHT_VARIANCE, BIAS_VARIANCE, SLOPE_VARIANCE = 100.0, 4.0, 2.0
 FIRST_ROUND_DEPTH = 6  # The first round is spread over this many times its size of the best matches.
-DIVERSITY = 3.0  # The log-odds by which a site counts as less doubtful when its twin is already in the round.
+DIVERSITY = 1.5  # The log-odds by which a site counts as less doubtful when its twin is already in the round.
 ROUND = 10  # Labels.
 FEWEST_TO_JUDGE = 3 * ROUND  # With fewer labels, its guess of its own F1 is often far off.
 STABLE_CHANGE = 0.04
@@ -80,9 +81,10 @@ class TopicLearner:
     def _fit(self, labels: int) -> Weights:
         """Fit the first so many labels."""
         likeness, labelled = self._likeness[:labels], self._labelled[:labels]
-        prior = PRIOR_BIAS + PRIOR_SLOPE * likeness
+        prior_slope = PRIOR_SLOPE if self._answers[:labels].any() else LONE_SLOPE
+        prior = PRIOR_BIAS + prior_slope * likeness
         dual = _kernel_logistic_regression(self._kernel[:labels, :labels], self._answers[:labels], prior)
-        slope = (PRIOR_SLOPE + SLOPE_VARIANCE * dual @ likeness) / self._scale
+        slope = (prior_slope + SLOPE_VARIANCE * dual @ likeness) / self._scale
         words = WEIGHT_VARIANCE * dual @ labelled.words + slope * self._query.words.toarray()[0]
         dense = WEIGHT_VARIANCE * dual @ labelled.dense + slope * self._query.dense[0]
         return Weights(words.astype(np.float32), dense.astype(np.float32), PRIOR_BIAS + BIAS_VARIANCE * dual.sum())
