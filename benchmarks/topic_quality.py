@@ -18,6 +18,7 @@ import numpy as np
 
 from classify.learning.examples import corpus
 from classify.profiles import profile_of
+from classify.taxonomy import ACTIVITY, load_taxonomies
 from classify.topics.learner import Pool, TopicLearner
 from crawler.core.site import Block, Page, Site
 from crawler.core.status import Reason
@@ -86,7 +87,10 @@ def site(title: str, text: str, heading: bool = False) -> Site:
 def documents(data: Path, text: str) -> list[tuple[Site, set[str]]]:
     """Each document of a text, with its labels."""
     if text == "corpus":  # Model-written, in several languages.
-        return [(example.site, {example.category, example.sector}) for example in corpus()]
+        activities = load_taxonomies()[ACTIVITY].categories
+        return [
+            (it.site, {it.category, activities[it.activity].sector if it.activity else it.sector}) for it in corpus()
+        ]
     if text == "ateco":  # The official notes, by division.
         notes = rows(data / "text/ateco.jsonl.gz")
         notes = [row for row in notes if row["scheme"] == "ATECO2025" and len(row["orig_label"]) > 4]
@@ -114,7 +118,7 @@ def learn(packed: list[bytes], truth: np.ndarray, description: str):
     for _ in range(ROUNDS + 1):
         rest = [number for number in range(len(packed)) if number not in labelled]
         examples, pool = [(packed[n], truth[n]) for n in labelled], Pool([packed[n] for n in rest])
-        learner = TopicLearner(description_profile(description)[0], examples, pool, shipped_reader().lexicon)
+        learner = TopicLearner(description_profile(description, "it")[0], examples, pool, shipped_reader().lexicon)
         found = truth.copy()
         found[rest] = learner.scores > 0
         yield 2 * (found & truth).sum() / (found.sum() + truth.sum()), learner.progress()

@@ -121,10 +121,14 @@ class Reader:
             lead = Passage(Field.TITLE, home.url, 1.0, _lead(home), self.lemmatisers[code])
         return SiteText(passages, language, unreadable, self.lexicon, lead)
 
-    def read_words(self, domain: str, words: Iterable[str]) -> SiteText:
-        """A site of which only the name and some loose words are known."""
+    def read_words(self, domain: str, words: Iterable[str], usual_language: str = "") -> SiteText:
+        """A site of which only the name and some loose words are known.
+
+        Where the words do not tell their language, it is `usual_language` if we read that, or else the name's.
+        """
         text = _cut(" ".join(words), FIELDS[Field.BODY][1])
-        language = self._likeliest(text, self.language_of_name(domain))[0]
+        default = usual_language if usual_language in self.lemmatisers else self.language_of_name(domain)
+        language = self._likeliest(text, default)[0]
         passages = self._name(domain, language, scarce=True)
         passages.append(Passage(Field.BODY, None, 1.0, text, self.lemmatisers[language]))
         return SiteText(passages, language, False, self.lexicon)

@@ -1,6 +1,7 @@
 """Store and read the profiles of active sites, which classify.profiles packs."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
@@ -13,6 +14,7 @@ from registry.store.tables.records import records, sites
 from registry.store.tables.taxonomies import answers, profiles
 
 _SHUFFLES = 2**32
+_LANGUAGE_SAMPLE = 200
 
 
 def save_profiles(connection: Connection, packed: Mapping[str, bytes | None]) -> None:
@@ -60,6 +62,13 @@ def sample_profiles(connection: Connection, size: int) -> tuple[dict[str, bytes]
     rows = connection.execute(_active().order_by(profiles.c.shuffle).limit(size + 1)).all()
     weight = 1.0 if len(rows) <= size else _SHUFFLES / (_shuffle(rows[-1].domain) + 1)
     return {row.domain: row.packed for row in rows[:size]}, weight
+
+
+def usual_language(connection: Connection) -> str:
+    """The commonest language in a fixed random sample of the sites, or "" if none is known."""
+    sample = select(profiles.c.domain).order_by(profiles.c.shuffle).limit(_LANGUAGE_SAMPLE)
+    found = Counter(connection.scalars(select(records.c.language).where(records.c.domain.in_(sample))))
+    return max(sorted(filter(None, found)), key=found.__getitem__, default="")
 
 
 def read_profiles(connection: Connection, domains: Collection[str]) -> dict[str, bytes]:

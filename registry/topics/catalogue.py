@@ -12,7 +12,7 @@ from registry.review.locking import reviewing
 from registry.store import Store, topics
 from registry.store.taxonomies import known_taxonomies
 from registry.store.topics import Topic
-from registry.topics.profiles import description_profile
+from registry.topics.profiles import description_profile, shipped_reader
 
 MAX_DESCRIPTION = 300
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}")
@@ -37,7 +37,8 @@ def clean_description(description: str) -> str:
     if len(description) > MAX_DESCRIPTION:
         raise InputError(f"a topic's description has up to {MAX_DESCRIPTION} characters")
     description = " ".join(plain(description).split())
-    if not len(unpack_profiles([description_profile(description)[0]]).lemmas):
+    readings = (description_profile(description, language)[0] for language in shipped_reader().lemmatisers)
+    if not all(len(unpack_profiles([profile]).lemmas) for profile in readings):
         raise InputError("describe the topic in a few words that its sites would use")
     return description
 

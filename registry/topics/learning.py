@@ -15,7 +15,7 @@ from registry.review.batches import add_batch_of
 from registry.search import search_domains
 from registry.store import Store
 from registry.store.labels import audited_names, labelled_domains, list_labels, training_sites
-from registry.store.profiles import read_profiles, sample_profiles
+from registry.store.profiles import read_profiles, sample_profiles, usual_language
 from registry.store.topics import TopicExample, read_examples
 from registry.topics.catalogue import find_topic
 from registry.topics.profiles import description_profile, shipped_reader
@@ -58,7 +58,7 @@ def learn_topic(connection: Connection, name: str) -> LearntTopic:
     """Fit a topic among a random sample of the sites and, in a large store, those that a search for it finds."""
     description = find_topic(connection, name).description
     examples, spellings = topic_examples(connection, name)
-    profile, described = description_profile(description)
+    profile, described = description_profile(description, usual_language(connection))
     spellings |= described
     sample, weight = sample_profiles(connection, SAMPLE)
     if not sample:

@@ -18,12 +18,15 @@ def shipped_reader() -> Reader:
     return Reader()
 
 
-def description_profile(description: str) -> tuple[bytes, dict[int, str]]:
-    """The profile, and the spellings of its lemmas."""
+def description_profile(description: str, usual_language: str = "") -> tuple[bytes, dict[int, str]]:
+    """The profile, and the spellings of its lemmas.
+
+    A word outside the lexicon is stemmed by its language, so `usual_language` should be that of most sites.
+    """
     reader, forms = shipped_reader(), tokens(description)
-    language = reader.read_words("topic", forms).language
+    language = reader.read_words("topic", forms, usual_language).language
     # The reader keeps some plurals apart, as marks of directories. Who asks for "ristoranti" wants each "ristorante".
-    text = reader.read_words("topic", [reader.lexicon.lemma(form, language) or form for form in forms])
+    text = reader.read_words("topic", [reader.lexicon.lemma(form, language) or form for form in forms], language)
     return profile_of_words(text), spellings_of(text)
 
 

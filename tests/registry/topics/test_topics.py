@@ -144,3 +144,12 @@ def test_in_a_large_store_search_finds_the_sites_that_the_sample_lacks(lite, mon
 def test_bad_input_is_refused(lite, words, message):
     with pytest.raises(InputError, match=message):
         topic(lite, *words)
+
+
+def test_a_description_whose_only_word_no_lexicon_has_finds_its_sites(db):
+    rare = {f"z{n}.it": f"Vendiamo {word} a Roma e dintorni." for n, word in enumerate(("zorbelli", "uno zorbello"))}
+    with Store.open(db, create=True) as store:
+        night(store, TEXTS | rare)
+        topic(store, "add", "rare", "zorbelli")
+        topic(store, "apply", "rare")
+        assert found(store, "rare") == set(rare)
