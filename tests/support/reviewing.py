@@ -9,6 +9,8 @@ from functools import cache
 import aiohttp
 import jinja2
 
+from classify.answers import Answer, Verdict
+from classify.taxonomy import ACTIVITY, INDUSTRY, load_taxonomy
 from crawler.core.clock import DAY, stamp
 from registry.app.server import listening, make_app
 from registry.app.services import SERVICES
@@ -32,8 +34,8 @@ _TEXTS = {
 _TOWNS = {"Termoli": "Molise", "Siena": "Toscana", "Lucca": "Toscana"}
 # Three sites of each trade, for searches and topics.
 TRADES = [
-    with_text(active(f"{trade}{number}.it", region=region), text.format(town))
-    for trade, text in _TEXTS.items()
+    with_text(active(f"{name}{number}.it", region=region), text.format(town))
+    for name, text in _TEXTS.items()
     for number, (town, region) in enumerate(_TOWNS.items())
 ]
 
@@ -46,6 +48,19 @@ def disputed(domain, confidence=0.5, text=None, dictionary="wine", svm="oil", **
     }
     record = active(domain, svm, dictionary=dictionary, confidence=confidence, verdicts=verdicts, **fields)
     return with_text(record, text or f"La cantina e il frantoio di {fields.get('redirects_to') or domain}")
+
+
+@cache
+def trade(activity, dictionary=None):
+    """The fields of a site of some activity. `dictionary` is that classifier's activity, where it differs."""
+    activities = load_taxonomy(ACTIVITY).categories
+    said = {ACTIVITY: (dictionary or activity, activity)}
+    said[INDUSTRY] = tuple(activities[one].parent for one in said[ACTIVITY])
+    answers = {name: Answer(both[1], 0.7, *(Verdict(one, 0.8, []) for one in both)) for name, both in said.items()}
+    return {
+        **{name: answer.category for name, answer in answers.items()},
+        "taxonomies": {name: answer.as_json() for name, answer in answers.items()},
+    }
 
 
 class Desk:

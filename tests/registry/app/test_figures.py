@@ -12,7 +12,7 @@ import pytest
 from registry.app import cache
 from registry.store import Store
 from registry.store.dimensions import DIMENSIONS
-from support.reviewing import Served
+from support.reviewing import Served, trade
 from support.stores import active, archive, other, run_night
 
 # A linked number in a tile or a table, and a chart's row with its linked name.
@@ -41,6 +41,7 @@ def zone(chance):
             cms=chance.choice(["WordPress", None]),
             redirects_to=chance.choice([None] * 5 + ["n0.it"]) if number else None,
             vat_number=chance.choice([None, "IT00743110157"]),
+            **trade(chance.choice(["winery", "dentist", "wine-shop"]), chance.choice([None, None, "beekeeper"])),
         )
 
 
@@ -63,7 +64,13 @@ async def total(visitor, path):
     return int(re.search(r'id="total">([\d,]+)', visitor.html)[1])
 
 
-@pytest.mark.parametrize("path", ["/", "/?count=sites", "/?count=businesses", "/reports?by=region&category=wine"])
+@pytest.mark.parametrize(
+    "path",
+    [
+        *("/", "/?count=sites", "/?count=businesses", "/?taxonomy=industry", "/?taxonomy=activity"),
+        *("/reports?by=region&category=wine", "/reports?by=activity&taxonomy=industry"),
+    ],
+)
 async def test_each_figure_leads_to_the_rows_that_it_counts(app, path):
     anna = await app.visitor("anna")
     await anna.get("/domains?unsettled=true")
@@ -71,6 +78,9 @@ async def test_each_figure_leads_to_the_rows_that_it_counts(app, path):
         re.findall(r'href="/domains/(n\d+\.it)', anna.html), ("cannot-tell", "parked", "oil"), strict=False
     ):
         app.desk.give(name, said)
+    await anna.get("/domains?unsettled=true&taxonomy=industry")
+    for name, said in zip(re.findall(r'href="/domains/(n\d+\.it)', anna.html), ("cannot-tell", "trade"), strict=False):
+        app.desk.give(name, said, taxonomy="industry")
     await anna.get(path)
     figures = {(html.unescape(link), int(n)) for found in (FIGURE, BAR) for link, n in found.findall(anna.html)}
     assert len(figures) > 12

@@ -2,17 +2,21 @@
 
 import csv
 
+import openpyxl
 import pytest
 import pytest_asyncio
 from playwright.async_api import expect
 
 from registry.app import cache
+from registry.core.settings import Settings
 from registry.review.accounts import SIGN_IN_SECONDS
 from registry.review.decisions import HOLD_SECONDS
 from registry.store import Store
 from support.browsing import Office, chromium
-from support.reviewing import TRADES, disputed
+from support.nights import small_site
+from support.reviewing import TRADES, disputed, trade
 from support.stores import active, other, run_night
+from support.web import LocalWeb
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -24,8 +28,8 @@ async def browser():
 
 
 @pytest.fixture
-def store(tmp_path):
-    with Store.open(tmp_path / "census.db", create=True) as store:
+def store(db):
+    with Store.open(db, create=True) as store:
         run_night(store, [disputed("a.it", 0.3), disputed("b.it", 0.4), disputed("c.it", 0.5)])
         yield store
 
@@ -316,3 +320,67 @@ async def test_the_morning_starts_from_the_dashboard_and_no_page_is_cut_or_tiny_
         for path in ("/", "/changes", "/domains/b.it", "/reports?by=region", "/report", "/queues", "/audits?size=2"):
             await anna.go(path)
             assert await anna.page.evaluate("document.documentElement.scrollWidth") <= 390, path
+
+
+@pytest.mark.parametrize(
+    ("taxonomy", "typed", "labels"),
+    [
+        ("industry", "", ["healthcare", "agriculture", "trade"]),
+        ("activity", "denti", ["dentist", "winery", "wine-shop"]),
+    ],
+)
+async def test_among_many_answers_a_few_letters_or_one_key_give_a_label(browser, store, taxonomy, typed, labels):
+    names = ["a.it", "b.it", "c.it"]
+    run_night(store, [disputed(name, **trade("wine-shop", dictionary="winery")) for name in names])
+    async with Office(store) as office:
+        anna = await office.person(browser, "anna", viewport={"width": 768, "height": 1024})
+        await anna.click(f".switch [href*={taxonomy}]")
+        await anna.click("#disagreements button")
+        shown = []
+        first = "Enter" if typed else await anna.page.get_attribute(f".answers [value={labels[0]}]", "data-key")
+        for letters, key in ((typed, first), ("", "1"), ("", "2")):
+            shown.append(await anna.page.inner_text("h1"))
+            if typed:
+                await expect(anna.page.locator("#finder")).to_be_focused()
+            await expect(anna.page.locator("#finder")).to_be_in_viewport()
+            await anna.page.keyboard.type(letters)
+            await anna.press(key)
+        assert [office.desk.said(name, taxonomy)[0] for name in shown] == labels
+        assert not any(map(office.desk.said, names))
+
+
+async def test_a_list_is_filtered_from_lists_and_downloaded_by_an_analyst_alone(browser, store, monkeypatch):
+    monkeypatch.setattr(cache, "PATIENCE_SECONDS", 200)
+    regions = {"a.it": "Emilia-Romagna", "b.it": "Molise", "c.it": None}
+    sites = [active(name, region=region, **trade("dentist")) for name, region in regions.items()]
+    run_night(store, sites, listed={"c.it": {"list_region": "Emilia Romagna"}})
+    async with Office(store) as office:
+        anna = await office.person(browser, "anna", at="/domains")
+        await anna.page.select_option("[name=region]", "Emilia-Romagna")
+        await anna.page.select_option("[name=industry]", label="Healthcare")
+        await anna.click("#filters .primary")
+        await anna.sees("#total", "2 names")
+        async with anna.page.expect_download() as started:
+            await anna.page.click("text=XLSX")
+        with (await (await started.value).path()).open("rb") as file:
+            assert [row[0] for row in openpyxl.load_workbook(file).active.values] == ["domain", "a.it", "c.it"]
+
+        await anna.go("/reports?min-group=5")
+        await anna.sees("main", "min-group")
+        assert ["400" in fault for fault in anna.faults] == [True]
+        anna.faults.clear()
+
+        bruno = await office.person(browser, "bruno", "labeller", at="/domains")
+        await bruno.sees("#total", "3 names")
+        assert await bruno.page.locator(".downloads, [href='/visit']").count() == 0
+
+
+async def test_an_analyst_visits_a_name_now(browser, store):
+    with LocalWeb() as web:
+        web.add("cantina.it", small_site())
+        async with Office(store, settings=Settings(web.settings())) as office:
+            anna = await office.person(browser, "anna", at="/visit")
+            await anna.page.fill("#visit [name=name]", "cantina.it")
+            await anna.press("Enter")
+            await anna.sees(".verdicts", "Wine")
+            assert web.paths("cantina.it")[0] == "/robots.txt" and office.desk.record("cantina.it") is None
