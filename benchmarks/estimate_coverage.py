@@ -21,7 +21,7 @@ from registry.audit.drawing import choose, set_sizes
 from registry.audit.interval import Estimate
 from registry.audit.planning import AuditPlan
 from registry.audit.strata import Stratum
-from registry.audit.weights import Weight, Weights
+from registry.audit.weights import SamplingWeights, Weight
 from registry.core.report_request import NAMES
 from registry.reports.correction import AuditAnswers
 from registry.store.audits import Audit, AuditItem, DrawnStratum
@@ -87,7 +87,9 @@ def run_nights(zone: Zone, case: Case, chance: np.random.Generator) -> tuple[np.
     return resolved, reached
 
 
-def weigh(zone: Zone, resolved: np.ndarray, reached: np.ndarray) -> tuple[Weights, Counter[tuple[SamplingCell, int]]]:
+def weigh(
+    zone: Zone, resolved: np.ndarray, reached: np.ndarray
+) -> tuple[SamplingWeights, Counter[tuple[SamplingCell, int]]]:
     """The weights, and the reached names of each cell and kind, as the store would count them."""
 
     def count(which: np.ndarray, hosts: np.ndarray) -> Counter[tuple[int, int, int]]:
@@ -101,10 +103,10 @@ def weigh(zone: Zone, resolved: np.ndarray, reached: np.ndarray) -> tuple[Weight
         cell = SamplingCell(None if host < 0 else str(host) if str(host) in waited_at else FINISHED, cohort)
         cells[cell] += number
         names[cell, kind] += number
-    return Weights(WaitingNames(untried, Counter()), cells), names
+    return SamplingWeights(WaitingNames(untried, Counter()), cells), names
 
 
-def audit(weights: Weights, names: Counter[tuple[SamplingCell, int]], chance: random.Random) -> Estimate:
+def audit(weights: SamplingWeights, names: Counter[tuple[SamplingCell, int]], chance: random.Random) -> Estimate:
     """The corrected wineries."""
     truths: dict[tuple[str, float], list[str]] = defaultdict(list)
     counts: dict[str, Counter[Weight]] = defaultdict(Counter)

@@ -25,9 +25,9 @@ from crawler.core.clock import DAY, stamp
 from crawler.core.site import Block, Page, Site
 from crawler.core.status import Reason
 from crawler.facts.places import default_places
+from registry.core.packing import pack
 from registry.core.record import Record
 from registry.store import Store
-from registry.store.packing import pack
 from registry.store.saving import shuffle_of
 from registry.store.tables.nights import nights
 
@@ -118,8 +118,8 @@ def packed(category: str, kind: int) -> tuple[bytes | None, bytes | None]:
     structure = {"sitemap": {"url": urls[0], "title": "Home", "children": children}, "depth": 1, "breadth": len(urls)}
     verdicts = {"dictionary": verdict, "svm": verdict}
     record = Record("sito.example", "active", "read", pages=tuple(urls[:10]), verdicts=verdicts, structure=structure)
-    finding = pack(record, Site("sito.example", Reason.READ, pages))
-    return finding.details, finding.site
+    packed = pack(record, Site("sito.example", Reason.READ, pages))
+    return packed.details, packed.site
 
 
 # On the first night one name in a hundred had no site yet, and as many were of no agrifood category.

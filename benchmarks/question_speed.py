@@ -28,10 +28,10 @@ from classify.lexicon import load_lexicon
 from classify.profiles import profile_of
 from crawler.core.site import Block, Page, Site
 from crawler.core.status import Reason
+from registry.core.packing import pack_site
 from registry.core.search_terms import Terms, term_reader
 from registry.search import search, sites_like
 from registry.store import Store, search_index
-from registry.store.packing import pack_site
 from registry.store.profiles import save_profiles
 from registry.store.tables.records import records, sites
 from registry.topics.profiles import shipped_reader

@@ -20,10 +20,10 @@ from crawler.core.site import Site
 from crawler.core.status import Reason
 from crawler.core.web import Response
 from crawler.parsing.page import PageReader
+from registry.core.packing import pack_site, pack_terms
 from registry.core.search_terms import term_reader
 from registry.search import sites_like
 from registry.store import Store, search_index
-from registry.store.packing import pack_site, pack_terms
 from registry.store.tables.records import records, sites
 
 TOP, EXAMPLES, PAGES = 5, 150, 10

@@ -10,7 +10,7 @@ from statistics import fmean
 
 from benchmarks.structure_scores import Scores, print_table, score_edges, top_levels
 from structure.sitemap.combined import combined_sitemap
-from structure.sitemap.model import Model
+from structure.sitemap.model import ParentModel
 from structure.summary import supported
 from training.sitemap.examples import Example, KnownSite, known_sites
 from training.sitemap.fitting import fit, outcomes
@@ -19,7 +19,7 @@ CMS_OF = {"plonecom": "Plone", "scuola-wp": "WordPress", "topfly": "WordPress"} 
 NESTED = 0.2  # A site's URLs are nested if this share of its pages is in another page's folder.
 BANDS = ((0.0, 0.5), (0.5, 0.7), (0.7, 0.8), (0.8, 0.9), (0.9, 1.0))
 
-Tested = list[tuple[KnownSite, Model]]
+Tested = list[tuple[KnownSite, ParentModel]]
 
 
 def cms_of(site: KnownSite) -> str:
@@ -30,13 +30,13 @@ def cms_of(site: KnownSite) -> str:
 def cross_validate(sites: Sequence[KnownSite], fold_of: Callable[[KnownSite], str]) -> Tested:
     real = [site for site in sites if site.is_real]
     models = {
-        fold: Model(fit([site for site in sites if not site.is_real or fold_of(site) != fold]))
+        fold: ParentModel(fit([site for site in sites if not site.is_real or fold_of(site) != fold]))
         for fold in dict.fromkeys(map(fold_of, real))
     }
     return [(site, models[fold_of(site)]) for site in real]
 
 
-def scores(site: KnownSite, model: Model) -> Scores:
+def scores(site: KnownSite, model: ParentModel) -> Scores:
     whole = site.whole
     found = score_edges(site.sample, whole.edges(combined_sitemap(whole.layout, whole.templates, model).parents))
     folders = dict(enumerate(whole.layout.folder_page))
@@ -49,7 +49,7 @@ def scores(site: KnownSite, model: Model) -> Scores:
     }
 
 
-def night_scores(site: KnownSite, model: Model) -> Scores:
+def night_scores(site: KnownSite, model: ParentModel) -> Scores:
     """Of the edges that a summary keeps, and of all that it could keep. A page with no known parent is not judged."""
     night, truth = site.night, {(parent, child) for parent, child in site.sample["edges"]}
     sitemap, top = combined_sitemap(night.layout, night.templates, model), top_levels(truth)
@@ -61,7 +61,7 @@ def night_scores(site: KnownSite, model: Model) -> Scores:
     return result
 
 
-def calibration(visits: list[tuple[Example, Model]]) -> Iterator[str]:
+def calibration(visits: list[tuple[Example, ParentModel]]) -> Iterator[str]:
     """For each band of confidence, the mean confidence and the share that is right. Each visit weighs the same."""
     edges = []
     for example, model in visits:

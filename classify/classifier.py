@@ -16,7 +16,7 @@ from classify.agrifood import AgrifoodPredictor
 from classify.answers import Answer, Verdict
 from classify.arrays import Array
 from classify.dictionary import Dictionaries
-from classify.linking import Link
+from classify.linking import ClassMapping
 from classify.model import STAGE, Model, load_models, shipped_models
 from classify.predictor import Opinion, Predictor, Reading
 from classify.reading import Reader
@@ -71,11 +71,11 @@ class SiteClassifier:
         }
         # By coarse taxonomy: the fine one, and the link. Agrifood comes last, so that it sees the settled activity.
         self._links = {
-            child.parent: (name, Link.to_parent(child, taxonomies[child.parent]))
+            child.parent: (name, ClassMapping.to_parent(child, taxonomies[child.parent]))
             for name, child in taxonomies.items()
             if child.parent
         }
-        self._links[AGRIFOOD] = (ACTIVITY, Link.to_agrifood(taxonomies[ACTIVITY], self.agrifood.classes))
+        self._links[AGRIFOOD] = (ACTIVITY, ClassMapping.to_agrifood(taxonomies[ACTIVITY], self.agrifood.classes))
         self._classes = {name: taxonomy.classes for name, taxonomy in taxonomies.items()}
         sectors = [activity.sector or "" for activity in taxonomies[ACTIVITY].categories.values()]
         self._sector_numbers = np.unique(sectors, return_inverse=True)[1]
@@ -168,7 +168,7 @@ class SiteClassifier:
         return taxonomy in self._links
 
     def pool_inputs(self, reading: Reading, taxonomy: str) -> Array:
-        """What `Link.pooled` weighs for a taxonomy that has a finer one, to fit its coefficients on."""
+        """What `ClassMapping.pooled` weighs for a taxonomy that has a finer one, to fit its coefficients on."""
         opinions, (fine, link) = self._opinions(reading), self._links[taxonomy]
         probabilities = self._pooled(opinions, reading, until=taxonomy)
         return link.inputs(probabilities[taxonomy], probabilities[fine], reading)
@@ -219,7 +219,7 @@ class SiteClassifier:
             ACTIVITY: (self._classes[ACTIVITY][activity], float(activities[activity])),
         }
 
-    def _within(self, fine: str, probabilities: Array, link: Link, coarse: str, chosen: str | None) -> Choice:
+    def _within(self, fine: str, probabilities: Array, link: ClassMapping, coarse: str, chosen: str | None) -> Choice:
         """The likeliest fine class under the chosen coarse one."""
         if chosen not in self._classes[coarse]:
             return None, 0.0

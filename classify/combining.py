@@ -45,7 +45,7 @@ def shares(coefficients: list[float], inputs: Array) -> Array:
     return np.asarray(odds / odds.sum())
 
 
-def svm_gate(signals: Signals) -> list[float]:
+def svm_first_stage(signals: Signals) -> list[float]:
     return [signals.agrifood_margin, float(signals.margins.max()), signals.size]
 
 
@@ -53,10 +53,10 @@ def svm_choice(signals: Signals) -> Array:
     return signals.margins[:, None]
 
 
-def final_gate(signals: Signals) -> list[float]:
+def final_first_stage(signals: Signals) -> list[float]:
     scores, best = signals.scores, signals.scores.best
     return [
-        *svm_gate(signals),
+        *svm_first_stage(signals),
         float(scores.passes[best]),
         math.log1p(scores.positive[best] / scores.needed),
         math.log1p(scores.negative[best] / scores.needed),
@@ -79,18 +79,18 @@ def _probabilities(signals: Signals, agrifood: float, within: Array) -> dict[str
 
 
 def svm_probabilities(fitted: Coefficients, signals: Signals) -> dict[str, float]:
-    agrifood = chance(fitted["svm_gate"], svm_gate(signals))
+    agrifood = chance(fitted["svm_gate"], svm_first_stage(signals))
     return _probabilities(signals, agrifood, shares(fitted["svm_choice"], svm_choice(signals)))
 
 
 def final_probabilities(fitted: Coefficients, signals: Signals) -> dict[str, float]:
-    agrifood = chance(fitted["final_gate"], final_gate(signals))
+    agrifood = chance(fitted["final_gate"], final_first_stage(signals))
     return _probabilities(signals, agrifood, shares(fitted["final_choice"], final_choice(signals)))
 
 
 def guess_probabilities(fitted: Coefficients, signals: Signals) -> dict[str, float]:
     """For a site known only by its name and URLs, where silence says less."""
-    agrifood = chance(fitted["guess_gate"], final_gate(signals))
+    agrifood = chance(fitted["guess_gate"], final_first_stage(signals))
     return _probabilities(signals, agrifood, shares(fitted["guess_choice"], final_choice(signals)))
 
 

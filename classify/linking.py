@@ -17,12 +17,12 @@ from classify.traits import TRAITS
 
 USUAL_SHARE = 0.8  # Of an activity's sites, in the first of its agrifood categories.
 FLOOR = 1e-5  # Neither side may rule an answer out alone.
-# Coefficients of `Link.inputs`, until labelled sites say otherwise.
+# Coefficients of `ClassMapping.inputs`, until labelled sites say otherwise.
 DEFAULT_POOL = [0.5, 0.5, 0.0, 0.0, 6.0]
 
 
 @dataclass(frozen=True)
-class Link:
+class ClassMapping:
     """How the classes of a fine taxonomy fall into those of a coarse one."""
 
     shares: Array  # A row for each fine class, which adds up to 1 at most, and a column for each coarse one.

@@ -20,7 +20,7 @@ from crawler.politeness.feedback import feedback_of
 from crawler.politeness.networks import WEB_PORTS, canonical
 from crawler.politeness.optout import OptOut
 from crawler.politeness.requestlog import LoggedRequest, RequestLog
-from crawler.politeness.slots import MAX_WAIT, Feedback, Signal, Slot, SlotRequest, Throttle
+from crawler.politeness.slots import MAX_WAIT, AddressSignal, Feedback, Slot, SlotRequest, Throttle
 
 MAX_ADDRESSES_TRIED = 3
 TIME_OUTS_A_VISIT = 6  # A ten-page visit may spend this many times `timeout` on requests. Waiting does not count.
@@ -143,7 +143,7 @@ class Downloader:
             context.throttle.release(slot, Feedback(abandoned=True))
             raise
         feedback = feedback_of(request.url, exchange, time.time())
-        if feedback.signal < Signal.REFUSAL:
+        if feedback.signal < AddressSignal.REFUSAL:
             context.throttle.release(slot, feedback)
         elif await context.throttle.release_refused(slot, feedback):
             if origin_of(request.url) in self._without_robots:

@@ -17,7 +17,7 @@ SHIPPED = dictionaries.SHIPPED / "structure" / "words.toml"
 Opening = Callable[[str], object]
 
 
-class Words(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class StructureWords(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     overview: tuple[str, ...]
     back: tuple[str, ...]
     either_way: tuple[str, ...]
@@ -42,9 +42,9 @@ class Words(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     months: tuple[str, ...]
 
 
-def read_words(path: Path) -> Words:
+def read_words(path: Path) -> StructureWords:
     try:
-        found = msgspec.convert(read_toml(path), Words)
+        found = msgspec.convert(read_toml(path), StructureWords)
     except msgspec.ValidationError as error:
         raise InputError(f"{path}: {error}") from error
     if len(found.months) != 12:
@@ -53,7 +53,7 @@ def read_words(path: Path) -> Words:
 
 
 @cache
-def words() -> Words:
+def words() -> StructureWords:
     return read_words(SHIPPED)
 
 

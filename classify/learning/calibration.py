@@ -78,14 +78,14 @@ def fit_two_stages(
     examples: Sequence[Example],
     signals: Sequence[Signals],
     weights: Array,
-    gate: Callable[[Signals], list[float]],
+    first_stage: Callable[[Signals], list[float]],
     choice: Callable[[Signals], Array],
 ) -> tuple[list[float], list[float]]:
     agrifood = [example.category != NON_AGRIFOOD for example in examples]
     rows = [row for row, inside in enumerate(agrifood) if inside]
     chosen = [signals[row].classes.index(examples[row].category) for row in rows]
     return (
-        fit_chance([gate(site) for site in signals], agrifood, weights),
+        fit_chance([first_stage(site) for site in signals], agrifood, weights),
         fit_shares([choice(signals[row]) for row in rows], chosen, weights[rows]),
     )
 
@@ -94,10 +94,10 @@ def calibrate(examples: Sequence[Example], signals: Sequence[Signals]) -> Coeffi
     weights = weights_of(examples)
     fitted: Coefficients = {}
     fitted["svm_gate"], fitted["svm_choice"] = fit_two_stages(
-        examples, signals, weights, combining.svm_gate, combining.svm_choice
+        examples, signals, weights, combining.svm_first_stage, combining.svm_choice
     )
     fitted["final_gate"], fitted["final_choice"] = fit_two_stages(
-        examples, signals, weights, combining.final_gate, combining.final_choice
+        examples, signals, weights, combining.final_first_stage, combining.final_choice
     )
     words_right = [
         example.accepts(site.scores.winner or NON_AGRIFOOD) for example, site in zip(examples, signals, strict=True)

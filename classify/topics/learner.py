@@ -16,7 +16,7 @@ from classify.arrays import Array
 from classify.lexicon import Lexicon
 from classify.profiles import unpack_profiles
 from classify.topics.features import TermSpace
-from classify.topics.model import TopicModel, Weights, chances_of
+from classify.topics.model import TopicModel, TopicWeights, chances_of
 
 # The prior log-odds of a site unlike the description, and what being as like it as the best ten sites adds.
 PRIOR_BIAS, PRIOR_SLOPE = -3.0, 3.0
@@ -78,7 +78,7 @@ class TopicLearner:
         self._weights = self._fit(len(labelled))
         self.scores = self._weights.scores(self._pool)
 
-    def _fit(self, labels: int) -> Weights:
+    def _fit(self, labels: int) -> TopicWeights:
         """Fit the first so many labels."""
         likeness, labelled = self._likeness[:labels], self._labelled[:labels]
         prior_slope = PRIOR_SLOPE if self._answers[:labels].any() else LONE_SLOPE
@@ -87,7 +87,7 @@ class TopicLearner:
         slope = (prior_slope + SLOPE_VARIANCE * dual @ likeness) / self._scale
         words = WEIGHT_VARIANCE * dual @ labelled.words + slope * self._query.words.toarray()[0]
         dense = WEIGHT_VARIANCE * dual @ labelled.dense + slope * self._query.dense[0]
-        return Weights(words.astype(np.float32), dense.astype(np.float32), PRIOR_BIAS + BIAS_VARIANCE * dual.sum())
+        return TopicWeights(words.astype(np.float32), dense.astype(np.float32), PRIOR_BIAS + BIAS_VARIANCE * dual.sum())
 
     def model(self, spellings: Mapping[int, str]) -> TopicModel:
         return TopicModel(self._space, self._weights, self._description, spellings)

@@ -28,7 +28,7 @@ def chances_of(scores: Array) -> Array:
 
 
 @dataclass(frozen=True)
-class Weights:
+class TopicWeights:
     words: Array
     dense: Array
     bias: float
@@ -41,7 +41,7 @@ class Weights:
 @dataclass(frozen=True)
 class TopicModel:
     space: TermSpace
-    weights: Weights
+    weights: TopicWeights
     description: Array  # The numbers of the description's lemmas, which serve as the topic's word list.
     spellings: Mapping[int, str]  # Of the lemmas outside the base lexicon that the labelled sites use.
 
@@ -103,7 +103,7 @@ class TopicModel:
     def from_bytes(cls, packed: bytes) -> Self:
         with np.load(io.BytesIO(packed), allow_pickle=False) as saved:
             space = TermSpace(saved["terms"], saved["idf"], saved["components"].astype(np.float32), saved["means"])
-            weights = Weights(saved["words"], saved["dense"], float(saved["bias"]))
+            weights = TopicWeights(saved["words"], saved["dense"], float(saved["bias"]))
             return cls(space, weights, saved["description"], dict(json.loads(saved["spellings"].tobytes())))
 
 

@@ -20,7 +20,7 @@ _FILE_NAME = re.compile(r"([a-z]{2}|_shared)\.(toml|(?:txt|tsv|csv)(?:\.gz)?|zip
 _Phrases = list[Annotated[str, msgspec.Meta(pattern=r"[^\s*]")]]
 
 
-class Words(msgspec.Struct, forbid_unknown_fields=True):
+class CountryWords(msgspec.Struct, forbid_unknown_fields=True):
     version: _Phrases = []  # Of links to the site in this country's language.
     vat: _Phrases = []  # Before a VAT number.
     credit: _Phrases = []  # Before the name of whoever made the site.
@@ -43,7 +43,7 @@ class Pack(msgspec.Struct, forbid_unknown_fields=True):
     postcodes_abroad: _Phrases = []  # The starts of those that an enclave uses.
     bare_vat: bool = False  # Its VAT numbers are recorded without the country's letters.
     titles: _Phrases = []  # Words before the name of a region or province.
-    words: Words = msgspec.field(default_factory=Words)
+    words: CountryWords = msgspec.field(default_factory=CountryWords)
     regions: dict[str, _Phrases] = {}  # Each with its other names.
     places: dict[str, _Phrases] = {}  # Other names of provinces and towns.
 
@@ -105,7 +105,7 @@ class Countries:
         return self.by_code.get(code or "") or self.default
 
     def words(self, kind: str) -> list[str]:
-        """The phrases of that field of `Words` in all packs, since a site may be in any language."""
+        """The phrases of that field of `CountryWords` in all packs, since a site may be in any language."""
         return list(dict.fromkeys(phrase for words in self._words for phrase in getattr(words, kind)))
 
 

@@ -12,7 +12,7 @@ from crawler.core.status import Reason
 from crawler.dns.messages import FORMERR, NOERROR, NXDOMAIN, SERVFAIL, RecordType, Reply, write_question
 from crawler.dns.overload import PROBE_SECONDS, OverloadGuard
 from crawler.dns.pacer import Pacer, Priority
-from crawler.dns.servers import Query, Server, find_servers
+from crawler.dns.servers import DnsServer, Query, find_servers
 
 MAX_QUERY_SECONDS = 8.0
 MAX_PACKETS = 2  # Unanswered ones, for one query. With more resolvers than this, each gets one.
@@ -23,7 +23,9 @@ Answer = tuple[str, ...] | Reason  # At least one record, or why there is none.
 
 class DnsClient:
     def __init__(self, settings: CrawlSettings, counters: Counter[str]) -> None:
-        self._servers = [Server(address) for address in find_servers(settings.nameserver)]  # The preferred one first.
+        self._servers = [
+            DnsServer(address) for address in find_servers(settings.nameserver)
+        ]  # The preferred one first.
         self._packets = max(MAX_PACKETS, len(self._servers))
         self._seconds = min(MAX_QUERY_SECONDS, settings.timeout) / self._packets
         self._pacer = Pacer(settings.dns_rate, counters)
@@ -79,7 +81,7 @@ class DnsClient:
                 self._demote(server)
         return None if servers else Reply(SERVFAIL)
 
-    def _demote(self, server: Server) -> None:
+    def _demote(self, server: DnsServer) -> None:
         self._servers.remove(server)
         self._servers.append(server)
 

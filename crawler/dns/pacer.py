@@ -6,7 +6,7 @@ from collections import Counter, OrderedDict, deque
 from collections.abc import Callable
 from enum import IntEnum
 
-from crawler.dns.servers import Query, Server
+from crawler.dns.servers import DnsServer, Query
 
 MAX_QUERIES_AT_ONCE = 200  # More overflow a resolver's socket, and then look like time-outs.
 SLOW_QUERY_SECONDS = 1.0  # After this a query gives up its place, so that dead zones do not stall the rest.
@@ -31,7 +31,7 @@ class Pacer:
         self._next_packet = 0.0
         self._tick: asyncio.TimerHandle | None = None
 
-    async def send(self, query: Query, server: Server | None, seconds: float, priority: Priority) -> None:
+    async def send(self, query: Query, server: DnsServer | None, seconds: float, priority: Priority) -> None:
         """Send a packet in its turn, and wait until the query has a reply or `seconds` have passed since.
 
         With no server, the turn is taken for a packet that the caller sends.

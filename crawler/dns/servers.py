@@ -54,11 +54,11 @@ class Query:
     def __init__(self, question: bytes) -> None:
         self.question = question
         self.sent_at = 0.0  # Of its last packet, by the monotonic clock.
-        self.reply: tuple[Server, Reply] | None = None
+        self.reply: tuple[DnsServer, Reply] | None = None
         self.waiter: asyncio.Future[None] | None = None
         self.packets: list[tuple[_Socket, int]] = []
 
-    def answer(self, server: "Server", reply: Reply) -> None:
+    def answer(self, server: "DnsServer", reply: Reply) -> None:
         self.reply = self.reply or (server, reply)
         self.wake()
 
@@ -78,7 +78,7 @@ class Query:
             sender.forget(number)
 
 
-class Server:
+class DnsServer:
     def __init__(self, address: tuple[str, int]) -> None:
         self.address = address
         self.edns = True
@@ -121,7 +121,7 @@ class Server:
 class _Socket:
     """A connected UDP socket, and the queries that wait on it by their packets' ids."""
 
-    def __init__(self, server: Server) -> None:
+    def __init__(self, server: DnsServer) -> None:
         self._server, self._loop = server, asyncio.get_running_loop()
         self._queries: dict[int, Query] = {}
         self._retired = False

@@ -28,7 +28,7 @@ _CODE = re.compile(r"\(\s?([A-Za-z]{1,3})\.?\s?\)|\b([A-Z]{2})\b(?![ '’]?[A-Z]
 _CODE_BESIDE = re.compile(r"\(([A-Z]{2})\)[\s,–-]{0,4}\0|\0 ?\(([A-Z]{2})\)")
 
 
-class Address(NamedTuple):
+class PostalAddress(NamedTuple):
     postcode: str
     division: Division
 
@@ -45,7 +45,7 @@ class AddressFinder:
         prefixes = [r"\.?".join(map(re.escape, prefix)) for prefix in country.pack.postcode_prefixes or [country.code]]
         self._prefix = re.compile(rf"(?<![\w/-])(?:{'|'.join(prefixes)})(?:-|(?<=[\w.]{{2}})\.?:? ?)\Z", re.I)
 
-    def in_text(self, text: str) -> Iterator[tuple[int, Address]]:
+    def in_text(self, text: str) -> Iterator[tuple[int, PostalAddress]]:
         """Each address, with its place in the text. `text` has one block a line."""
         found = [
             number
@@ -56,9 +56,9 @@ class AddressFinder:
         for number in found if len(found) <= 2 * MAX_POSTCODES else found[:MAX_POSTCODES] + found[-MAX_POSTCODES:]:
             before, after = text[max(0, number.start() - 70) : number.start()], text[number.end() : number.end() + 80]
             if not before[-1:].isdigit() and (division := self._division(number[0], before, after)):
-                yield number.start(), Address(self._tidy(number[0]), division)
+                yield number.start(), PostalAddress(self._tidy(number[0]), division)
 
-    def declared(self, address: dict[str, Any]) -> Address | None:
+    def declared(self, address: dict[str, Any]) -> PostalAddress | None:
         """From a PostalAddress of schema.org."""
         postcode, country = str(address.get("postalCode")).strip().upper(), address.get("addressCountry")
         country = str((country.get("name") if isinstance(country, dict) else country) or "").strip()
@@ -69,7 +69,7 @@ class AddressFinder:
         division = division or self._written(usual, [str(address.get("addressRegion"))])
         if len(country) == 2 and not is_here:
             return None
-        return Address(self._tidy(postcode), division or usual) if division or is_here else None
+        return PostalAddress(self._tidy(postcode), division or usual) if division or is_here else None
 
     def _division(self, postcode: str, before: str, after: str) -> Division | None:
         if not (usual := self._places.of_postcode(postcode)):

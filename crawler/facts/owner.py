@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from crawler.core.countries import Countries, Country
 from crawler.core.dictionaries import SHIPPED
 from crawler.core.text import fold
-from crawler.facts.addresses import Address, AddressFinder
+from crawler.facts.addresses import AddressFinder, PostalAddress
 from crawler.facts.vat import VatFinder
 from crawler.parsing.head import PageHead, objects
 
@@ -33,7 +33,7 @@ class OwnerFinder:
         numbers += [number for at, number in self._vat.in_text(text, country) if not self._is_credited(text, at, head)]
         return max(filter(None, numbers), key=numbers.count, default=None)
 
-    def address(self, text: str, head: PageHead, country: Country) -> Address | None:
+    def address(self, text: str, head: PageHead, country: Country) -> PostalAddress | None:
         """The one that is repeated most, or else the first."""
         if (finder := self._addresses.get(country)) is None:
             finder = self._addresses[country] = AddressFinder(country)

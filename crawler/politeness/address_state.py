@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field
 
 from crawler.core.status import Reason
-from crawler.politeness.slots import Feedback, Signal
+from crawler.politeness.slots import AddressSignal, Feedback
 
 FIRST_PAUSE, MAX_PAUSE = 2.0, 300.0  # Where the host names no time. Each pause in a row doubles.
 MAX_RETRY_AFTER = 86_400.0
@@ -81,7 +81,7 @@ class AddressState:
 
     def note(self, site: str, port: int, feedback: Feedback, now: float, *, worked_before: bool = False) -> None:
         signal = feedback.signal
-        if signal is Signal.NONE:
+        if signal is AddressSignal.NONE:
             return
         if feedback.failure:
             self._note_failure(site, port, feedback.failure, now)
@@ -90,9 +90,9 @@ class AddressState:
         self.open_ports.add(port)
         if feedback.retry_after:
             self.sites_paused_until[site] = now + min(feedback.retry_after, MAX_RETRY_AFTER)
-        if signal is Signal.PAGE:
+        if signal is AddressSignal.PAGE:
             self._note_page(site)
-        elif signal is not Signal.REPLY and site not in self.refusing:
+        elif signal is not AddressSignal.REPLY and site not in self.refusing:
             self._note_refusal(site, feedback, now, worked_before)
 
     def dead_for(self, port: int, now: float) -> float:
@@ -122,7 +122,7 @@ class AddressState:
     def _note_refusal(self, site: str, feedback: Feedback, now: float, worked_before: bool) -> None:
         run = self.run = self.run or RefusalRun()
         run.sites.add(site)
-        run.is_limit |= feedback.signal is Signal.LIMIT
+        run.is_limit |= feedback.signal is AddressSignal.LIMIT
         run.is_news |= worked_before or self.sites_served > 0
         if run.is_believed or now < self.paused_until:
             return

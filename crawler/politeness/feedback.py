@@ -8,7 +8,7 @@ from crawler.core.urls import target_of
 from crawler.core.web import Response
 from crawler.http.client import Exchange
 from crawler.parking.challenges import is_challenge
-from crawler.politeness.slots import Feedback, Signal
+from crawler.politeness.slots import AddressSignal, Feedback
 
 _LIMITS = (429, 430)  # Shopify blocks with 430.
 _REFUSALS = (403, 406, 418, 420, 444, 999)
@@ -21,19 +21,19 @@ def feedback_of(url: str, exchange: Exchange, now: float) -> Feedback:
     # A failed handshake or a reset under HTTPS may concern one name alone.
     is_reset = result is Reason.CONNECTION_FAILED and url.startswith("http:") and not exchange.stale
     if result in (Reason.REFUSED, Reason.TIMEOUT) or exchange.unreachable or is_reset:
-        return Feedback(Signal.NO_ANSWER, 0.0, result, exchange.abandoned)
+        return Feedback(AddressSignal.NO_ANSWER, 0.0, result, exchange.abandoned)
     return Feedback(abandoned=exchange.abandoned)
 
 
-def _signal(response: Response) -> Signal:
+def _signal(response: Response) -> AddressSignal:
     status, is_robots = response.status, target_of(response.url) == "/robots.txt"
     is_refusal = status in _REFUSALS or is_challenge(response)
     if status in _LIMITS:
-        return Signal.REFUSAL if is_refusal else Signal.LIMIT
+        return AddressSignal.REFUSAL if is_refusal else AddressSignal.LIMIT
     # Many hosts keep robots.txt from everybody and serve their pages.
     if 500 <= status < 600 or (is_refusal and not is_robots):
-        return Signal.REFUSAL
-    return Signal.REPLY if is_robots or (300 <= status < 400 and status != 304) else Signal.PAGE
+        return AddressSignal.REFUSAL
+    return AddressSignal.REPLY if is_robots or (300 <= status < 400 and status != 304) else AddressSignal.PAGE
 
 
 def retry_after(response: Response, now: float) -> float:

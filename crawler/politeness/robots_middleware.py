@@ -10,8 +10,8 @@ from crawler.core.status import Reason
 from crawler.core.urls import host_of, is_within, origin_of, target_of
 from crawler.core.web import REDIRECTS, Request, Response, Web, redirect_target
 from crawler.parking.challenges import is_challenge
+from crawler.parking.platforms import Platforms
 from crawler.politeness.robots import MAX_ROBOTS_BYTES, Robots, parse_robots
-from crawler.visit.platforms import Platforms
 
 MAX_ROBOTS_REDIRECTS = 5
 MAX_CRAWL_DELAY = 30.0  # With a longer one, only the home page is read.

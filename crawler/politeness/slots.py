@@ -25,7 +25,7 @@ class Slot(Struct, frozen=True, array_like=True, gc=False):
     has_answered: bool  # Tonight or last night. A refused connection is then a block, and not an empty name.
 
 
-class Signal(IntEnum):
+class AddressSignal(IntEnum):
     NONE = 0  # No request was sent, or its failure says nothing of the address.
     NO_ANSWER = 1  # The port refused the connection, or was silent.
     REPLY = 2  # A redirect or robots.txt, which a host that blocks us may still serve.
@@ -35,7 +35,7 @@ class Signal(IntEnum):
 
 
 class Feedback(Struct, frozen=True, array_like=True, gc=False):
-    signal: Signal = Signal.NONE
+    signal: AddressSignal = AddressSignal.NONE
     retry_after: float = 0.0  # Seconds.
     failure: Reason | None = None  # With NO_ANSWER.
     abandoned: bool = False  # We hung up on a server that may still be working.

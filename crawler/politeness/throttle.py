@@ -12,7 +12,7 @@ from crawler.core.settings import CrawlSettings
 from crawler.core.status import Reason
 from crawler.politeness.address_state import PATIENT_PAUSES, TRUSTED_RETRY_AFTER, AddressState
 from crawler.politeness.pace import Pace, paces
-from crawler.politeness.slots import MAX_WAIT, Feedback, Signal, Slot, SlotRequest
+from crawler.politeness.slots import MAX_WAIT, AddressSignal, Feedback, Slot, SlotRequest
 
 SETTLING_SECONDS = 0.3  # For a server to notice that we hung up, before it is asked again.
 POLL_SECONDS = 0.1
@@ -129,7 +129,7 @@ class AddressThrottle:
         if self._active_at is None or not (state.is_paused or state.is_dead):
             self._active_at = now
         rest = state.pace.delay + state.extra_delay + SETTLING_SECONDS * feedback.abandoned
-        if feedback.signal >= Signal.REPLY:
+        if feedback.signal >= AddressSignal.REPLY:
             self.answered.add(slot.address)
             state.requests += 1
             state.seconds_a_request += (now - began + rest - state.seconds_a_request) / min(state.requests + 1, 200)

@@ -6,8 +6,8 @@ from pathlib import Path
 from crawler.core.countries import Countries, Country
 from crawler.core.dictionaries import digest
 from crawler.parking.hosts import HostSignals
+from crawler.parking.platforms import Platforms
 from crawler.visit.pagewords import PageWords
-from crawler.visit.platforms import Platforms
 
 
 class VisitRules:

@@ -11,11 +11,11 @@ import zstandard
 from crawler.core.status import Reason
 from crawler.warc.captures import unpack_times, year_of
 from registry.archive.annotation import Annotator
+from registry.core.packing import pack
 from registry.core.record import Record
 from registry.store import Store, archive
 from registry.store.archive import ArchivedUrl, CaptureSpan, Mention, UrlSummary, YearCount
 from registry.store.archive_figures import UNKNOWN
-from registry.store.packing import pack
 from registry.store.saving import save_archived
 from structure.urls import describe_urls
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from sqlalchemy import Connection
 
 from classify.taxonomy import Taxonomy
-from registry.audit.weights import Weights
+from registry.audit.weights import SamplingWeights
 from registry.core.report_request import NONE
 from registry.store.audit_frame import PARKED, SCORE_BANDS, UNREAD, FrameCount, count_frame
 from registry.store.reach import SamplingCell, count_waiting
@@ -44,7 +44,7 @@ class Frame:
 
     taxonomy: Taxonomy
     strata: list[Stratum]
-    weights: Weights
+    weights: SamplingWeights
 
 
 def read_strata(connection: Connection, taxonomy: Taxonomy) -> Frame:
@@ -54,13 +54,13 @@ def read_strata(connection: Connection, taxonomy: Taxonomy) -> Frame:
         reached[row.cell] += row.names
         if row.stratum:
             by_stratum[row.stratum].append(row)
-    weights = Weights(waiting, reached)
+    weights = SamplingWeights(waiting, reached)
     return Frame(
         taxonomy, [_stratum(name, rows, weights, taxonomy) for name, rows in sorted(by_stratum.items())], weights
     )
 
 
-def _stratum(name: str, rows: Sequence[FrameCount], weights: Weights, taxonomy: Taxonomy) -> Stratum:
+def _stratum(name: str, rows: Sequence[FrameCount], weights: SamplingWeights, taxonomy: Taxonomy) -> Stratum:
     counts = Counter[float]()
     for row in rows:
         counts[weights.of(row.cell).total] += row.names

@@ -25,7 +25,7 @@ class Weight(NamedTuple):
         return self.sampled + self.guessed
 
 
-class Weights:
+class SamplingWeights:
     """The inverse of the chance that a name was resolved, times that of the chance that it was then visited."""
 
     def __init__(self, waiting: WaitingNames, reached: Mapping[SamplingCell, int]) -> None:

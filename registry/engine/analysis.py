@@ -8,9 +8,9 @@ import msgspec
 from crawler.core.site import Site
 from crawler.core.status import Reason, Status
 from crawler.dns import Resolution
+from registry.core.job import Job
+from registry.core.packing import PackedRecord, hosting_columns, pack, pack_validators
 from registry.core.record import Record, same_named
-from registry.store.packing import PackedRecord, hosting_columns, pack, pack_validators
-from registry.store.work import Job
 
 if TYPE_CHECKING:
     from classify.classifier import SiteClassifier

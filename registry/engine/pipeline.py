@@ -13,11 +13,11 @@ import uvloop
 
 from crawler.core.clock import stamp
 from crawler.core.status import Status
+from registry.core.packing import unpack, unpack_details
 from registry.core.record import Record
 from registry.core.settings import Settings
 from registry.core.terminal import warn
 from registry.engine.pool import ModelProcess, Workers
-from registry.store.packing import unpack, unpack_details
 
 if TYPE_CHECKING:
     from crawler.live import LiveCrawler
@@ -35,11 +35,11 @@ class Pipeline:
         resolution = await self.crawler.resolve(domain)
         site = await self.crawler.visit(domain, resolution=resolution)
         facts = (await self.crawler.dns_facts(domain, resolution)).as_fields(stamp(time.time()))
-        finding = await self.workers.analyse(site)
-        now = None if finding.row["status"] == Status.UNSEEN else stamp(time.time())
-        taxonomies = {answer.taxonomy: unpack_details(answer.details) for answer in finding.answers} or None
-        row = {**finding.row, **facts, "seen_at": now, "read_at": now, "taxonomies": taxonomies}
-        return unpack(row, finding.details)
+        packed = await self.workers.analyse(site)
+        now = None if packed.row["status"] == Status.UNSEEN else stamp(time.time())
+        taxonomies = {answer.taxonomy: unpack_details(answer.details) for answer in packed.answers} or None
+        row = {**packed.row, **facts, "seen_at": now, "read_at": now, "taxonomies": taxonomies}
+        return unpack(row, packed.details)
 
 
 def start_models(settings: Settings) -> ModelProcess:

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from crawler.core.clock import stamp
+from registry.core.packing import PackedRecord
 from registry.engine.pool import Workers
 from registry.store import Store
-from registry.store.packing import PackedRecord
 from registry.store.saving import night_of_a_change, read_outdated, save_reclassified
 
 BATCH = 200
@@ -18,7 +18,7 @@ EXAMPLES = 3
 
 
 @dataclass
-class Changes:
+class ReclassifyCounts:
     sites: int = 0
     without_text: int = 0  # Expired or unreadable. They keep their answers until they are read again.
     sectors: int = 0
@@ -38,9 +38,9 @@ class Changes:
                 self.examples.setdefault(move, []).append(before.domain)
 
 
-async def reclassify(store: Store, workers: Workers, *, save: bool) -> AsyncIterator[Changes]:
+async def reclassify(store: Store, workers: Workers, *, save: bool) -> AsyncIterator[ReclassifyCounts]:
     """The running total after each batch of the sites that another version classified."""
-    changes, last_domain = Changes(), ""
+    changes, last_domain = ReclassifyCounts(), ""
     with store.read() as connection:
         night = night_of_a_change(connection)
 
@@ -50,12 +50,12 @@ async def reclassify(store: Store, workers: Workers, *, save: bool) -> AsyncIter
     while True:
         with store.read() as connection:
             rows = read_outdated(connection, workers.version, last_domain, BATCH)
-        findings = await asyncio.gather(*map(again, rows))
-        for row, finding in zip(rows, findings, strict=True):
-            changes.add(row, finding)
-        if save and any(findings):
+        packed_records = await asyncio.gather(*map(again, rows))
+        for row, packed in zip(rows, packed_records, strict=True):
+            changes.add(row, packed)
+        if save and any(packed_records):
             with store.write() as connection:
-                save_reclassified(connection, list(filter(None, findings)), night=night, at=stamp(time.time()))
+                save_reclassified(connection, list(filter(None, packed_records)), night=night, at=stamp(time.time()))
         yield changes
         if len(rows) < BATCH:
             return

@@ -16,10 +16,10 @@ from crawler.core.web import Reader
 from crawler.visit import VisitRules, visit
 from crawler.warc.index import WarcIndex
 from crawler.warc.web import ArchiveWeb
+from registry.core.packing import PackedRecord
 from registry.core.settings import Settings
 from registry.engine import pipeline
 from registry.store import Store
-from registry.store.packing import PackedRecord
 from registry.store.saving import read_archived_visits, save_archived
 
 MAX_DATES_TRIED = 3
@@ -77,9 +77,9 @@ async def _replay(
     async def work() -> None:
         for domain, latest in domains:
             site, time = await visit_archived(domain, latest, index, workers.read, rules)
-            finding = await workers.analyse(site)
-            found.append((finding, stamp(time)))
-            counts.update(visited=site.reason is not Reason.NOT_ARCHIVED, active=finding.row["status"] == Status.ACTIVE)
+            packed = await workers.analyse(site)
+            found.append((packed, stamp(time)))
+            counts.update(visited=site.reason is not Reason.NOT_ARCHIVED, active=packed.row["status"] == Status.ACTIVE)
             if len(found) >= _SAVED_AT_ONCE:
                 save()
 
@@ -91,10 +91,10 @@ async def _replay(
 
 def _news(connection: Connection, found: list[tuple[PackedRecord, str]]) -> list[tuple[PackedRecord, str]]:
     """Leave out each visit that is already stored, unless it now tells more, or as much by another model."""
-    stored = read_archived_visits(connection, [finding.row["domain"] for finding, _ in found])
+    stored = read_archived_visits(connection, [packed.row["domain"] for packed, _ in found])
 
-    def is_news(finding: PackedRecord, when: str) -> bool:
-        row, before = finding.row, stored.get((finding.row["domain"], when))
+    def is_news(packed: PackedRecord, when: str) -> bool:
+        row, before = packed.row, stored.get((packed.row["domain"], when))
         return not before or (_telling(row), row["version"] != before["version"]) > (_telling(before), False)
 
     return [pair for pair in found if is_news(*pair)]

@@ -13,10 +13,10 @@ from crawler.core.site import Site
 from crawler.core.status import Reason
 from crawler.core.urls import host_of
 from crawler.politeness import requestlog
+from registry.core.packing import pack
 from registry.engine.analysis import describe
 from registry.store import Store, erasure, saving, search_index
 from registry.store.database import in_chunks
-from registry.store.packing import pack
 from registry.store.saving import erasure_digest
 
 

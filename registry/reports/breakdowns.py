@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Subquery
 
 from crawler.core.errors import InputError
 from crawler.core.status import Status
-from registry.audit.weights import Weights
+from registry.audit.weights import SamplingWeights
 from registry.core.report_request import ReportRequest
 from registry.reports.correction import AuditAnswers
 from registry.reports.estimates import estimated_share
@@ -53,7 +53,7 @@ class Breakdowns:
     classes: Classes
     aliases: Collection[str]
     register: Register | None
-    weights: Weights
+    weights: SamplingWeights
     answers: AuditAnswers | None
 
     def by(self, name: str) -> Breakdown:

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, Subquery
 
 from crawler.core.status import Status
 from registry.audit.interval import DRAWS, Survey
-from registry.audit.weights import Weights
+from registry.audit.weights import SamplingWeights
 from registry.reports.census import Census
 from registry.reports.figures import EstimatedShare, ListEstimate
 from registry.reports.shares import Classified
@@ -30,7 +30,7 @@ class ReachedNames:
         reached = Counter[SamplingCell]()
         for cell, _, names in self._counts:
             reached[cell] += names
-        self.weights = Weights(waiting, reached)
+        self.weights = SamplingWeights(waiting, reached)
 
     def survey(self, answer: Callable[[ClassCell], Hashable]) -> Survey:
         counts = ((cell, answer(values), names) for cell, values, names in self._counts)

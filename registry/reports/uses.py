@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from sqlalchemy import Connection
 
-from registry.audit.weights import Weights
+from registry.audit.weights import SamplingWeights
 from registry.reports.estimates import estimated_share
 from registry.reports.figures import ShareRow, UseFigures, share
 from registry.store.dimensions import IN_USE, USES
@@ -23,7 +23,7 @@ FLAG_NAMES = {
 _REACHED, _CHECKED = "names reached", "active names checked"
 
 
-def use_figures(connection: Connection, weights: Weights) -> UseFigures:
+def use_figures(connection: Connection, weights: SamplingWeights) -> UseFigures:
     """Counts are of the names reached. Where some are not, each row also has its estimate for the whole list."""
     found = count_reached(connection, weights.waiting, use_columns(current))
     placed, counts = [(place, UseCell(*values), names) for place, values, names in found], Counter[UseCell]()

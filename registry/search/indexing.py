@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from registry.core.packing import pack_terms, unpack_site
 from registry.core.search_terms import term_reader
 from registry.store import Store, search_index
-from registry.store.packing import pack_terms, unpack_site
 
 BATCH = 500
 

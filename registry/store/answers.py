@@ -7,8 +7,8 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, delete, select
 
 from classify.taxonomy import DEFAULT_TAXONOMY
+from registry.core.packing import PackedAnswer, unpack_details
 from registry.store.database import in_chunks, upsert
-from registry.store.packing import PackedAnswer, unpack_details
 from registry.store.tables.records import records
 from registry.store.tables.taxonomies import answer_details, answers
 

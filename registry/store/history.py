@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import CompoundSelect, Connection, case, exists, func, select, union_all
 
+from registry.core.packing import unpack_details
 from registry.store.database import in_chunks
-from registry.store.packing import unpack_details
 from registry.store.tables.records import details, history, records
 
 _row = history.c

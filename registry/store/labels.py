@@ -13,9 +13,9 @@ from sqlalchemy import ColumnElement, Connection, Select, and_, case, delete, ex
 from classify.taxonomy import DEFAULT_TAXONOMY
 from crawler.core.site import Site
 from crawler.core.status import Status
+from registry.core.packing import unpack_site
 from registry.store.aliases import MIRROR_WORDS
 from registry.store.database import in_chunks, upsert
-from registry.store.packing import unpack_site
 from registry.store.records import CANNOT_TELL, PARKED_LABEL
 from registry.store.same_site import SITE_COLUMNS, SiteRow
 from registry.store.tables.records import labels, records, sites

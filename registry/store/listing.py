@@ -27,6 +27,7 @@ from sqlalchemy import (
 )
 
 from crawler.core.status import DNS_FAULTS, Status
+from registry.core.job import UNRESOLVED
 from registry.store.database import insert_into, upsert
 from registry.store.reach import keep_waiting_addresses
 from registry.store.saving import SHUFFLE_PRIME, TRACKED
@@ -34,7 +35,7 @@ from registry.store.tables import OF_REGISTRATION, Name, all_tables
 from registry.store.tables.nights import nights, work
 from registry.store.tables.records import history, kept_columns, labels, records
 from registry.store.tables.review import decisions, items, label_log, settlements
-from registry.store.work import UNRESOLVED, WorkState
+from registry.store.work import WorkState
 
 _FROM_LIST = ("registrant", "list_region", "registered_on", "registrar", "list_columns")
 # The domain, those columns and the shuffle. "" stands for null, which sqlite3 binds several times slower.

@@ -24,9 +24,9 @@ from sqlalchemy import (
 from classify.taxonomy import ACTIVITY, DEFAULT_TAXONOMY, INDUSTRY
 from crawler.core.site import Site
 from crawler.core.status import Reason, Status
+from registry.core.packing import unpack, unpack_site
 from registry.core.record import ARCHIVE, Record
 from registry.store.answers import read_answers
-from registry.store.packing import unpack, unpack_site
 from registry.store.tables.archive import archive_domains
 from registry.store.tables.records import details, labels, records, sites
 from registry.store.tables.taxonomies import answers, reconciled

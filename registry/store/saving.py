@@ -9,10 +9,10 @@ from sqlalchemy import Connection, bindparam, delete, func, insert, select, upda
 
 from crawler.core.site import Flag
 from crawler.core.status import Reason, Status
+from registry.core.packing import PackedRecord, unpack_validators
 from registry.core.record import ARCHIVE
 from registry.store.answers import delete_answers, save_answers
 from registry.store.database import insert_into, upsert
-from registry.store.packing import PackedRecord, unpack_validators
 from registry.store.profiles import save_profiles
 from registry.store.search_index import save_terms
 from registry.store.tables.nights import nights
@@ -48,20 +48,20 @@ def update_records(connection: Connection, rows: Sequence[Mapping[str, Any]]) ->
         connection.execute(update(records).where(records.c.domain == bindparam("key")), changes)
 
 
-def save_details(connection: Connection, findings: Sequence[PackedRecord]) -> None:
-    upsert(connection, details, [{"domain": f.row["domain"], "packed": f.details} for f in findings if f.details])
-    if bare := [f.row["domain"] for f in findings if not f.details]:
+def save_details(connection: Connection, packed_records: Sequence[PackedRecord]) -> None:
+    upsert(connection, details, [{"domain": p.row["domain"], "packed": p.details} for p in packed_records if p.details])
+    if bare := [p.row["domain"] for p in packed_records if not p.details]:
         connection.execute(delete(details).where(details.c.domain.in_(bare)))
-    save_profiles(connection, {f.row["domain"]: f.profile for f in findings})
-    save_answers(connection, [(f.row["domain"], answer) for f in findings for answer in f.answers])
-    delete_answers(connection, [f.row["domain"] for f in findings if f.row["status"] != Status.ACTIVE])
+    save_profiles(connection, {p.row["domain"]: p.profile for p in packed_records})
+    save_answers(connection, [(p.row["domain"], answer) for p in packed_records for answer in p.answers])
+    delete_answers(connection, [p.row["domain"] for p in packed_records if p.row["status"] != Status.ACTIVE])
 
 
-def save_sites(connection: Connection, findings: Sequence[PackedRecord], at: str) -> None:
-    rows = [{"domain": f.row["domain"], "stored_at": at, "packed": f.site} for f in findings if f.site]
+def save_sites(connection: Connection, packed_records: Sequence[PackedRecord], at: str) -> None:
+    rows = [{"domain": p.row["domain"], "stored_at": at, "packed": p.site} for p in packed_records if p.site]
     upsert(connection, sites, rows)
-    save_terms(connection, {f.row["domain"]: f.terms for f in findings if f.terms})
-    if bare := [f.row["domain"] for f in findings if not f.site]:
+    save_terms(connection, {p.row["domain"]: p.terms for p in packed_records if p.terms})
+    if bare := [p.row["domain"] for p in packed_records if not p.site]:
         connection.execute(delete(sites).where(sites.c.domain.in_(bare)))
 
 
@@ -126,14 +126,14 @@ def read_outdated(connection: Connection, version: str, after: str, limit: int) 
     return connection.execute(query.where(records.c.domain > after).order_by(records.c.domain).limit(limit)).all()
 
 
-def save_reclassified(connection: Connection, findings: Sequence[PackedRecord], *, night: int, at: str) -> None:
+def save_reclassified(connection: Connection, packed_records: Sequence[PackedRecord], *, night: int, at: str) -> None:
     """New answers for stored text. When and where the site was seen stays as it is."""
-    before = read_before(connection, [finding.row["domain"] for finding in findings])
-    findings = [finding for finding in findings if finding.row["domain"] in before]
+    before = read_before(connection, [packed.row["domain"] for packed in packed_records])
+    packed_records = [packed for packed in packed_records if packed.row["domain"] in before]
     seen_later = ("address", "addresses", "name_servers", "certificate", "validators")
-    update_records(connection, [{k: v for k, v in f.row.items() if k not in seen_later} for f in findings])
-    save_details(connection, findings)
-    pairs = ((before[f.row["domain"]], f.row) for f in findings)
+    update_records(connection, [{k: v for k, v in p.row.items() if k not in seen_later} for p in packed_records])
+    save_details(connection, packed_records)
+    pairs = ((before[p.row["domain"]], p.row) for p in packed_records)
     save_changes(connection, (p for p in pairs if p[0]["source"] != ARCHIVE), night=night, at=at, cause="model")
 
 
@@ -146,23 +146,23 @@ def read_archived_visits(connection: Connection, domains: Sequence[str]) -> dict
 
 
 def save_archived(connection: Connection, captures: Sequence[tuple[PackedRecord, str]], *, at: str) -> int:
-    """Store (finding, capture time) pairs, one a domain, and say how many were kept.
+    """Store (packed, capture time) pairs, one a domain, and say how many were kept.
 
     A capture never replaces what a night saw, nor a later capture. One that could not tell never replaces one that
     could.
     """
-    gone = erased_among(connection, (f.row[name] for f, _ in captures for name in ("domain", "redirects_to")))
-    captures = [(f, when) for f, when in captures if gone.isdisjoint((f.row["domain"], f.row["redirects_to"]))]
+    gone = erased_among(connection, (p.row[name] for p, _ in captures for name in ("domain", "redirects_to")))
+    captures = [(p, when) for p, when in captures if gone.isdisjoint((p.row["domain"], p.row["redirects_to"]))]
     if not captures:
         return 0
-    domains = [finding.row["domain"] for finding, _ in captures]
+    domains = [packed.row["domain"] for packed, _ in captures]
     blank = [{"domain": domain, "listed": False, "shuffle": shuffle_of(domain)} for domain in domains]
     connection.execute(insert_into(connection, records).on_conflict_do_nothing(), blank)
     before = read_before(connection, domains)
-    kept = [(f, when) for f, when in captures if _capture_wins(before[f.row["domain"]], f.row, when)]
-    update_records(connection, [{**f.row, "source": ARCHIVE, "seen_at": when, "read_at": when} for f, when in kept])
-    save_details(connection, [finding for finding, _ in kept])
-    save_sites(connection, [finding for finding, _ in kept], at)
+    kept = [(p, when) for p, when in captures if _capture_wins(before[p.row["domain"]], p.row, when)]
+    update_records(connection, [{**p.row, "source": ARCHIVE, "seen_at": when, "read_at": when} for p, when in kept])
+    save_details(connection, [packed for packed, _ in kept])
+    save_sites(connection, [packed for packed, _ in kept], at)
     return len(kept)
 
 

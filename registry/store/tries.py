@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Connection, Row, and_, bindparam, case, func, or_, select, update
 
 from crawler.core.status import ANSWERED, DNS_FAULTS, Reason, Status
+from registry.core.job import UNRESOLVED
 from registry.store.tables.nights import work
 from registry.store.tables.records import records
-from registry.store.work import REPLIES, UNRESOLVED, WorkState
+from registry.store.work import REPLIES, WorkState
 
 BATCH = 1000
 _work = work.c

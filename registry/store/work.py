@@ -3,17 +3,16 @@
 from collections.abc import Mapping, Sequence
 from enum import IntEnum
 
-import msgspec
 from sqlalchemy import Connection, and_, bindparam, func, or_, select, update
 
 from crawler.core.clock import DAY, seconds_of
 from crawler.core.status import Reason, Status
+from registry.core.job import UNRESOLVED, Job
 from registry.core.record import NIGHT
 from registry.store.robots import overdue_origins
 from registry.store.tables.nights import nights, work
 from registry.store.tables.records import records, sites
 
-UNRESOLVED = ""
 # The reasons that only a web server's reply can give.
 REPLIES = (
     *(reason for reason in Reason if reason.status in (Status.ACTIVE, Status.PARKED)),
@@ -30,19 +29,6 @@ class WorkState(IntEnum):
     TAKEN = 3
     RETRY = 4
     DONE = 5
-
-
-class Job(msgspec.Struct, frozen=True):
-    domain: str
-    tries: int
-    address: str = UNRESOLVED
-    resolution: bytes | None = None
-    validators: str | None = None  # Set where an unchanged home page may stand for the site.
-    outdated_site: bytes | None = None  # The stored Site, where another model or dictionary made its record.
-    robots_overdue: tuple[str, ...] = ()  # Origins whose robots.txt has failed for so long that it counts as absent.
-    is_new: bool = True  # No earlier night has tried it.
-    was_active: bool = False
-    read_in_full_at: str | None = None  # Where the stored record is of a whole, working site.
 
 
 _next_up = (

@@ -9,9 +9,9 @@ from classify.profiles import unpack_profiles
 from classify.topics import YES
 from classify.topics.learner import TopicProgress
 from classify.topics.model import TopicModel
+from registry.core.packing import pack_answer
 from registry.store import Store, topics
 from registry.store.answers import save_answers
-from registry.store.packing import pack_answer
 from registry.store.profiles import profiles_to_answer
 from registry.store.taxonomies import topic_names
 from registry.topics.catalogue import find_topic

@@ -6,8 +6,8 @@ from functools import cache
 from classify.profiles import profile_of, profile_of_words, spellings_of
 from classify.reading import Reader
 from classify.tokens import tokens
+from registry.core.packing import unpack_site
 from registry.store import Store
-from registry.store.packing import unpack_site
 from registry.store.profiles import save_profiles, sites_without_profile
 
 BATCH = 200

@@ -4,8 +4,8 @@ from collections import Counter
 
 from crawler.core.site import Page
 from crawler.core.urls import UrlKey, url_key
+from structure.crawling.priority import judge_patterns
 from structure.crawling.sampler import Sampler, Skipped
-from structure.crawling.worth import judge_patterns
 from structure.duplicates import find_duplicates
 from structure.rewriting import RewriteRule, learn_rules, rewrite
 

@@ -6,13 +6,13 @@ import numpy as np
 
 from structure.sitemap.declared import add_declared
 from structure.sitemap.draft import add_draft
-from structure.sitemap.evidence import Evidence
+from structure.sitemap.evidence import ParentEvidence
 from structure.sitemap.features import Candidates, Table
 from structure.sitemap.folders import add_folder_heads, add_folders, add_names, add_roles
 from structure.sitemap.layout import SiteLayout
 from structure.sitemap.listings import add_listings
 from structure.sitemap.menus import add_menus
-from structure.sitemap.model import Model, shipped_model
+from structure.sitemap.model import ParentModel, shipped_model
 from structure.sitemap.tree import Parents, best_tree
 
 
@@ -21,13 +21,13 @@ class Sitemap:
     parents: Parents
     confidence: dict[int, float]  # By child: the chance that its parent is the one that the owner would name.
     scores: list[dict[int, float]]  # By child, then by candidate parent.
-    evidence: Evidence
+    evidence: ParentEvidence
     table: Table  # The features of each of the evidence's rows.
 
 
-def combined_sitemap(layout: SiteLayout, templates: list[list[int]], model: Model | None = None) -> Sitemap:
+def combined_sitemap(layout: SiteLayout, templates: list[list[int]], model: ParentModel | None = None) -> Sitemap:
     if len(layout.graph.nodes) == 1:
-        return Sitemap({}, {}, [{}], Evidence(layout.language_home), np.empty((0, 0)))
+        return Sitemap({}, {}, [{}], ParentEvidence(layout.language_home), np.empty((0, 0)))
     model = model or shipped_model()
     candidates = find_candidates(layout, templates)
     add_draft(candidates, model.draft.scores(candidates.table))
@@ -44,7 +44,7 @@ def combined_sitemap(layout: SiteLayout, templates: list[list[int]], model: Mode
 
 def find_candidates(layout: SiteLayout, templates: list[list[int]]) -> Candidates:
     """Gather all the evidence. The site must have more than one page."""
-    evidence = Evidence(layout.language_home)
+    evidence = ParentEvidence(layout.language_home)
     add_folders(layout, evidence)
     add_names(layout, evidence)
     add_roles(layout, evidence)

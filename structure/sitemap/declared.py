@@ -5,14 +5,14 @@ from itertools import pairwise
 
 from crawler.core.site import Link, Zone
 from structure.graph import HOME, Node, SiteGraph
-from structure.sitemap.evidence import Evidence
+from structure.sitemap.evidence import ParentEvidence
 from structure.titles import title_parts
 from structure.words import opens
 
 _SECTION_NUMBER = re.compile(r"(?:[^\W\d]{4,10} )?((?:\d{1,2}|[A-Z])(?:\.\d{1,2}){0,5})\.? ")
 
 
-def add_declared(graph: SiteGraph, evidence: Evidence) -> None:
+def add_declared(graph: SiteGraph, evidence: ParentEvidence) -> None:
     for number, node in enumerate(graph.read[1:], 1):
         _add_trail(graph, number, node, evidence)
     if len(graph.read) < 3:
@@ -21,7 +21,7 @@ def add_declared(graph: SiteGraph, evidence: Evidence) -> None:
     _add_numbering(graph, evidence)
 
 
-def _add_trail(graph: SiteGraph, number: int, node: Node, evidence: Evidence) -> None:
+def _add_trail(graph: SiteGraph, number: int, node: Node, evidence: ParentEvidence) -> None:
     assert node.page
     trail, back, main, breadcrumb = [], opens().back, Zone.MAIN, Zone.BREADCRUMB
     for link, target in zip(node.links, node.targets, strict=True):
@@ -54,7 +54,7 @@ def _turns_page(node: Node, back: Link) -> bool:
     return False
 
 
-def _add_titles(graph: SiteGraph, evidence: Evidence) -> None:
+def _add_titles(graph: SiteGraph, evidence: ParentEvidence) -> None:
     """ "Chianti | Wines | Villa Rosa" stands under "Wines | Villa Rosa"."""
     titles = [tuple(title_parts(node.title)) for node in graph.read]
     pages: dict[tuple[str, ...], int] = {}
@@ -67,7 +67,7 @@ def _add_titles(graph: SiteGraph, evidence: Evidence) -> None:
                     evidence.add(pages[rest], number, "title", strength)
 
 
-def _add_numbering(graph: SiteGraph, evidence: Evidence) -> None:
+def _add_numbering(graph: SiteGraph, evidence: ParentEvidence) -> None:
     """ "3.2.1 Codes" stands under "3.2 Errors"."""
     pages: dict[str, list[int]] = {}
     for number, node in enumerate(graph.read):

@@ -48,7 +48,7 @@ _KINDS = [name.partition(".")[0] for name in NAMES]
 COLUMNS = {name: column for column, name in enumerate(NAMES)}
 
 
-class Evidence:
+class ParentEvidence:
     """Any evidence makes a page a candidate parent. The home page of a page's language is always one."""
 
     def __init__(self, language_home: list[int]) -> None:

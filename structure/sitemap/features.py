@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from structure import roles
-from structure.sitemap.evidence import NAMES, Evidence
+from structure.sitemap.evidence import NAMES, ParentEvidence
 from structure.sitemap.layout import SiteLayout
 from structure.sitemap.supports import path_costs
 
@@ -62,7 +62,7 @@ _ROLE_ROWS = np.eye(len(roles.ROLES))
 class Candidates:
     """The candidate edges of one site. `table` has a row for each row of the evidence and a column for each feature."""
 
-    def __init__(self, layout: SiteLayout, evidence: Evidence, templates: list[list[int]]) -> None:
+    def __init__(self, layout: SiteLayout, evidence: ParentEvidence, templates: list[list[int]]) -> None:
         self.layout, self.evidence = layout, evidence
         count = len(layout.graph.nodes)
         self.template_of = _group_numbers(templates, count)

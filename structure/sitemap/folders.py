@@ -3,14 +3,14 @@
 from structure import roles
 from structure.addresses import stem
 from structure.graph import HOME, NOWHERE
-from structure.sitemap.evidence import Evidence
+from structure.sitemap.evidence import ParentEvidence
 from structure.sitemap.layout import SiteLayout
 
 MAX_SECTIONS = 3  # Shops, and blogs, of one site that are tried as parents by their role alone.
 _HELD_BY = {roles.PRODUCT: (roles.SHOP,), roles.POST: (roles.BLOG,)}
 
 
-def add_folders(layout: SiteLayout, evidence: Evidence) -> None:
+def add_folders(layout: SiteLayout, evidence: ParentEvidence) -> None:
     """The page of the nearest folder that has one, and the first page of a listing."""
     nodes, folder_page = layout.graph.nodes, layout.folder_page
     for number, parent in enumerate(folder_page):
@@ -22,7 +22,7 @@ def add_folders(layout: SiteLayout, evidence: Evidence) -> None:
                 evidence.add(parent, number, "folder.direct")
 
 
-def add_names(layout: SiteLayout, evidence: Evidence) -> None:
+def add_names(layout: SiteLayout, evidence: ParentEvidence) -> None:
     """`/vini-rossi` may stand under `/vini`."""
     for number, node in enumerate(layout.graph.nodes):
         name = stem(node.key.path)
@@ -34,7 +34,7 @@ def add_names(layout: SiteLayout, evidence: Evidence) -> None:
                 break
 
 
-def add_folder_heads(layout: SiteLayout, evidence: Evidence) -> None:
+def add_folder_heads(layout: SiteLayout, evidence: ParentEvidence) -> None:
     """For a folder with no page: a page elsewhere that bears its name, or its one page in the main menu."""
     nodes = layout.graph.nodes
     pageless = {folder: members for folder, members in layout.folders.items() if folder not in layout.by_stem}
@@ -62,7 +62,7 @@ def _is_same_word(one: str, other: str) -> bool:
     return not one.isdecimal() and (one == other or (shared >= 4 and one[:shared] == other[:shared]))
 
 
-def add_roles(layout: SiteLayout, evidence: Evidence) -> None:
+def add_roles(layout: SiteLayout, evidence: ParentEvidence) -> None:
     """A shop may hold any product or category, and a blog any post or category, even with no link between them."""
     sections: dict[tuple[int, str], list[int]] = {}
     for number, role in enumerate(layout.roles):

@@ -6,7 +6,7 @@ from math import log
 from crawler.core.site import Zone
 from structure import roles
 from structure.graph import HOME
-from structure.sitemap.evidence import COLUMNS, NAMES, Evidence
+from structure.sitemap.evidence import COLUMNS, NAMES, ParentEvidence
 from structure.sitemap.layout import Group, SiteLayout
 
 TEXT_PER_ENTRY = 400  # Characters for each page listed, up to which a page is nothing but a listing.
@@ -43,7 +43,7 @@ class _Listing:
             self.quality /= 4
 
 
-def add_listings(layout: SiteLayout, groups: list[Group], evidence: Evidence) -> None:
+def add_listings(layout: SiteLayout, groups: list[Group], evidence: ParentEvidence) -> None:
     """`groups` are the groups of links that are not menus."""
     listed: dict[int, set[int]] = {}
     for group in groups:
@@ -71,14 +71,14 @@ def add_listings(layout: SiteLayout, groups: list[Group], evidence: Evidence) ->
     _add_named_categories(layout, groups, evidence)
 
 
-def _add_members_folder(layout: SiteLayout, category: int, members: set[int], evidence: Evidence) -> None:
+def _add_members_folder(layout: SiteLayout, category: int, members: set[int], evidence: ParentEvidence) -> None:
     """A category may stand under the page of the folder that holds what it lists."""
     (folder, count), *_ = Counter([layout.folder_page[member] for member in members]).most_common(1)
     if folder != layout.language_home[category] and layout.roles[folder] != roles.CATEGORY:
         evidence.add(folder, category, "folder.members", count / len(members))
 
 
-def _add_named_categories(layout: SiteLayout, groups: list[Group], evidence: Evidence) -> None:
+def _add_named_categories(layout: SiteLayout, groups: list[Group], evidence: ParentEvidence) -> None:
     """The categories that a post or a product says it is in, and the narrowest of them."""
     named: dict[int, list[int]] = {}
     for group in groups:
@@ -99,7 +99,7 @@ def _add_listers(
     found: dict[int, _Listing],
     listers: dict[int, dict[int, _Listing]],
     listed: dict[int, set[int]],
-    evidence: Evidence,
+    evidence: ParentEvidence,
 ) -> None:
     cells, links_to = evidence.cells, listed.get(member, ())
     best = next(iter(found.values()))

@@ -7,7 +7,7 @@ from crawler.core.site import UNDER_LABEL, Zone
 from structure.addresses import is_cross_listing, stem
 from structure.graph import HOME, MENU_ZONES, NOWHERE, Node
 from structure.roles import INDEX
-from structure.sitemap.evidence import Evidence
+from structure.sitemap.evidence import ParentEvidence
 from structure.sitemap.layout import Group, SiteLayout
 from structure.words import opens
 
@@ -15,7 +15,7 @@ MAX_CLAIMS = 12  # Menu entries that are tried as the parent of one page.
 MAX_MEAN_LABEL = 25  # Characters. Longer entries are headlines.
 
 
-def add_menus(layout: SiteLayout, evidence: Evidence) -> list[Group]:
+def add_menus(layout: SiteLayout, evidence: ParentEvidence) -> list[Group]:
     """Add the evidence of all menus, and return the other groups of links, which may be listings."""
     rest = []
     claims: dict[int, dict[int, str]] = {}
@@ -132,7 +132,7 @@ def _is_widget(group: Group) -> bool:
     return sum([len(link.anchor) for link in group.members.values()]) > MAX_MEAN_LABEL * len(group.members)
 
 
-def _add_main_menu(layout: SiteLayout, group: Group, evidence: Evidence, has_nav: bool, has_main: bool) -> None:
+def _add_main_menu(layout: SiteLayout, group: Group, evidence: ParentEvidence, has_nav: bool, has_main: bool) -> None:
     zone, name = group.first.zone, "main-menu.other"
     if zone is Zone.FOOTER or (has_main and _is_widget(group)):
         return
@@ -142,7 +142,7 @@ def _add_main_menu(layout: SiteLayout, group: Group, evidence: Evidence, has_nav
     evidence.add_all(layout.language_home[group.host], group.members, name)
 
 
-def _add_captioned_menu(group: Group, evidence: Evidence) -> bool:
+def _add_captioned_menu(group: Group, evidence: ParentEvidence) -> bool:
     """A menu whose caption is the text of its first entry stands under that entry. Returns whether this is one."""
     page, at = group.node.page, group.first.block - 1
     if not page or at < 0 or group.first.zone is not Zone.NAV or page.blocks[at].text != group.first.anchor:
@@ -154,7 +154,7 @@ def _add_captioned_menu(group: Group, evidence: Evidence) -> bool:
     return True
 
 
-def _add_headed_list(layout: SiteLayout, group: Group, evidence: Evidence) -> None:
+def _add_headed_list(layout: SiteLayout, group: Group, evidence: ParentEvidence) -> None:
     """A column of a footer or a sidebar, under the name of a section."""
     page, at = group.node.page, group.first.block - 1
     if page and at >= 0 and len(group.members) >= 3 and group.first.zone in (Zone.FOOTER, Zone.ASIDE):
@@ -164,7 +164,7 @@ def _add_headed_list(layout: SiteLayout, group: Group, evidence: Evidence) -> No
                 evidence.add(section, member, "submenu.stand-in")
 
 
-def _add_section_menu(layout: SiteLayout, group: Group, evidence: Evidence) -> bool:
+def _add_section_menu(layout: SiteLayout, group: Group, evidence: ParentEvidence) -> bool:
     """A menu that its own members show joins siblings. Their parent is the page, nearest home, that shows it too."""
     hosts, clicks = set(group.hosts), layout.clicks
     members = [*group.members] if group.host in group.members or group.plain else [*group.members, group.host]
@@ -193,7 +193,7 @@ def _add_section_menu(layout: SiteLayout, group: Group, evidence: Evidence) -> b
     return True
 
 
-def _add_current_items(layout: SiteLayout, evidence: Evidence) -> None:
+def _add_current_items(layout: SiteLayout, evidence: ParentEvidence) -> None:
     """A menu that marks another page as current says that the reader is somewhere under that page."""
     marked: dict[int, set[int]] = {}
     main = Zone.MAIN

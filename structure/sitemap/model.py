@@ -16,7 +16,7 @@ MAX_CONFIDENCE = 0.99
 DECLARED_SCORES = {"language": 30.0, "breadcrumb": 30.0, "up-link": 20.0, "pagination": 20.0, "breadcrumb.above": 15.0}
 
 
-class Weights(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class ParentWeights(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """Each key is a term: the product of up to three features, joined by ` * `."""
 
     draft: dict[str, float]
@@ -24,7 +24,7 @@ class Weights(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     confidence: dict[str, float]  # Of a logistic regression on whether a chosen edge is right.
 
 
-class Terms:
+class FeatureProducts:
     """Computes products of features for each row of a table."""
 
     def __init__(self, terms: Iterable[str]) -> None:
@@ -39,15 +39,15 @@ class Terms:
 class Scorer:
     def __init__(self, weights: Mapping[str, float]) -> None:
         weights = {**weights, **DECLARED_SCORES}
-        self._terms, self._weights = Terms(weights), np.array([*weights.values()])
+        self._terms, self._weights = FeatureProducts(weights), np.array([*weights.values()])
 
     def scores(self, table: Table) -> Table:
         scores: Table = self._terms.of(table) @ self._weights
         return scores
 
 
-class Model:
-    def __init__(self, weights: Weights) -> None:
+class ParentModel:
+    def __init__(self, weights: ParentWeights) -> None:
         self.draft, self.final = Scorer(weights.draft), Scorer(weights.final)
         self._confidence = Scorer(weights.confidence)
 
@@ -58,5 +58,5 @@ class Model:
 
 
 @cache
-def shipped_model() -> Model:
-    return Model(msgspec.json.decode(SHIPPED.read_bytes(), type=Weights))
+def shipped_model() -> ParentModel:
+    return ParentModel(msgspec.json.decode(SHIPPED.read_bytes(), type=ParentWeights))

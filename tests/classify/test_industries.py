@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from classify.classifier import SiteClassifier
 from classify.learning.examples import corpus
-from classify.linking import DEFAULT_POOL, Link
+from classify.linking import DEFAULT_POOL, ClassMapping
 from classify.taxonomy import load_taxonomies
 from classify.traits import TRAITS, traits_of
 from crawler.core.site import Facts
@@ -137,7 +137,7 @@ def test_an_analysts_own_pair_of_taxonomies_agrees(tmp_path):
 @given(st.integers(0, 2**32 - 1))
 def test_a_link_keeps_the_coarse_totals_and_an_empty_opinion_changes_no_order(seed):
     taxonomies = shipped().dictionaries.taxonomies
-    link, chance = Link.to_parent(taxonomies["activity"], taxonomies["industry"]), np.random.default_rng(seed)
+    link, chance = ClassMapping.to_parent(taxonomies["activity"], taxonomies["industry"]), np.random.default_rng(seed)
     fine, coarse = (chance.dirichlet(np.ones(size)) for size in link.shares.shape)
     assert link.joint(coarse, fine).sum(axis=0) == pytest.approx(coarse)
     base_rates = np.array(taxonomies["activity"].frequencies)

@@ -3,7 +3,7 @@
 import msgspec
 import pytest
 
-from structure.sitemap.model import SHIPPED, Model, Weights
+from structure.sitemap.model import SHIPPED, ParentModel, ParentWeights
 from support.crawling import TEXT
 from training.sitemap import terms
 from training.sitemap.examples import known_site
@@ -25,13 +25,13 @@ def sample(name, *, by_folder):
 @pytest.mark.parametrize("by_folder", [True, False])
 def test_the_weights_learn_what_the_owners_follow(by_folder):
     *learnt, unseen = (known_site(sample(name, by_folder=by_folder), is_real=True) for name in "abcd")
-    model = Model(fit(learnt))
+    model = ParentModel(fit(learnt))
     table, right = outcomes(unseen.whole, model)
     assert right == [True] * 5 and min(model.confidences(table)) > 0.7
 
 
 def test_the_shipped_weights_are_of_the_terms_that_training_fits():
-    shipped = msgspec.json.decode(SHIPPED.read_bytes(), type=Weights)
+    shipped = msgspec.json.decode(SHIPPED.read_bytes(), type=ParentWeights)
     pairs = ((shipped.draft, terms.DRAFT), (shipped.final, terms.FINAL), (shipped.confidence, terms.CONFIDENCE))
     for weights, signs in pairs:
         assert weights and all(weight * signs[term] >= 0 for term, weight in weights.items())

@@ -77,7 +77,7 @@ async def chromium():
 class Office(Served):
     async def person(self, browser, name, role="analyst", at="/queues", **options):
         context = await self.enter_async_context(await browser.new_context(**options))
-        person = Person(await context.new_page(), self.url, name, self.desk.reviewer(name, role))
+        person = Person(await context.new_page(), self.url, name, self.reviewing.reviewer(name, role))
         self.callback(lambda: person.faults and pytest.fail(f"in {name}'s browser: {person.faults}"))
         await person.go(at)
         await person.sign_in()

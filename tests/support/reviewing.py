@@ -63,7 +63,7 @@ def trade(activity, dictionary=None):
     }
 
 
-class Desk:
+class Reviewing:
     """What the app's handlers do, with no HTTP. Each step takes a second."""
 
     def __init__(self, store):
@@ -171,8 +171,8 @@ class Served(AsyncExitStack):
 
     def __init__(self, store, **options):
         super().__init__()
-        self.desk = Desk(store)
-        self.app = make_app(store, clock=self.desk.now, **options)
+        self.reviewing = Reviewing(store)
+        self.app = make_app(store, clock=self.reviewing.now, **options)
         self.app[SERVICES].templates.bytecode_cache = _COMPILED
 
     async def __aenter__(self):
@@ -188,5 +188,5 @@ class Served(AsyncExitStack):
         visitor = Visitor(await self.client())
         await visitor.get("/sign-in")
         if name:
-            await visitor.post(name=name, password=self.desk.reviewer(name, role), next="/queues")
+            await visitor.post(name=name, password=self.reviewing.reviewer(name, role), next="/queues")
         return visitor

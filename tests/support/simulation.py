@@ -17,19 +17,19 @@ from classify.classifier import SiteClassifier
 from crawler.core.clock import stamp
 from crawler.core.status import Status
 from crawler.live import LiveCrawler
+from registry.core.packing import pack
 from registry.core.settings import NightSettings
 from registry.engine.analysis import analyse
 from registry.engine.fetching.client import SchedulerClient
 from registry.engine.fetching.fetcher import Fetcher
-from registry.engine.night.batch_writer import BatchWriter
 from registry.engine.night.running import run_night
 from registry.engine.night.staging import ListSelection
 from registry.engine.night.start import Guards, start_night
 from registry.engine.pipeline import Pipeline, alongside
 from registry.engine.transport import messages
 from registry.engine.transport.channel import SocketChannel
+from registry.engine.writing.batch_writer import BatchWriter
 from registry.store import Store
-from registry.store.packing import pack
 from support.commands import export
 from support.crawling import read
 from support.nights import write_list

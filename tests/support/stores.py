@@ -15,26 +15,26 @@ from crawler.core.site import Block, Page, Site
 from crawler.core.status import Reason
 from registry.audit.drawing import draw_audit
 from registry.audit.planning import Goal
+from registry.core.job import Job
+from registry.core.packing import pack
 from registry.core.record import Record
 from registry.core.report_request import ReportRequest
 from registry.core.settings import NightSettings
-from registry.engine.night.batch_writer import BATCH, BatchWriter
 from registry.engine.night.finish import finish_night
-from registry.engine.night.outcomes import Outcome, save_outcomes
 from registry.engine.night.staging import ListSelection
 from registry.engine.night.start import Guards, start_night
+from registry.engine.writing.batch_writer import BATCH, BatchWriter
+from registry.engine.writing.outcomes import Outcome, save_outcomes
 from registry.reports.build import build_report
 from registry.reports.figures import Report
 from registry.reports.render import render
 from registry.store import saving
 from registry.store.audits import record_answer
 from registry.store.database import upsert
-from registry.store.packing import pack
 from registry.store.tables.nights import nights
 from registry.store.tables.records import labels, records
 from registry.store.tables.reports import audit_items
 from registry.store.tries import update_tries
-from registry.store.work import Job
 
 VERSION = "model1-words1"
 FIRST_NIGHT = seconds_of("2026-03-01T01:00:00Z")
@@ -78,7 +78,7 @@ def with_text(record, text):
     return record, Site(record.domain, Reason(record.reason), (page,), final_url=url)
 
 
-def _finding(answer):
+def _packed(answer):
     return pack(*answer) if isinstance(answer, tuple) else pack(answer)
 
 
@@ -94,8 +94,8 @@ def run_night(store, answers, *, listed=None, queued=None, version=VERSION, endi
     list's other columns: {domain: {"registrant": ..., "list_region": ...}}. `queued` gives the address at which
     a bare name waits, and `dates` some names' dates of registration. `ending=None` leaves the night unfinished.
     """
-    findings = [_finding(answer) for answer in answers if not isinstance(answer, str)]
-    names = [answer for answer in answers if isinstance(answer, str)] + [f.row["domain"] for f in findings]
+    packed_records = [_packed(answer) for answer in answers if not isinstance(answer, str)]
+    names = [answer for answer in answers if isinstance(answer, str)] + [p.row["domain"] for p in packed_records]
     now, settings = FIRST_NIGHT + _last_night(store) * DAY, NightSettings()
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "names.txt"
@@ -106,12 +106,12 @@ def run_night(store, answers, *, listed=None, queued=None, version=VERSION, endi
     with store.write() as connection:
         for domain, columns in (listed or {}).items():
             connection.execute(update(records).where(records.c.domain == domain).values(columns))
-        addresses = {f.row["domain"]: f.row["address"] or "" for f in findings} | (queued or {})
+        addresses = {p.row["domain"]: p.row["address"] or "" for p in packed_records} | (queued or {})
         update_tries(connection, [{"key": domain, "address": address} for domain, address in addresses.items()])
-        for start in range(0, len(findings), BATCH):
+        for start in range(0, len(packed_records), BATCH):
             outcomes = [
-                Outcome(Job(f.row["domain"], 0, f.row["address"] or ""), f, final=True)
-                for f in findings[start : start + BATCH]
+                Outcome(Job(p.row["domain"], 0, p.row["address"] or ""), p, final=True)
+                for p in packed_records[start : start + BATCH]
             ]
             save_outcomes(connection, outcomes, night, settings, now + 60)
         if ending:
@@ -125,13 +125,13 @@ def reclassify(store, answers):
     last = _last_night(store)
     with store.write() as connection:
         at = stamp(FIRST_NIGHT + (last - 0.5) * DAY)
-        saving.save_reclassified(connection, list(map(_finding, answers)), night=last + 1, at=at)
+        saving.save_reclassified(connection, list(map(_packed, answers)), night=last + 1, at=at)
 
 
 def archive(store, answers, captured="2015-06-01T00:00:00Z"):
     """Store answers as read from a web archive."""
     with store.write() as connection:
-        saving.save_archived(connection, [(_finding(answer), captured) for answer in answers], at=stamp(FIRST_NIGHT))
+        saving.save_archived(connection, [(_packed(answer), captured) for answer in answers], at=stamp(FIRST_NIGHT))
 
 
 def label(store, answers, by="anna"):

@@ -12,7 +12,7 @@ from scipy.special import expit, log_expit
 from structure.sitemap.combined import combined_sitemap
 from structure.sitemap.draft import add_draft
 from structure.sitemap.features import Candidates, Table
-from structure.sitemap.model import Model, Scorer, Terms, Weights
+from structure.sitemap.model import FeatureProducts, ParentModel, ParentWeights, Scorer
 from training.sitemap import terms
 from training.sitemap.examples import Example, KnownSite
 
@@ -31,7 +31,7 @@ class _Visit(NamedTuple):
     weight: float
 
 
-def fit_scores(sites: Sequence[KnownSite]) -> Weights:
+def fit_scores(sites: Sequence[KnownSite]) -> ParentWeights:
     """The weights of the two scores. The confidence is the plain softmax."""
     visits = [
         _Visit(example, example.candidates(), weight * (1.0 if site.is_real else MADE_UP_WEIGHT))
@@ -42,12 +42,12 @@ def fit_scores(sites: Sequence[KnownSite]) -> Weights:
     scorer = Scorer(draft)
     for _, candidates, _ in visits:
         add_draft(candidates, scorer.scores(candidates.table))
-    return Weights(draft, _fit(visits, terms.FINAL), {"log-odds": 1.0})
+    return ParentWeights(draft, _fit(visits, terms.FINAL), {"log-odds": 1.0})
 
 
 def _fit(visits: list[_Visit], signs: dict[str, int]) -> dict[str, float]:
     """Maximise the likelihood of the true parents, under a softmax over each page's candidates."""
-    products, declared = Terms(signs), Scorer({})
+    products, declared = FeatureProducts(signs), Scorer({})
     tables, offsets, rights, groups, page_weights = [], [], [], [], list[float]()
     for example, candidates, weight in visits:
         right = np.array([*map(example.is_right, candidates.parents.tolist(), candidates.children.tolist())])
@@ -95,7 +95,7 @@ class Outcomes(NamedTuple):
     right: list[bool]
 
 
-def outcomes(example: Example, model: Model) -> Outcomes:
+def outcomes(example: Example, model: ParentModel) -> Outcomes:
     found = combined_sitemap(example.layout, example.templates, model)
     edges = [(parent, child) for child, parent in found.parents.items() if child in example.truth]
     edges = [(parent, child) for parent, child in edges if parent in found.scores[child]]
@@ -105,7 +105,7 @@ def outcomes(example: Example, model: Model) -> Outcomes:
 
 def fit_confidence(held_out: Sequence[Outcomes]) -> dict[str, float]:
     """A logistic regression on whether an edge is right. Each visit weighs the same."""
-    table = Terms(terms.CONFIDENCE).of(np.concatenate([visit.table for visit in held_out]))
+    table = FeatureProducts(terms.CONFIDENCE).of(np.concatenate([visit.table for visit in held_out]))
     sides = np.array([1 if right else -1 for visit in held_out for right in visit.right])
     shares = np.array([1 / len(visit.right) for visit in held_out for _ in visit.right])
 
@@ -116,11 +116,11 @@ def fit_confidence(held_out: Sequence[Outcomes]) -> dict[str, float]:
     return _minimise(loss, terms.CONFIDENCE, CONFIDENCE_PENALTY, 0.0)
 
 
-def fit(sites: Sequence[KnownSite]) -> Weights:
+def fit(sites: Sequence[KnownSite]) -> ParentWeights:
     """All the weights. The confidence is fitted to real sites, each scored by weights that never saw it."""
     real, held_out = [site for site in sites if site.is_real], list[Outcomes]()
     for fold in range(min(CALIBRATION_FOLDS, len(real))):
         tested = real[fold::CALIBRATION_FOLDS]
-        model = Model(fit_scores([site for site in sites if site not in tested]))
+        model = ParentModel(fit_scores([site for site in sites if site not in tested]))
         held_out += [outcomes(example, model) for site in tested for example in (site.whole, site.night)]
     return replace(fit_scores(sites), confidence=fit_confidence(held_out))

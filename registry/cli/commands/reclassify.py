@@ -12,7 +12,7 @@ from registry.core.terminal import warn
 
 if TYPE_CHECKING:
     from registry.engine.pool import Workers
-    from registry.engine.reclassify import Changes
+    from registry.engine.reclassify import ReclassifyCounts
     from registry.store import Store
 
 
@@ -60,7 +60,7 @@ def command(db: str, apply: bool, model: Path | None, dictionaries: Path | None,
         click.echo("Nothing was stored. Add --apply to store these answers.")
 
 
-async def _reclassify(store: "Store", workers: "Workers", apply: bool) -> "Changes":
+async def _reclassify(store: "Store", workers: "Workers", apply: bool) -> "ReclassifyCounts":
     from registry.engine.reclassify import reclassify
 
     async with workers:

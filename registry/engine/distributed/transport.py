@@ -31,9 +31,9 @@ from registry.engine.distributed.task_queue import VISIT_TASK, task_queue
 from registry.engine.pipeline import alongside
 from registry.engine.pool import ModelProcess
 from registry.engine.scheduler.dispatcher import Dispatcher
+from registry.engine.scheduler.local_transport import keep_fetching
 from registry.engine.scheduler.visit import Visit
 from registry.engine.transport import messages
-from registry.engine.transport.processes import keep_fetching
 
 log = logging.getLogger(__name__)
 

@@ -17,7 +17,7 @@ from registry.engine.night.crawl import addresses_within_file_limit
 from registry.engine.night.running import expire_request_logs, stop_signals
 from registry.engine.pipeline import alongside
 from registry.engine.pool import ModelProcess
-from registry.engine.transport.processes import keep_fetching
+from registry.engine.scheduler.local_transport import keep_fetching
 from registry.store import Store, nights
 
 log = logging.getLogger(__name__)

@@ -11,11 +11,11 @@ from crawler.core.site import Site, Validators
 from crawler.core.status import ANSWERED, Reason
 from crawler.dns import Resolution
 from crawler.visit import other_domain
+from registry.core.packing import unpack_site, unpack_validators
 from registry.engine.analysis import unchanged_record, unvisited_record
 from registry.engine.fetching.client import SchedulerClient
 from registry.engine.pipeline import Pipeline
 from registry.engine.transport.messages import Assignment, SharedSite, VisitResult
-from registry.store.packing import unpack_site, unpack_validators
 
 log = logging.getLogger(__name__)
 
@@ -36,14 +36,14 @@ async def make_visit(pipeline: Pipeline, scheduler: SchedulerClient, assignment:
     previous = None if job.outdated_site and not reclassified else unpack_validators(job.validators)
     try:
         site, forwards = await _read_site(pipeline, scheduler, assignment, previous)
-        finding = unchanged_record(site, job.validators) if site.unchanged else await pipeline.workers.analyse(site)
+        packed = unchanged_record(site, job.validators) if site.unchanged else await pipeline.workers.analyse(site)
     except CensusError:
         raise
     except Exception:
         # A fault of ours that one site brings out must not end the night. The night's verdict counts these.
         log.exception("%s was set aside after a fault in tld-census", job.domain)
         return VisitResult(unvisited_record(job, Reason.SET_ASIDE))
-    return VisitResult(finding, site.unchanged, reclassified, site.robots_answers, forwards)
+    return VisitResult(packed, site.unchanged, reclassified, site.robots_answers, forwards)
 
 
 async def _read_site(

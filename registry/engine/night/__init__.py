@@ -1,1 +1,1 @@
-"""One night: load the list, resolve, visit each address in turn, store, and judge the result."""
+"""One night: load the list, resolve, visit each address in turn, store, and check the result."""

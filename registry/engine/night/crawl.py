@@ -9,7 +9,6 @@ from typing import Any
 
 from crawler.core.clock import Clock, stamp
 from registry.core.settings import NightSettings, Settings
-from registry.engine.night.batch_writer import BatchWriter
 from registry.engine.night.progress import NightProgress, status_counts
 from registry.engine.night.running import run_night
 from registry.engine.night.staging import ListSelection
@@ -18,7 +17,8 @@ from registry.engine.pipeline import open_file_limit, run, warn_without_contact
 from registry.engine.pool import ModelProcess
 from registry.engine.provenance import note_inputs
 from registry.engine.scheduler.dispatcher import Transport
-from registry.engine.transport.processes import LocalTransport
+from registry.engine.scheduler.local_transport import LocalTransport
+from registry.engine.writing.batch_writer import BatchWriter
 from registry.formats.asn_table import AsnTable
 from registry.store import Store, nights
 from registry.store.networks import save_networks

@@ -1,4 +1,4 @@
-"""End a night: settle what still waits, judge it, expire old text, and note what it could not finish."""
+"""End a night: settle what still waits, check its health, expire old text, and note what it could not finish."""
 
 import math
 from collections import Counter
@@ -10,16 +10,16 @@ from sqlalchemy import Connection
 
 from crawler.core.clock import DAY, seconds_of, stamp
 from crawler.core.status import DENIALS, Reason
-from registry.engine.night.batch_writer import BatchWriter
-from registry.engine.night.health import judge
-from registry.engine.night.notices import Notice, find_notices
-from registry.engine.night.outcomes import Outcome, save_outcomes, unvisited, without_erased_targets
-from registry.engine.night.replacing import RecordUpdate, save_records
+from registry.core.job import Job
+from registry.core.packing import PackedRecord
+from registry.engine.night.health import check_health
 from registry.engine.night.totals import keep_totals
+from registry.engine.writing.batch_writer import BatchWriter
+from registry.engine.writing.notices import HostNotice, find_notices
+from registry.engine.writing.outcomes import Outcome, save_outcomes, unvisited, without_erased_targets
+from registry.engine.writing.replacing import RecordUpdate, save_records
 from registry.review.recheck import recheck_labels
 from registry.store import dns_facts, nights, saving, search_index, tries
-from registry.store.packing import PackedRecord
-from registry.store.work import Job
 
 FEWEST_LEFT = 4  # An address with fewer names left was only being visited when the night ended.
 
@@ -38,7 +38,7 @@ def finish_night(
     _settle_retries(connection, writer)
     tries.doubt_refusals(connection)
     notices = find_notices(connection, writer.settings.unseen_nights)
-    troubles = judge(connection, writer.night, notices)
+    troubles = check_health(connection, writer.night, notices)
     _drop_notice_pages(connection, writer, notices)
     _settle_deferred(connection, writer, troubles, {domain for notice in notices for domain in notice.held})
     if "resolver" not in troubles:
@@ -84,32 +84,32 @@ def _settle_deferred(connection: Connection, writer: BatchWriter, troubles: set[
         ]
         updates = []
         for row, outcome in zip(rows, without_erased_targets(connection, first), strict=True):
-            if row.domain in held or outcome.finding.row["redirects_to"] in held:
-                update = RecordUpdate(unvisited(outcome.job, Reason.HOST_NOTICE).finding, excused=True)
+            if row.domain in held or outcome.record.row["redirects_to"] in held:
+                update = RecordUpdate(unvisited(outcome.job, Reason.HOST_NOTICE).record, excused=True)
             elif outcome.failed_lookup and "resolver" in troubles:
-                update = RecordUpdate(outcome.finding, excused=patience > 1)
+                update = RecordUpdate(outcome.record, excused=patience > 1)
             elif outcome.failed_lookup:
-                update = RecordUpdate(_with_reason(outcome.finding, Reason.LAME))
+                update = RecordUpdate(_with_reason(outcome.record, Reason.LAME))
             elif row.reason in doubts or row.reason == Reason.BLOCKED:
-                update = RecordUpdate(_with_reason(outcome.finding, doubts.get(row.reason, Reason.BLOCKED)))
+                update = RecordUpdate(_with_reason(outcome.record, doubts.get(row.reason, Reason.BLOCKED)))
             else:
-                update = RecordUpdate(outcome.finding)
+                update = RecordUpdate(outcome.record)
             updates.append(update)
         _save_verdicts(connection, writer, [outcome.reason for outcome in first], updates, patience)
 
 
-def _with_reason(finding: PackedRecord, reason: Reason) -> PackedRecord:
-    return PackedRecord({**finding.row, "status": reason.status.value, "reason": reason.value})
+def _with_reason(packed: PackedRecord, reason: Reason) -> PackedRecord:
+    return PackedRecord({**packed.row, "status": reason.status.value, "reason": reason.value})
 
 
-def _drop_notice_pages(connection: Connection, writer: BatchWriter, notices: Sequence[Notice]) -> None:
+def _drop_notice_pages(connection: Connection, writer: BatchWriter, notices: Sequence[HostNotice]) -> None:
     """Make `unseen` the names that had no site to keep, and were stored with a host's notice as their page."""
     for notice in notices:
         for address in notice.addresses:
             rows = tries.newcomers_with_page(connection, address, sorted(notice.digests)[: tries.BATCH])
             for start in range(0, len(rows), tries.BATCH):
                 some = rows[start : start + tries.BATCH]
-                updates = [RecordUpdate(unvisited(Job(r.domain, 0, address), Reason.HOST_NOTICE).finding) for r in some]
+                updates = [RecordUpdate(unvisited(Job(r.domain, 0, address), Reason.HOST_NOTICE).record) for r in some]
                 _save_verdicts(connection, writer, [Reason(row.reason) for row in some], updates, patience=1)
 
 
@@ -121,7 +121,7 @@ def _save_verdicts(
     patience: int,
 ) -> None:
     """Store these records, and correct the night's counts, which took them with the reasons in `counted`."""
-    rows = [update.finding.row for update in updates]
+    rows = [update.record.row for update in updates]
     before = saving.read_before(connection, [row["domain"] for row in rows])
     save_records(connection, updates, before, night=writer.night, patience=patience, at=stamp(writer.clock()))
     tries.update_tries(connection, [{"key": row["domain"], "reason": row["reason"], "deferred": None} for row in rows])

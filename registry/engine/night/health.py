@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from sqlalchemy import Connection
 
 from crawler.core.status import DENIALS, DNS_FAULTS, Reason, Status
-from registry.engine.night.notices import Notice
+from registry.engine.writing.notices import HostNotice
 from registry.store import nights, tries
 
 FEWEST = 10  # Fewer domains than this are the sites' own doing, unless they are the whole list.
@@ -61,7 +61,7 @@ class _Results:
         return None
 
 
-def judge(connection: Connection, night: int, notices: Sequence[Notice]) -> set[str]:
+def check_health(connection: Connection, night: int, notices: Sequence[HostNotice]) -> set[str]:
     """Note the troubles that the whole night shows, and return the kinds of all that it has."""
     row = nights.find_night(connection, night)
     everything, fresh, known_sites = _count(connection)
@@ -108,7 +108,7 @@ def _overall_troubles(everything: _Results, fresh: _Results, known_sites: _Resul
         yield "faults", f"{found} names were lost to faults or limits of tld-census; see the log"
 
 
-def _blocking_hosts(connection: Connection, notices: Sequence[Notice], fewest: float) -> Iterator[str]:
+def _blocking_hosts(connection: Connection, notices: Sequence[HostNotice], fewest: float) -> Iterator[str]:
     """Describe the hosts that newly turn us away. One that always has is in the figures as unseen, and is no alarm."""
     if hosts := tries.addresses_that_fail(connection, _FAILURES, _PUSHBACK, max(FEWEST, fewest), BLOCKED_SHARE):
         yield f"hosts that seem to block us: {_listed([(address, lost, tried) for address, lost, tried in hosts])}"

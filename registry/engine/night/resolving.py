@@ -11,14 +11,14 @@ from crawler.core.site import Site
 from crawler.core.status import Reason, Status
 from crawler.dns import DnsFacts, Resolution
 from crawler.live import LiveCrawler
+from registry.core.job import Job
+from registry.core.packing import pack
 from registry.engine.analysis import describe
-from registry.engine.night.batch_writer import BatchWriter
-from registry.engine.night.outcomes import Outcome, unvisited
 from registry.engine.scheduler.scheduler import Scheduler
+from registry.engine.writing.batch_writer import BatchWriter
+from registry.engine.writing.outcomes import Outcome, unvisited
 from registry.store import dns_facts, tries, work
 from registry.store.nights import add_trouble
-from registry.store.packing import pack
-from registry.store.work import Job
 
 NAMES_AT_ONCE = 400
 TICK_SECONDS = 0.1

@@ -17,13 +17,13 @@ from crawler.core.settings import CrawlSettings
 from crawler.live import LiveCrawler
 from crawler.politeness import requestlog
 from registry.core.settings import NightSettings
-from registry.engine.night.batch_writer import BatchWriter
 from registry.engine.night.closing import Closing, paused_hosts
 from registry.engine.night.finish import finish_night
 from registry.engine.night.resolving import Resolving
 from registry.engine.pipeline import alongside
 from registry.engine.scheduler.dispatcher import Transport
 from registry.engine.scheduler.scheduler import Scheduler
+from registry.engine.writing.batch_writer import BatchWriter
 from registry.store import nights, work
 
 POLL_SECONDS = 0.25

@@ -7,7 +7,7 @@ from typing import TypeVar
 from sqlalchemy import Connection
 
 from crawler.core.status import Status
-from registry.audit.weights import Weights
+from registry.audit.weights import SamplingWeights
 from registry.core.report_request import NONE
 from registry.store.dimensions import DIMENSIONS
 from registry.store.reach import SamplingCell, count_reached, count_waiting
@@ -28,7 +28,7 @@ def keep_totals(connection: Connection, night: int) -> None:
     by_class, reached = list(count_reached(connection, waiting, columns)), Counter[SamplingCell]()
     for cell, _, names in by_class:
         reached[cell] += names
-    weights = Weights(waiting, reached)
+    weights = SamplingWeights(waiting, reached)
     classes = weights.whole_list(by_class, tried=(Status.UNSEEN.value, None, None))
     by_use = count_reached(connection, waiting, use_columns(current))
     uses = weights.whole_list(((cell, UseCell(*values), names) for cell, values, names in by_use), tried=UseCell())

@@ -12,8 +12,8 @@ FORK_WORKER, FORK_FETCHER = b"W", b"F"  # To the process that holds the models, 
 
 class MessageKind(IntEnum):
     READ = 1  # A Response, answered by a Page.
-    ANALYSE = 2  # A Site, answered by a Finding.
-    REANALYSE = 3  # A stored Site, answered by a Finding.
+    ANALYSE = 2  # A Site, answered by a PackedRecord.
+    REANALYSE = 3  # A stored Site, answered by a PackedRecord.
     DONE = 4
     FAILED = 5  # With the error's text.
     EXHAUSTED = 6  # Out of memory. The worker leaves after saying so.

@@ -26,10 +26,10 @@ def main(descriptor: str, model: str, dictionaries: str) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     control = socket.socket(fileno=int(descriptor))
     gc.disable()
-    from registry.engine.pool.serving import Server
+    from registry.engine.pool.serving import TaskServer
 
     try:
-        server = Server(Path(model) if model else None, Path(dictionaries) if dictionaries else None)
+        server = TaskServer(Path(model) if model else None, Path(dictionaries) if dictionaries else None)
     except CensusError as error:
         control.sendall(json.dumps({"error": str(error), "input": isinstance(error, InputError)}).encode() + b"\n")
         return

@@ -15,17 +15,17 @@ from classify.classifier import SiteClassifier
 from crawler.core.site import Site
 from crawler.core.web import Response
 from crawler.parsing.page import PageReader
+from registry.core.packing import pack, unpack_site
 from registry.core.search_terms import term_reader
 from registry.engine.analysis import analyse
 from registry.engine.pool.lazy_decoding import decode_site, encode_contents
 from registry.engine.pool.messages import ANALYSE_CPU_SECONDS, HEAD, MEMORY_BYTES, READ_CPU_SECONDS, MessageKind, frame
-from registry.store.packing import pack, unpack_site
 
 NICENESS = 5  # On a busy machine the processes that hold sockets go first, or addresses would wait for them.
 _responses, _sites = msgspec.msgpack.Decoder(Response), msgspec.msgpack.Decoder(Site)
 
 
-class Server:
+class TaskServer:
     def __init__(self, model: Path | None, dictionaries: Path | None) -> None:
         self._reader = PageReader(dictionaries)
         self._classifier = SiteClassifier.load(model, dictionaries)

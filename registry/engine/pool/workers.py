@@ -14,17 +14,17 @@ from crawler.core.errors import CensusError
 from crawler.core.site import Page, Site
 from crawler.core.status import Reason, Status
 from crawler.core.web import Response
+from registry.core.packing import PackedRecord, pack
 from registry.engine.analysis import describe
 from registry.engine.pool.lazy_decoding import decode_contents, decode_site
 from registry.engine.pool.messages import HEAD, READ_CPU_SECONDS, MessageKind, frame
 from registry.engine.pool.models import PARENT_DIED, ModelProcess
-from registry.store.packing import PackedRecord, pack
 
 log = logging.getLogger(__name__)
 
 PIPELINE = 8  # Jobs sent ahead to one worker, so that it never waits for us.
 BYTES_A_WORKER = 8 << 20  # Of jobs in hand. Past this, further bodies stay compressed, or unread.
-_pages, _findings = msgspec.msgpack.Decoder(Page), msgspec.msgpack.Decoder(PackedRecord)
+_pages, _packed_records = msgspec.msgpack.Decoder(Page), msgspec.msgpack.Decoder(PackedRecord)
 
 
 @dataclass(slots=True)
@@ -138,12 +138,12 @@ class Workers:
         if site.status is not Status.ACTIVE:
             return pack(describe(site), decode_site(site))
         if answer := await self._submit(MessageKind.ANALYSE, msgspec.msgpack.encode(site), site.domain):
-            return _findings.decode(answer)
+            return _packed_records.decode(answer)
         return pack(describe(Site(site.domain, Reason.UNREADABLE, addresses=site.addresses)))
 
     async def reanalyse(self, domain: str, packed_site: bytes) -> PackedRecord | None:
         answer = await self._submit(MessageKind.REANALYSE, packed_site, domain)
-        return _findings.decode(answer) if answer else None
+        return _packed_records.decode(answer) if answer else None
 
     async def _submit(self, kind: MessageKind, payload: bytes, about: str) -> bytes | None:
         if self._failure:

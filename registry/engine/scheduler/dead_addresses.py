@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from crawler.core.status import Reason
 from crawler.politeness.throttle import AddressThrottle
+from registry.core.job import Job
 from registry.engine.scheduler.visit import Visit
-from registry.store.work import Job
 
 ENOUGH_PROBES = 2  # A night with nothing else to do waits for this many.
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from registry.store.work import Job
+from registry.core.job import Job
 
 REQUESTS_A_SITE = 11  # Ten pages and robots.txt. An address is taken to need this many until it shows otherwise.
 REQUESTS_A_HOME_PAGE = 2

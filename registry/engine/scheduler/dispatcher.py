@@ -11,7 +11,7 @@ from weakref import WeakValueDictionary
 from crawler.core.status import Reason
 from crawler.downloader import NameService
 from crawler.politeness.optout import OptOut
-from crawler.politeness.slots import Feedback, Signal, Slot, SlotRequest
+from crawler.politeness.slots import AddressSignal, Feedback, Slot, SlotRequest
 from crawler.politeness.throttle import AddressThrottle
 from registry.engine.analysis import unvisited_record
 from registry.engine.scheduler.forwards import Forwards
@@ -108,7 +108,7 @@ class Dispatcher:
     def _hear(self, peer: _Peer, message: messages.Release | messages.Load | messages.Leaving) -> None:
         if isinstance(message, messages.Release):
             slot, visit = peer.slots.pop(message.slot)
-            visit.was_answered |= message.feedback.signal >= Signal.REPLY
+            visit.was_answered |= message.feedback.signal >= AddressSignal.REPLY
             self._throttle.release(slot, message.feedback)
         elif isinstance(message, messages.Load):
             peer.addresses, peer.congested = message.addresses, message.congested
@@ -138,7 +138,7 @@ class Dispatcher:
             case messages.CrawlDelay():
                 (visit := peer.visits[call.domain]).step_aside(visit)
                 await self._take_delayed_host(visit, call.host)
-        peer.channel.send(messages.Answer(call.number, value))
+        peer.channel.send(messages.CallResult(call.number, value))
 
     async def _claim(self, peer: _Peer, number: int) -> Assignment | None:
         if (visit := self.visits.get(number)) is None:

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 from crawler.core.urls import url_key
-from registry.engine.night.batch_writer import BatchWriter
+from registry.core.packing import unpack_validators
 from registry.engine.scheduler.visit import Visit
 from registry.engine.transport.messages import SharedSite, VisitResult
-from registry.store.packing import unpack_validators
+from registry.engine.writing.batch_writer import BatchWriter
 from registry.store.records import read_packed_site
 
 MAX_WAIT_SECONDS = 600.0  # For the first reader. Two names that forward to each other could wait for ever.
@@ -54,10 +54,10 @@ class Forwards:
 
     def note(self, visit: Visit, result: VisitResult) -> None:
         """Remember a finished visit's site under each URL that led to it."""
-        row = result.finding.row
+        row = result.record.row
         for key in map(_key, result.forwards):
             if row.get("partial"):
-                shared = SharedSite(unpack_validators(row["validators"]), row["certificate"], result.finding.site)
+                shared = SharedSite(unpack_validators(row["validators"]), row["certificate"], result.record.site)
                 self._partial[key, visit.job.tries, visit.home_only] = shared
                 if len(self._partial) > MAX_PARTIAL_SITES:
                     del self._partial[next(iter(self._partial))]

@@ -16,8 +16,7 @@ from crawler.downloader import NameService
 from crawler.politeness.networks import dialling_rule
 from crawler.politeness.optout import OptOut
 from crawler.politeness.throttle import Address, AddressThrottle
-from registry.engine.night.batch_writer import BatchWriter
-from registry.engine.night.outcomes import Outcome, unvisited
+from registry.core.job import Job
 from registry.engine.scheduler.backlog import Backlog
 from registry.engine.scheduler.dead_addresses import DeadAddresses
 from registry.engine.scheduler.depth import Depth
@@ -25,7 +24,8 @@ from registry.engine.scheduler.dispatcher import Dispatcher, Transport
 from registry.engine.scheduler.forwards import Forwards
 from registry.engine.scheduler.visit import Visit
 from registry.engine.transport.messages import VisitResult
-from registry.store.work import Job
+from registry.engine.writing.batch_writer import BatchWriter
+from registry.engine.writing.outcomes import Outcome, unvisited
 
 TICK_SECONDS = 0.05
 CONGESTED_TICK_SECONDS = 0.2  # The parsers have work enough, so the database is asked less often.
@@ -228,7 +228,7 @@ class Scheduler:
 
     async def _save(self, visit: Visit, result: VisitResult) -> None:
         """Store a finished visit, and give its place to the next."""
-        job, queue, row = visit.job, self._queues[visit.job.address], result.finding.row
+        job, queue, row = visit.job, self._queues[visit.job.address], result.record.row
         deepens = visit in self._deepening
         stopped_at_home = visit.home_only and not result.unchanged and row["status"] == Status.ACTIVE
         self.dead.note(visit)
@@ -240,7 +240,7 @@ class Scheduler:
             elif not visit.home_only:
                 queue.depth.note_full_visit(visit.requests)
             self.tries_while_stalled += not (job.tries or deepens) and (queue.state.is_paused or queue.state.is_dead)
-            found = (result.finding, result.unchanged, result.reclassified)
+            found = (result.record, result.unchanged, result.reclassified)
             await self._writer.add(Outcome(job, *found, stopped_at_home, result.robots_answers, deepens))
         finally:
             self._deepening.discard(visit)

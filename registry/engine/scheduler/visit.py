@@ -5,8 +5,8 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 
+from registry.core.job import Job
 from registry.engine.transport.messages import VisitResult
-from registry.store.work import Job
 
 
 @dataclass(eq=False, slots=True)

@@ -6,8 +6,8 @@ from msgspec import Struct, msgpack
 
 from crawler.core.site import Validators
 from crawler.politeness.slots import Feedback, SlotRequest
-from registry.store.packing import PackedRecord
-from registry.store.work import Job
+from registry.core.job import Job
+from registry.core.packing import PackedRecord
 
 
 class Message(Struct, frozen=True, array_like=True, tag=True):
@@ -15,7 +15,7 @@ class Message(Struct, frozen=True, array_like=True, tag=True):
 
 
 class Call(Message, frozen=True):
-    """A message from a fetch process that gets an `Answer` with the same number."""
+    """A message from a fetch process that gets an `CallResult` with the same number."""
 
     number: int
 
@@ -34,7 +34,7 @@ class SharedSite(Struct, frozen=True, array_like=True):
 
 
 class VisitResult(Struct, frozen=True, array_like=True):
-    finding: PackedRecord
+    record: PackedRecord
     unchanged: bool = False
     reclassified: PackedRecord | None = None
     robots_answers: dict[str, bool] = {}
@@ -112,11 +112,11 @@ class Offer(Message, frozen=True):
     visit: int
 
 
-class Answer(Message, frozen=True):
+class CallResult(Message, frozen=True):
     number: int
     value: Any
 
 
 ToScheduler = Claim | Acquire | ReleaseRefused | Lookup | Forward | CrawlDelay | Finish | Release | Load | Leaving
-ToFetcher = Offer | Answer
+ToFetcher = Offer | CallResult
 for_scheduler, for_fetcher = msgpack.Decoder(list[ToScheduler]), msgpack.Decoder(list[ToFetcher])

@@ -9,10 +9,10 @@ from sqlalchemy import Connection
 from classify.taxonomy import DEFAULT_TAXONOMY
 from crawler.core.errors import InputError
 from crawler.core.site import Site, Zone
+from registry.core.packing import unpack
 from registry.core.record import FIELD_TYPES, FIELDS
 from registry.core.record_filter import RecordFilter
 from registry.store import exporting
-from registry.store.packing import unpack
 from registry.store.records import read_site
 
 VERDICT_FIELDS = ("dictionary_category", "svm_category")

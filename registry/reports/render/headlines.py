@@ -9,7 +9,7 @@ from registry.reports.render.tables import count_range, number, percent, percent
 from registry.store.dimensions import PLATFORM
 
 
-class Headline(NamedTuple):
+class KeyFigure(NamedTuple):
     figure: str
     name: str
     detail: str  # What it is a share of, or its interval.
@@ -18,24 +18,24 @@ class Headline(NamedTuple):
     groups: tuple[str, ...] = ()
 
 
-def headlines(report: Report) -> list[Headline]:
+def headlines(report: Report) -> list[KeyFigure]:
     """Where names are unreached these are estimates for the whole list, and not counts."""
     if not report.night:
         return []
     funnel = report.funnel
     detail = f"{funnel.not_reached:,} not yet reached" if funnel.not_reached else f"{funnel.unseen:,} unseen"
-    return [Headline(number(funnel.listed), "names listed", detail), *_statuses(report), *_total(report)]
+    return [KeyFigure(number(funnel.listed), "names listed", detail), *_statuses(report), *_total(report)]
 
 
-def _statuses(report: Report) -> list[Headline]:
+def _statuses(report: Report) -> list[KeyFigure]:
     names = {Status.NO_SITE: "names with no site", Status.PARKED: "parked names", Status.ACTIVE: "active names"}
     if estimate := report.headline_estimate:
         return [_estimated(name, estimate.statuses[status], "names listed") for status, name in names.items()]
     funnel = report.funnel
 
-    def counted(status: Status, count: int, *more: str) -> Headline:
+    def counted(status: Status, count: int, *more: str) -> KeyFigure:
         detail = f"{percent(share(count, funnel.told))} of names with an answer"
-        return Headline(number(count), names[status], detail, "step", (status.value, *more))
+        return KeyFigure(number(count), names[status], detail, "step", (status.value, *more))
 
     active = counted(Status.ACTIVE, funnel.active)
     if report.count != NAMES:
@@ -47,20 +47,20 @@ def _statuses(report: Report) -> list[Headline]:
     return [counted(Status.NO_SITE, funnel.no_site), parked, active]
 
 
-def _estimated(name: str, found: EstimatedShare, whole: str) -> Headline:
+def _estimated(name: str, found: EstimatedShare, whole: str) -> KeyFigure:
     detail = f"{percent(found.share)} of {whole} ({percent_range(found.low, found.high)})"
-    return Headline(number(found.count), f"{name}, estimated", detail)
+    return KeyFigure(number(found.count), f"{name}, estimated", detail)
 
 
-def _total(report: Report) -> list[Headline]:
+def _total(report: Report) -> list[KeyFigure]:
     total, audit, estimate, unit = report.categories.total, report.audit, report.headline_estimate, report.count
     if not total:
         return []
     if audit and (found := total.corrected) and not (estimate and audit.not_reached is None):
         interval = f"95% interval {count_range(found.low, found.high)}"
         interval += "" if audit.night_is_current else f", on night {audit.night}"
-        return [Headline(number(found.count), f"{total.id} {unit}, corrected", interval)]
+        return [KeyFigure(number(found.count), f"{total.id} {unit}, corrected", interval)]
     if estimate and estimate.total:
         return [_estimated(f"{total.id}, uncorrected", estimate.total, "active names")]
     detail = f"{percent(total.share)} of active {unit}"
-    return [Headline(number(total.count), f"{total.id}, uncorrected", detail, "category", tuple(total.parts))]
+    return [KeyFigure(number(total.count), f"{total.id}, uncorrected", detail, "category", tuple(total.parts))]

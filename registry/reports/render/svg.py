@@ -34,7 +34,7 @@ class Line(NamedTuple):
     figure: Callable[[float], str]
 
 
-class Mark(NamedTuple):
+class Band(NamedTuple):
     """A band behind some places of every line."""
 
     name: str
@@ -72,7 +72,7 @@ def bar_chart(
     ).format(title, chart_legend(legend), Markup().join(rows), axis)
 
 
-def line_chart(title: str, lines: Sequence[Line], marks: Sequence[Mark], ends: Sequence[str], colour: str) -> Markup:
+def line_chart(title: str, lines: Sequence[Line], marks: Sequence[Band], ends: Sequence[str], colour: str) -> Markup:
     """A row for each line, on a scale of its own, with its first and last figure. `ends` label the axis."""
     places = len(lines[0].values)
     behind = [shape for mark in marks for shape in _mark(mark, places)]
@@ -88,7 +88,7 @@ def line_chart(title: str, lines: Sequence[Line], marks: Sequence[Mark], ends: S
     ).format(title, legend, Markup().join(rows), *ends)
 
 
-def _mark(mark: Mark, places: int) -> Iterator[Markup]:
+def _mark(mark: Band, places: int) -> Iterator[Markup]:
     runs = groupby(enumerate(mark.places), lambda item: item[0] if mark.is_start else item[1] - item[0])
     for _, run in runs:
         first, *rest = (place for _, place in run)

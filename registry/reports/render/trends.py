@@ -9,7 +9,7 @@ from classify.taxonomy import AGRIFOOD, DEFAULT_TAXONOMY, NON_AGRIFOOD
 from registry.reports.figures import Report, TrendNight, Trends, share
 from registry.reports.render.charts import AMBER, BLUE, GREY, SERIES
 from registry.reports.render.classes import STATUS_NAMES
-from registry.reports.render.svg import Line, Mark, line_chart
+from registry.reports.render.svg import Band, Line, line_chart
 from registry.reports.render.tables import NOTHING, Section, Table, number, percent
 from registry.reports.shares import is_positive
 from registry.store.dimensions import USES
@@ -149,10 +149,10 @@ def trend_charts(report: Report) -> dict[str, Markup]:
         return [at for at, night in enumerate(nights) if test(night)]
 
     marks = [
-        Mark("Troubled night", AMBER, places(lambda night: night.troubles)),
-        Mark("New model or dictionaries", SERIES[3], places(lambda night: night.new_model), is_start=True),
-        Mark("Filled in from the history", GREY, places(lambda night: night.basis == HISTORY)),
-        Mark("Estimated from the names reached", SERIES[2], places(lambda night: night.basis == ESTIMATED)),
+        Band("Troubled night", AMBER, places(lambda night: night.troubles)),
+        Band("New model or dictionaries", SERIES[3], places(lambda night: night.new_model), is_start=True),
+        Band("Filled in from the history", GREY, places(lambda night: night.basis == HISTORY)),
+        Band("Estimated from the names reached", SERIES[2], places(lambda night: night.basis == ESTIMATED)),
     ]
     ends = [f"Night {night.night}, {night.started_at[:10]}" for night in (nights[0], nights[-1])]
     charts = {}

@@ -115,8 +115,8 @@ async def test_queries_under_way_survive_a_change_of_socket(serve, monkeypatch):
 
 
 async def test_every_packet_counts_towards_the_rate_even_after_a_stall(serve, monkeypatch):
-    server, counters, sent, send = await serve(lambda query: []), Counter(), [], servers.Server.send
-    monkeypatch.setattr(servers.Server, "send", lambda *args: (sent.append(time.monotonic()), send(*args)))
+    server, counters, sent, send = await serve(lambda query: []), Counter(), [], servers.DnsServer.send
+    monkeypatch.setattr(servers.DnsServer, "send", lambda *args: (sent.append(time.monotonic()), send(*args)))
     async with resolver(server.name, counters=counters, timeout=0.1, dns_rate=30) as asking:
         asyncio.get_running_loop().call_later(0.2, time.sleep, 0.5)
         found = await asyncio.gather(*(asking.resolve(f"n{n}.it") for n in range(15)))

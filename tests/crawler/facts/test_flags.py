@@ -5,8 +5,8 @@ import pytest
 from crawler.core.errors import InputError
 from crawler.core.web import Response
 from crawler.parsing.page import PageReader
+from registry.core.packing import pack, unpack
 from registry.engine.analysis import describe
-from registry.store.packing import pack, unpack
 from support.crawling import TEXT, html
 from support.pages import page, site
 

@@ -13,7 +13,7 @@ from crawler.core.web import Response
 from crawler.politeness.feedback import retry_after
 from crawler.politeness.networks import canonical, dialling_rule
 from crawler.politeness.pace import paces
-from crawler.politeness.slots import Feedback, Signal, SlotRequest
+from crawler.politeness.slots import AddressSignal, Feedback, SlotRequest
 from crawler.politeness.throttle import AddressThrottle
 from support.crawling import crawler, html, paths, site_of, visit
 from support.web import Reply, redirect
@@ -114,7 +114,7 @@ async def test_outside_a_night_a_long_pause_turns_away_those_who_wait():
     slot = await throttle.acquire(at(SHARED))
     waiting = asyncio.create_task(throttle.acquire(at(SHARED, "b.it")))
     await asyncio.sleep(0)
-    throttle.release(slot, Feedback(Signal.LIMIT, retry_after=90))
+    throttle.release(slot, Feedback(AddressSignal.LIMIT, retry_after=90))
     assert await waiting is Reason.RATE_LIMITED
 
 

@@ -20,7 +20,7 @@ def addresses(app):
 
 async def test_every_page_needs_a_sign_in_and_the_api_a_token(app):
     nobody, wrong = await app.client(), await app.client("tldc_wrong")
-    reviewer, script = (await app.visitor("anna")).session, await app.client(app.desk.token())
+    reviewer, script = (await app.visitor("anna")).session, await app.client(app.reviewing.token())
     open_to_all = ("/sign-in", "/static/rossi.it", "/api/openapi.json")
     guarded = [(method, path) for method, path in addresses(app.app) if path not in open_to_all]
     assert len(guarded) > 30
@@ -45,13 +45,13 @@ async def test_no_form_is_taken_without_its_own_token(app):
         for token in ("", "è", bruno.fields["csrf"]):
             await anna.post(path, 403, csrf=token, answer="oil")
         await anna.post(path, 403, {"Sec-Fetch-Site": "same-site"}, csrf=own, answer="oil")
-    assert app.desk.said("rossi.it") is None
+    assert app.reviewing.said("rossi.it") is None
     await anna.post("/domains/rossi.it", csrf=own, answer="oil")
-    assert app.desk.said("rossi.it") == ("oil", "anna")
+    assert app.reviewing.said("rossi.it") == ("oil", "anna")
 
 
 async def test_a_sign_in_leads_back_and_ends_by_time_signing_out_or_revoking(app):
-    db, visitor = app.desk.store.name, await app.visitor()
+    db, visitor = app.reviewing.store.name, await app.visitor()
     assert "reviewers add NAME" in visitor.text
     password = invoke("reviewers", "add", "Anna", "--db", db).strip()
 
@@ -62,7 +62,7 @@ async def test_a_sign_in_leads_back_and_ends_by_time_signing_out_or_revoking(app
 
     assert "do not match" in await sign_in(403, "bruno")
     assert "sale.it" in await sign_in()
-    app.desk.waited += SIGN_IN_SECONDS
+    app.reviewing.waited += SIGN_IN_SECONDS
     await sign_in()
     await visitor.post("/sign-out")
     await sign_in()
@@ -76,7 +76,7 @@ async def test_a_sign_in_leads_back_and_ends_by_time_signing_out_or_revoking(app
 
 
 async def test_an_unknown_parameter_is_named_at_every_address(app):
-    anna, script = await app.visitor("anna"), await app.client(app.desk.token())
+    anna, script = await app.visitor("anna"), await app.client(app.reviewing.token())
     for method, path in addresses(app.app):
         if method == "GET" and not path.startswith(("/static", "/api/openapi")):
             async with (script if path.startswith("/api") else anna.session).get(f"{path}?colour=red") as response:
@@ -85,11 +85,11 @@ async def test_an_unknown_parameter_is_named_at_every_address(app):
 
 
 async def test_each_role_may_do_what_those_below_it_may_and_more(app):
-    db, batch = app.desk.store.name, app.desk.batch()
+    db, batch = app.reviewing.store.name, app.reviewing.batch()
     anna = await app.visitor("anna", "labeller")
     await anna.get(f"/batches/{batch}/review")
     await anna.post(answer="wine")
-    assert app.desk.said("first.it") == ("wine", "anna")
+    assert app.reviewing.said("first.it") == ("wine", "anna")
     needs = {"reviewer": ["/labels.csv", "/report?format=csv"], "analyst": ["/visit"]}
     assert "takes the role reviewer, and yours is labeller" in await anna.post(f"/batches/{batch}/close", 403)
     for role, paths in needs.items():
@@ -103,15 +103,15 @@ async def test_each_role_may_do_what_those_below_it_may_and_more(app):
 
 
 async def test_an_expired_sign_in_says_what_was_lost_and_leads_back(app):
-    anna, password = await app.visitor(), app.desk.reviewer("anna")
+    anna, password = await app.visitor(), app.reviewing.reviewer("anna")
     await anna.post(name="anna", password=password)
-    await anna.get(screen := f"/batches/{app.desk.batch()}/review")
-    app.desk.waited += SIGN_IN_SECONDS
+    await anna.get(screen := f"/batches/{app.reviewing.batch()}/review")
+    app.reviewing.waited += SIGN_IN_SECONDS
     assert "has expired" in await anna.post(answer="wine", note="vigne & cantina")
     text = await anna.post("/sign-in", name="anna", password=password)
     assert anna.path.startswith(screen) and "was not saved" in text and "vigne & cantina" in text
 
-    app.desk.waited += SIGN_IN_SECONDS
+    app.reviewing.waited += SIGN_IN_SECONDS
     assert "has expired" in await anna.get("/report?format=csv", headers={"Referer": f"{app.url}/?count=sites"})
     assert "Content-Disposition" not in anna.headers
     assert "nothing was downloaded" in await anna.post("/sign-in", name="anna", password=password)
@@ -121,14 +121,18 @@ async def test_an_expired_sign_in_says_what_was_lost_and_leads_back(app):
 
 
 async def test_signing_out_frees_the_site_on_screen(app):
-    anna, bruno, screen = await app.visitor("anna"), await app.visitor("bruno"), f"/batches/{app.desk.batch()}/review"
+    anna, bruno, screen = (
+        await app.visitor("anna"),
+        await app.visitor("bruno"),
+        f"/batches/{app.reviewing.batch()}/review",
+    )
     assert "first.it" in await anna.get(screen)
     await anna.post("/sign-out")
     assert "first.it" in await bruno.get(screen)
 
 
 async def test_a_sign_in_sets_a_new_private_cookie_and_never_leads_to_another_site(app):
-    password = app.desk.reviewer("anna")
+    password = app.reviewing.reviewer("anna")
     for wanted in ("//elsewhere.example", "/\\elsewhere.example", "https://elsewhere.example"):
         visitor = await app.visitor()
         [before] = [cookie.value for cookie in visitor.session.cookie_jar]
@@ -143,11 +147,11 @@ async def test_a_sign_in_sets_a_new_private_cookie_and_never_leads_to_another_si
 
 
 async def test_a_token_works_until_it_is_revoked_and_no_secret_is_stored(app):
-    db = app.desk.store.name
+    db = app.reviewing.store.name
     token, password = (invoke("reviewers", verb, "x", "--db", db).strip() for verb in ("add-token", "add"))
     client = await app.client(token)
     assert (await client.get("/api/labels")).status == 200
-    stored = str([app.desk.read(list_tokens), app.desk.read(list_reviewers)])
+    stored = str([app.reviewing.read(list_tokens), app.reviewing.read(list_reviewers)])
     assert stored.count("name='x'") == 2 and token not in stored and password not in stored
     invoke("reviewers", "revoke-token", "x", "--db", db)
     assert (await client.get("/api/labels")).status == 401
@@ -176,11 +180,11 @@ def test_the_first_start_is_on_loopback_and_says_how_to_get_in(tmp_path):
 
 async def test_a_port_in_use_is_named(app):
     with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(CensusError, match="already in use"):
-        async with listening(make_app(app.desk.store), *taken.getsockname()):
+        async with listening(make_app(app.reviewing.store), *taken.getsockname()):
             pass
 
 
 async def test_a_host_that_cannot_be_one_is_named(app):
     with pytest.raises(InputError, match=r"'127\.\.1' is not a host"):
-        async with listening(make_app(app.desk.store), "127..1", 0):
+        async with listening(make_app(app.reviewing.store), "127..1", 0):
             pass

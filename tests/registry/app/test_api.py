@@ -48,7 +48,7 @@ async def test_the_description_names_exactly_the_routes_their_parameters_and_fie
     assert described == {route for route in routes if route[1].startswith("/api/")}
     assert await call(await app.client(), "/api/openapi.json") == DESCRIPTION
 
-    client = await app.client(app.desk.token())
+    client = await app.client(app.reviewing.token())
     for method, path in described - {("get", "/api/openapi.json")}:
         refusal = await call(client, path.format(name="rossi.it") + "?mistyped=1", 400, method)
         assert set(refusal["error"].partition("takes ")[2].split(", ")) == (parameters(path, method) or {"none"})
@@ -61,8 +61,11 @@ async def test_the_description_names_exactly_the_routes_their_parameters_and_fie
 
 
 async def test_a_domain_is_its_exported_record_and_its_registrant_must_be_asked_for(app):
-    plain, trusted = await app.client(app.desk.token()), await app.client(app.desk.token("legal", registrants=True))
-    for name, record in export(app.desk.store.name).items():
+    plain, trusted = (
+        await app.client(app.reviewing.token()),
+        await app.client(app.reviewing.token("legal", registrants=True)),
+    )
+    for name, record in export(app.reviewing.store.name).items():
         assert await call(trusted, f"/api/domains/{name}") == record
     assert (await call(plain, "/api/domains/WWW.Caffè.it"))["category"] == "restaurant"
     assert [change["category"] for change in (await call(plain, "/api/domains/rossi.it/history"))["history"]] == [
@@ -77,8 +80,8 @@ async def test_a_domain_is_its_exported_record_and_its_registrant_must_be_asked_
 
 
 async def test_search_filters_and_pages(app, monkeypatch):
-    client = await app.client(app.desk.token())
-    app.desk.give("second.it", "wine")
+    client = await app.client(app.reviewing.token())
+    app.reviewing.give("second.it", "wine")
 
     async def names(query, limit=2):
         found, after = [], ""
@@ -118,7 +121,7 @@ async def test_search_filters_and_pages(app, monkeypatch):
 
 
 async def test_a_wrong_value_is_refused_by_name(app):
-    client = await app.client(app.desk.token(labels=True))
+    client = await app.client(app.reviewing.token(labels=True))
     for query in (
         "limit=0",
         "limit=501",
@@ -138,12 +141,12 @@ async def test_a_wrong_value_is_refused_by_name(app):
 
 
 async def test_labels_are_given_replaced_knowingly_and_withdrawn(app):
-    reader, writer = await app.client(app.desk.token()), await app.client(app.desk.token("sync", labels=True))
+    reader, writer = await app.client(app.reviewing.token()), await app.client(app.reviewing.token("sync", labels=True))
     path, oil = "/api/labels/rossi.it", {"label": "oil", "note": "dal registro"}
     await call(reader, path, 403, "put", json=oil)
     await call(reader, path, 404)
     await call(writer, "/api/labels/nowhere.it", 404, "put", json=oil)
-    theirs = app.desk.give("rossi.it", "dairy")
+    theirs = app.reviewing.give("rossi.it", "dairy")
     await call(writer, path, 409, "delete")
     assert "dora has labelled" in (await call(writer, path, 409, "put", json=oil))["error"]
     given = await call(writer, path, 200, "put", json=oil | {"replaces": theirs})
@@ -160,16 +163,16 @@ async def test_labels_are_given_replaced_knowingly_and_withdrawn(app):
 
 async def test_reports_follow_labels_and_frozen_ones_do_not(app, monkeypatch):
     monkeypatch.setattr(cache, "FRESH_FOR", 10**9)
-    client = await app.client(app.desk.token())
+    client = await app.client(app.reviewing.token())
 
     async def wineries(path):
         return {row["id"]: row["count"] for row in (await call(client, path))["categories"]["rows"]}["wine"]
 
-    frozen = invoke("report", "--db", app.desk.store.name, "--freeze", "spring 26", "--format", "csv")
+    frozen = invoke("report", "--db", app.reviewing.store.name, "--freeze", "spring 26", "--format", "csv")
     assert await wineries("/api/report") == 1
-    app.desk.give("first.it", "wine")
+    app.reviewing.give("first.it", "wine")
     assert (await wineries("/api/report"), await wineries("/api/reports/spring 26")) == (2, 1)
-    invoke("labels", "withdraw", "first.it", "--db", app.desk.store.name)
+    invoke("labels", "withdraw", "first.it", "--db", app.reviewing.store.name)
     assert await wineries("/api/report") == 1
     assert [report["name"] for report in (await call(client, "/api/reports"))["reports"]] == ["spring 26"]
     assert (await call(client, "/api/reports/spring 26?format=csv")).splitlines() == frozen.splitlines()
@@ -178,12 +181,14 @@ async def test_reports_follow_labels_and_frozen_ones_do_not(app, monkeypatch):
 
 
 async def test_changes_are_those_of_the_command_in_pages(app):
-    client = await app.client(app.desk.token())
+    client = await app.client(app.reviewing.token())
     assert (await call(client, "/api/changes"))["from"] is None
-    run_night(app.desk.store, [active("rossi.it", "oil"), other("first.it", "for-sale"), active("new.it"), "later.it"])
+    run_night(
+        app.reviewing.store, [active("rossi.it", "oil"), other("first.it", "for-sale"), active("new.it"), "later.it"]
+    )
     first = await call(client, "/api/changes?limit=2")
     rest = await call(client, f"/api/changes?start={first['next']}")
-    printed = invoke("changes", "--db", app.desk.store.name, "--format", "jsonl").splitlines()
+    printed = invoke("changes", "--db", app.reviewing.store.name, "--format", "jsonl").splitlines()
     assert first["changes"] + rest["changes"] == list(map(json.loads, printed))
     assert (first["from"], first["to"], first["total"], rest["next"]) == (1, 2, len(printed), None)
     assert [one["summary"] for one in (await call(client, "/api/changes?kind=moved"))["changes"]] == ["wine → oil"]
@@ -194,8 +199,8 @@ async def test_changes_are_those_of_the_command_in_pages(app):
 
 async def test_a_search_and_a_topic_from_its_words_to_its_count(app, monkeypatch):
     monkeypatch.setattr(cache, "PATIENCE_SECONDS", 200)
-    run_night(app.desk.store, TRADES)
-    reader, writer = await app.client(app.desk.token()), await app.client(app.desk.token("sync", labels=True))
+    run_night(app.reviewing.store, TRADES)
+    reader, writer = await app.client(app.reviewing.token()), await app.client(app.reviewing.token("sync", labels=True))
     hits = (await call(reader, "/api/search?words=bicicletta&region=molise"))["hits"]
     assert [hit["domain"] for hit in hits] == ["bici0.it"]
     await call(reader, "/api/search", 400)

@@ -77,10 +77,10 @@ async def test_each_figure_leads_to_the_rows_that_it_counts(app, path):
     for name, said in zip(
         re.findall(r'href="/domains/(n\d+\.it)', anna.html), ("cannot-tell", "parked", "oil"), strict=False
     ):
-        app.desk.give(name, said)
+        app.reviewing.give(name, said)
     await anna.get("/domains?unsettled=true&taxonomy=industry")
     for name, said in zip(re.findall(r'href="/domains/(n\d+\.it)', anna.html), ("cannot-tell", "trade"), strict=False):
-        app.desk.give(name, said, taxonomy="industry")
+        app.reviewing.give(name, said, taxonomy="industry")
     await anna.get(path)
     figures = {(html.unescape(link), int(n)) for found in (FIGURE, BAR) for link, n in found.findall(anna.html)}
     assert len(figures) > 12
@@ -96,7 +96,7 @@ async def test_the_directory_offers_every_breakdown_as_a_list(app):
     assert (
         await total(anna, "/domains?region=Emilia Romagna") == await total(anna, "/domains?region=Emilia-Romagna") > 0
     )
-    app.desk.give("sum.it", "oil")
+    app.reviewing.give("sum.it", "oil")
     assert await total(anna, "/domains?labelled=false") == await total(anna, "/domains") - 1
 
 

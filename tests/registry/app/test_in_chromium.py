@@ -68,7 +68,7 @@ async def test_a_reviewer_settles_disagreements_and_sees_the_report_change(brows
         await anna.press("c")
         await anna.sees("h1", "This batch is done")
 
-        assert [office.desk.said(name)[0] for name in ("a.it", "b.it", "c.it")] == ["wine", "cannot-tell", "wine"]
+        assert [office.reviewing.said(name)[0] for name in ("a.it", "b.it", "c.it")] == ["wine", "cannot-tell", "wine"]
         assert await anna.wineries() == "2"
         assert "sans-serif" in await page.evaluate("getComputedStyle(document.body).fontFamily")
         await page.goto(office.url)
@@ -101,7 +101,7 @@ async def test_two_label_blind_and_a_third_settles_with_no_script_at_all(browser
         await carla.sees("#conflict", "anna: Wine")
         await carla.sees("#conflict", "bruno: Dairy")
         await carla.follow(".answers [value=wine]")
-        assert (await anna.wineries(), office.desk.said("c.it")) == ("2", ("wine", "carla"))
+        assert (await anna.wineries(), office.reviewing.said("c.it")) == ("2", ("wine", "carla"))
 
 
 async def test_a_sites_markup_is_shown_as_text(browser, store):
@@ -111,8 +111,8 @@ async def test_a_sites_markup_is_shown_as_text(browser, store):
     site = disputed("d.it", 0.1, f"cantina {markup}", title=markup, final_url=script, structure=sitemap, region=markup)
     run_night(store, [site])
     async with Office(store) as office:
-        anna, batch = await office.person(browser, "anna"), office.desk.batch()
-        office.desk.skip(office.desk.take(batch, "anna"), "anna", markup)
+        anna, batch = await office.person(browser, "anna"), office.reviewing.batch()
+        office.reviewing.skip(office.reviewing.take(batch, "anna"), "anna", markup)
         for path in (f"/batches/{batch}/review", "/domains/d.it", f"/domains?q={markup}", "/report?by=region"):
             await anna.page.goto(office.url + path)
             await anna.sees("main", "<script>document.title")
@@ -127,14 +127,14 @@ async def write_note(person, words):
 
 async def test_a_double_click_gives_one_label(browser, store):
     async with Office(store) as office:
-        anna = await office.person(browser, "anna", at=f"/batches/{office.desk.batch()}/review")
+        anna = await office.person(browser, "anna", at=f"/batches/{office.reviewing.batch()}/review")
         await anna.click(".answers [value=wine]")
         # The second half of the double click, when the next site has long been shown.
         await anna.page.locator(".answers [value=wine]").hover()
         await anna.page.mouse.down(click_count=2)
         await anna.page.mouse.up(click_count=2)
         await anna.press("o")
-        assert [office.desk.said(name) for name in ("a.it", "b.it", "c.it")] == [
+        assert [office.reviewing.said(name) for name in ("a.it", "b.it", "c.it")] == [
             ("wine", "anna"),
             ("oil", "anna"),
             None,
@@ -143,7 +143,7 @@ async def test_a_double_click_gives_one_label(browser, store):
 
 async def test_undo_brings_back_notes_and_skips_and_is_refused_in_a_closed_batch(browser, store):
     async with Office(store) as office:
-        desk, batch = office.desk, office.desk.batch()
+        reviewing, batch = office.reviewing, office.reviewing.batch()
         anna = await office.person(browser, "anna", at=f"/batches/{batch}/review")
         for name in "abc":
             await write_note(anna, f"about {name}")
@@ -155,17 +155,17 @@ async def test_undo_brings_back_notes_and_skips_and_is_refused_in_a_closed_batch
 
         await anna.press("w", "w", "s", "u")
         await anna.sees(".last", "Undone: your skip of c.it")
-        desk.close(batch)
+        reviewing.close(batch)
         await anna.press("u")
         await anna.sees(".last", "Nothing was changed: batch 1 is closed")
-        assert [desk.said(name) for name in ("a.it", "b.it", "c.it")] == [("wine", "anna")] * 2 + [None]
+        assert [reviewing.said(name) for name in ("a.it", "b.it", "c.it")] == [("wine", "anna")] * 2 + [None]
 
 
 async def test_a_double_batch_stays_blind_and_its_answers_can_be_read_once_it_is_closed(browser, store):
     async with Office(store) as office:
-        desk, batch = office.desk, office.desk.batch(readers=2)
+        reviewing, batch = office.reviewing, office.reviewing.batch(readers=2)
         screen = f"/batches/{batch}/review"
-        desk.label_next(batch, "bruno", "dairy", note="formaggi")
+        reviewing.label_next(batch, "bruno", "dairy", note="formaggi")
         anna = await office.person(browser, "anna", at=screen)
         await anna.press("w")
         for path in ("/queues", f"/batches/{batch}", "/domains/a.it"):
@@ -176,13 +176,13 @@ async def test_a_double_batch_stays_blind_and_its_answers_can_be_read_once_it_is
         await anna.press("u", "d")
 
         await anna.sees("h1", "b.it")
-        desk.waited += HOLD_SECONDS
+        reviewing.waited += HOLD_SECONDS
         for who, said in (("bruno", "oil"), ("carla", "meat")):
-            assert desk.label_next(batch, who, said, note=f"{who} says so") == "b.it"
+            assert reviewing.label_next(batch, who, said, note=f"{who} says so") == "b.it"
         await anna.press("w")
         await anna.sees("#conflict", "your “Wine” was not saved")
         await anna.sees("#conflict", "carla: Meat")
-        assert desk.said("b.it") is None
+        assert reviewing.said("b.it") is None
 
         await anna.go("/queues")
         await anna.sees("#agreement tbody tr", "anna and bruno10%")  # Her first answer counts, and not the second.
@@ -193,10 +193,10 @@ async def test_a_double_batch_stays_blind_and_its_answers_can_be_read_once_it_is
 
 async def test_an_expired_sign_in_leads_back_and_signing_out_frees_the_site(browser, store):
     async with Office(store) as office:
-        desk, batch = office.desk, office.desk.batch()
+        reviewing, batch = office.reviewing, office.reviewing.batch()
         anna = await office.person(browser, "anna", at=f"/batches/{batch}/review")
         await write_note(anna, "vigne")
-        desk.waited += SIGN_IN_SECONDS
+        reviewing.waited += SIGN_IN_SECONDS
         await anna.press("w")
         await anna.sees("main", "Your sign-in has expired")
         await anna.sign_in()
@@ -204,7 +204,7 @@ async def test_an_expired_sign_in_leads_back_and_signing_out_frees_the_site(brow
         await expect(anna.page.locator("textarea")).to_have_value("vigne")
 
         await anna.go("/reports?by=region")
-        desk.waited += SIGN_IN_SECONDS
+        reviewing.waited += SIGN_IN_SECONDS
         await anna.click("#publish a:text-is('CSV')")
         await anna.sign_in()
         await anna.sees(".told", "nothing was downloaded")
@@ -213,20 +213,20 @@ async def test_an_expired_sign_in_leads_back_and_signing_out_frees_the_site(brow
         await anna.go(f"/batches/{batch}/review")
         await anna.sees("h1", "a.it")
         await anna.click(".who button")
-        assert desk.take(batch, "bruno").domain == "a.it"
+        assert reviewing.take(batch, "bruno").domain == "a.it"
 
 
 async def test_forms_keep_a_note_and_say_what_is_wrong_beside_them(browser, store):
     async with Office(store) as office:
-        office.desk.give("a.it", "wine", sector="A", note="ho telefonato")
+        office.reviewing.give("a.it", "wine", sector="A", note="ho telefonato")
         anna = await office.person(browser, "anna", at="/domains/a.it")
         for label in ("wine", "parked"):
             await anna.page.select_option("#label [name=answer]", label)
             await anna.click("#label .primary")
-            assert office.desk.said("a.it") == (label, "anna")
+            assert office.reviewing.said("a.it") == (label, "anna")
             await anna.sees("#history tbody tr", "ho telefonato")
 
-        office.desk.batch()
+        office.reviewing.batch()
         await anna.go("/queues")
         await anna.click("#disagreements button")
         await anna.sees("#disagreements [role=alert]", "No site is waiting")
@@ -238,7 +238,7 @@ async def test_a_long_site_keeps_its_answers_in_reach_and_its_sitemap_opens_by_k
     text = "\n".join(f"La cantina e il frantoio, capitolo {number}. " * 5 for number in range(60))
     run_night(store, [disputed("long.it", text=text, structure=sitemap)])
     async with Office(store) as office:
-        anna = await office.person(browser, "anna", at=f"/batches/{office.desk.batch()}/review")
+        anna = await office.person(browser, "anna", at=f"/batches/{office.reviewing.batch()}/review")
         for width, height in ((390, 844), (768, 1024), (1366, 768)):
             await anna.page.set_viewport_size({"width": width, "height": height})
             for answer in ("agriculture", "cannot-tell"):
@@ -345,8 +345,8 @@ async def test_among_many_answers_a_few_letters_or_one_key_give_a_label(browser,
             await expect(anna.page.locator("#finder")).to_be_in_viewport()
             await anna.page.keyboard.type(letters)
             await anna.press(key)
-        assert [office.desk.said(name, taxonomy)[0] for name in shown] == labels
-        assert not any(map(office.desk.said, names))
+        assert [office.reviewing.said(name, taxonomy)[0] for name in shown] == labels
+        assert not any(map(office.reviewing.said, names))
 
 
 async def test_a_list_is_filtered_from_lists_and_downloaded_by_an_analyst_alone(browser, store, monkeypatch):
@@ -383,4 +383,4 @@ async def test_an_analyst_visits_a_name_now(browser, store):
             await anna.page.fill("#visit [name=name]", "cantina.it")
             await anna.press("Enter")
             await anna.sees(".verdicts", "Wine")
-            assert web.paths("cantina.it")[0] == "/robots.txt" and office.desk.record("cantina.it") is None
+            assert web.paths("cantina.it")[0] == "/robots.txt" and office.reviewing.record("cantina.it") is None

@@ -17,8 +17,8 @@ from support.stores import active, archive, audit, run_night
 
 
 async def test_an_audit_shows_nothing_of_the_machine_or_of_other_labels_and_asks_the_sector(app):
-    app.desk.give("first.it", "meat", who="someone-else")
-    number, anna = audit(app.desk.store, lambda _: None), await app.visitor("anna")
+    app.reviewing.give("first.it", "meat", who="someone-else")
+    number, anna = audit(app.reviewing.store, lambda _: None), await app.visitor("anna")
     await anna.get("/queues")
     await anna.post("/batches", audit=str(number), asks_sector="true")
     seen = []
@@ -32,34 +32,34 @@ async def test_an_audit_shows_nothing_of_the_machine_or_of_other_labels_and_asks
         await anna.post(screen, sector="A")
     assert len(seen) == 5 and any("La cantina e il frantoio di first.it" in text for text in seen)
     assert "This batch is done" in anna.text
-    assert (app.desk.record("first.it").category, app.desk.record("first.it").sector) == ("wine", "A")
+    assert (app.reviewing.record("first.it").category, app.reviewing.record("first.it").sector) == ("wine", "A")
 
 
 async def test_the_first_answer_of_two_shows_nowhere(app):
-    batch, anna, bruno = app.desk.batch(readers=2), await app.visitor("annabella"), await app.visitor("bruno")
+    batch, anna, bruno = app.reviewing.batch(readers=2), await app.visitor("annabella"), await app.visitor("bruno")
     await anna.get(f"/batches/{batch}/review")
     await anna.post(answer="dairy", note="a private thought")
     for path in (f"/batches/{batch}/review", "/domains/first.it", "/domains?q=first", "/labels.csv"):
         await bruno.get(path)
         assert "annabella" not in bruno.html and "private thought" not in bruno.html
-    assert app.desk.record("first.it").category == "oil"
+    assert app.reviewing.record("first.it").category == "oil"
 
 
 async def test_an_answer_on_text_that_has_since_been_replaced_is_asked_again(app):
     anna = await app.visitor("anna")
-    await anna.get(f"/batches/{app.desk.batch()}/review")
-    run_night(app.desk.store, [disputed("first.it", text=LAWYER[1])])
+    await anna.get(f"/batches/{app.reviewing.batch()}/review")
+    run_night(app.reviewing.store, [disputed("first.it", text=LAWYER[1])])
     text = await anna.post(answer="wine", note="keep me")
     assert "was read again" in text and "avvocati" in text and "keep me" in text
-    assert app.desk.said("first.it") is None
+    assert app.reviewing.said("first.it") is None
     assert "second.it" in await anna.post(answer="non-agrifood")  # Which has left the list, and is still shown.
-    assert app.desk.said("first.it") == ("non-agrifood", "anna")
+    assert app.reviewing.said("first.it") == ("non-agrifood", "anna")
 
 
 async def test_a_reviewer_who_comes_second_is_told(app):
     anna = await app.visitor("anna")
-    await anna.get(f"/batches/{app.desk.batch()}/review")
-    app.desk.give("first.it", "meat")
+    await anna.get(f"/batches/{app.reviewing.batch()}/review")
+    app.reviewing.give("first.it", "meat")
     assert "dora labelled first.it “Meat” while you looked" in await anna.post(answer="wine")
     assert "anna answered" in await anna.get("/domains/first.it")
 
@@ -73,7 +73,7 @@ async def test_a_domains_page_has_its_history_and_labels_without_overwriting(app
     assert "Nothing was changed: first.it: anna has labelled it wine" in await bruno.post(answer="meat")
     assert "only a label of your own" in await bruno.post(action="withdraw")
 
-    run_night(app.desk.store, [disputed("first.it", text=LAWYER[1], svm="non-agrifood")])
+    run_night(app.reviewing.store, [disputed("first.it", text=LAWYER[1], svm="non-agrifood")])
     text = await anna.get("/domains/first.it")
     events = ["Visited, night 2", "Labelled by anna", "outdated", "ho telefonato", "Visited, night 1"]
     assert sorted(events, key=text.index) == events
@@ -81,7 +81,7 @@ async def test_a_domains_page_has_its_history_and_labels_without_overwriting(app
     assert "has changed since anna labelled it Wine" in await bruno.get("/batches/1/review")
     assert "stays open" in await bruno.post("/batches/1/close", 400)
     assert "withdrawn" in await anna.post(action="withdraw")
-    assert app.desk.said("first.it") is None
+    assert app.reviewing.said("first.it") is None
 
 
 async def test_every_kind_of_domain_has_a_page_with_no_registrant(app):
@@ -101,9 +101,9 @@ async def test_every_kind_of_domain_has_a_page_with_no_registrant(app):
 
 async def test_a_record_from_an_archive_does_not_pass_for_a_nights(app, tmp_path):
     index = write_cdx(tmp_path / "index.cdx", [cdx_line("http://rossi.it/vini", "20090101000000")])
-    invoke("archive", index, "--db", app.desk.store.name)
-    archive(app.desk.store, [active("old.it", "wine")])
-    anna, client = await app.visitor("anna"), await app.client(app.desk.token())
+    invoke("archive", index, "--db", app.reviewing.store.name)
+    archive(app.reviewing.store, [active("old.it", "wine")])
+    anna, client = await app.visitor("anna"), await app.client(app.reviewing.token())
     assert "in an archive, 2015" in await anna.get("/domains?category=wine&source=archive")
     assert "old.it" not in await anna.get("/domains?category=wine")  # As in the report's count of wineries.
     assert "as archived on 2015-06-01" in await anna.get("/domains/old.it")
@@ -145,7 +145,7 @@ async def test_reviewing_goes_on_while_a_report_and_searches_take_their_time(app
     monkeypatch.setattr(cache, "FRESH_FOR", 10**9)
     monkeypatch.setattr(directory, "Listing", held_up(directory.Listing, []))
     monkeypatch.setattr(cache, "PATIENCE_SECONDS", 0.05)
-    batch, searches = app.desk.batch(), asyncio.gather(*(anna.session.get("/domains") for _ in range(6)))
+    batch, searches = app.reviewing.batch(), asyncio.gather(*(anna.session.get("/domains") for _ in range(6)))
     try:
         while not builds:
             assert "Counting" in await anna.get("/")

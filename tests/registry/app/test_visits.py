@@ -28,12 +28,12 @@ async def test_a_name_is_visited_within_the_opt_outs_and_the_cap_and_nothing_is_
 
             assert "Wine" in await anna.post("/visit", name="https://www.Cantina.it/")
             asked = web.paths("cantina.it")
-            assert asked[0] == "/robots.txt" and app.desk.record("cantina.it") is None
+            assert asked[0] == "/robots.txt" and app.reviewing.record("cantina.it") is None
             assert "Wine" in await anna.post("/visit", name="cantina.it")
             assert "opted-out" in await anna.post("/visit", name="chiuso.it")
             assert (web.paths("cantina.it"), web.paths("chiuso.it")) == (asked, [])
 
-            app.desk.waited += HOUR / 2
+            app.reviewing.waited += HOUR / 2
             assert "the next is free in 30 min" in await anna.post("/visit", 429, name="cantina.it")
             assert web.paths("cantina.it") == asked
 

@@ -11,12 +11,12 @@ from crawler.core.errors import CensusError, InputError
 from crawler.core.status import Reason
 from crawler.dns import Resolution
 from crawler.politeness.requestlog import logged_days
+from registry.core.packing import pack_terms
 from registry.core.settings import NightSettings, Settings
-from registry.engine.night.batch_writer import BatchWriter
 from registry.engine.night.finish import finish_night
+from registry.engine.writing.batch_writer import BatchWriter
 from registry.ops.planning import project
 from registry.store import Store
-from registry.store.packing import pack_terms
 from registry.store.search_index import save_terms
 from registry.store.tables import all_tables
 from registry.store.tables.nights import nights

@@ -13,7 +13,7 @@ from registry.audit.drawing import choose
 from registry.audit.interval import Sampled, estimate
 from registry.audit.planning import Goal, plan_audit
 from registry.audit.strata import Frame, Stratum
-from registry.audit.weights import Weights
+from registry.audit.weights import SamplingWeights
 from registry.ops.erasure import Subject, erase
 from registry.store.audits import reopen
 from registry.store.reach import WaitingNames
@@ -28,7 +28,7 @@ STRATA = [
     Stratum("non-agrifood, low", ("non-agrifood, low",), {1: 1_900_000}, "non-agrifood", False, 0.99, 0.004),
     Stratum("parked", ("parked",), {1: 150_000}, None, False, 0, 0),
 ]
-FRAME = Frame(load_taxonomy("agrifood"), STRATA, Weights(WaitingNames(Counter(), Counter()), {}))
+FRAME = Frame(load_taxonomy("agrifood"), STRATA, SamplingWeights(WaitingNames(Counter(), Counter()), {}))
 
 
 def truth(domain):

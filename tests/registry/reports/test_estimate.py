@@ -13,7 +13,7 @@ from sqlalchemy import update
 from registry.audit.drawing import choose
 from registry.audit.planning import AuditPlan
 from registry.audit.strata import Stratum
-from registry.audit.weights import Weights
+from registry.audit.weights import SamplingWeights
 from registry.store.reach import FINISHED, SamplingCell, WaitingNames
 from registry.store.tables.nights import work
 from registry.store.tables.reports import audits
@@ -166,7 +166,7 @@ def test_intervals_cover_the_truth_when_hosts_differ(resolved):
             untried.update({cell: int(known.sum()) - sum(seen), SamplingCell(None, 1): sum(names) - int(known.sum())})
             reached[cell] = sum(seen)
             answers += [(cell, answer, count) for answer, count in zip((True, False), seen, strict=True) if count]
-        survey = Weights(WaitingNames(+untried, Counter()), reached).survey(answers, tried=None)
+        survey = SamplingWeights(WaitingNames(+untried, Counter()), reached).survey(answers, tried=None)
         found.append(survey.estimate({True}, draws=600))
     assert np.mean([one.low <= truth <= one.high for one in found]) >= 0.93
     assert np.mean([one.count for one in found]) == pytest.approx(truth, rel=0.01)

@@ -22,35 +22,35 @@ def test_fleiss_takes_chance_from_both_reviewers_together():
     assert (found.sites, found.alike, found.kappa) == (100, 60, pytest.approx(0.055 / 0.455))
 
 
-def test_only_the_two_blind_answers_count(desk):
-    run_night(desk.store, [disputed(f"s{number}.it") for number in range(4)])
-    batch = desk.batch(readers=2)
-    slow = desk.take(batch, "dora")
-    desk.waited += 3600
+def test_only_the_two_blind_answers_count(reviewing):
+    run_night(reviewing.store, [disputed(f"s{number}.it") for number in range(4)])
+    batch = reviewing.batch(readers=2)
+    slow = reviewing.take(batch, "dora")
+    reviewing.waited += 3600
     for who, answers in (("bruno", "wine wine oil oil"), ("anna", "wine wine oil wine")):
         for answer in answers.split():
-            desk.label_next(batch, who, answer)
-    desk.label_next(batch, "carla", "wine", state="conflict")
-    desk.answer(slow, "dora", "meat")
-    found = desk.read(agreements)
+            reviewing.label_next(batch, who, answer)
+    reviewing.label_next(batch, "carla", "wine", state="conflict")
+    reviewing.answer(slow, "dora", "meat")
+    found = reviewing.read(agreements)
     assert {people: (one.sites, one.alike, one.kappa) for people, one in found.by_reviewers.items()} == {
         ("anna", "bruno"): (4, 3, 0.5)
     }
     assert (found.by_batch, found.confusions) == ({batch: found.overall}, [(("oil", "wine"), 1)])
 
 
-def test_an_answer_changed_after_both_were_given_neither_counts_nor_was_shown_the_others(desk):
-    run_night(desk.store, [disputed("a.it"), disputed("b.it")])
-    batch = desk.batch(readers=2)
-    desk.label_next(batch, "anna", "meat")
-    desk.undo(batch, "anna")  # A slip, mended before anyone else has answered.
+def test_an_answer_changed_after_both_were_given_neither_counts_nor_was_shown_the_others(reviewing):
+    run_night(reviewing.store, [disputed("a.it"), disputed("b.it")])
+    batch = reviewing.batch(readers=2)
+    reviewing.label_next(batch, "anna", "meat")
+    reviewing.undo(batch, "anna")  # A slip, mended before anyone else has answered.
     for who, answers in (("anna", "wine wine"), ("bruno", "wine oil")):
         for answer in answers.split():
-            desk.label_next(batch, who, answer)
-    seen = {who: desk.read(agreements, "agrifood", who).confusions for who in ("anna", "bruno", "carla")}
+            reviewing.label_next(batch, who, answer)
+    seen = {who: reviewing.read(agreements, "agrifood", who).confusions for who in ("anna", "bruno", "carla")}
     assert seen == {"anna": [], "bruno": [], "carla": [(("oil", "wine"), 1)]}
-    desk.undo(batch, "bruno")
-    desk.label_next(batch, "bruno", "wine")
-    desk.close(batch)
-    found = desk.read(agreements, "agrifood", "bruno")
+    reviewing.undo(batch, "bruno")
+    reviewing.label_next(batch, "bruno", "wine")
+    reviewing.close(batch)
+    found = reviewing.read(agreements, "agrifood", "bruno")
     assert (found.overall.sites, found.overall.alike, found.confusions) == (2, 1, seen["carla"])

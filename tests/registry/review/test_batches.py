@@ -7,17 +7,17 @@ from support.reviewing import disputed
 from support.stores import active, run_night
 
 
-def worked_through(desk, batch):
+def worked_through(reviewing, batch):
     names = []
-    while item := desk.take(batch, "anna"):
-        desk.answer(item, "anna", "wine")
+    while item := reviewing.take(batch, "anna"):
+        reviewing.answer(item, "anna", "wine")
         names.append(item.domain)
     return names
 
 
-def test_the_most_informative_come_first_and_each_site_once(desk):
+def test_the_most_informative_come_first_and_each_site_once(reviewing):
     run_night(
-        desk.store,
+        reviewing.store,
         [
             disputed("sure.it", 0.95),
             disputed("unsure.it", 0.4),
@@ -29,21 +29,21 @@ def test_the_most_informative_come_first_and_each_site_once(desk):
             active("agreed.it", "wine", confidence=0.1),
         ],
     )
-    assert desk.read(count_disagreements) == 7
+    assert reviewing.read(count_disagreements) == 7
     order = ["two-names.it", "other-confusion.it", "unsure.it", "unsure-too.it", "thin.it", "sure.it"]
-    assert worked_through(desk, desk.batch()) == order
-    assert desk.said("alias.it") == ("wine", "anna")
-    assert desk.read(count_disagreements) == 0
+    assert worked_through(reviewing, reviewing.batch()) == order
+    assert reviewing.said("alias.it") == ("wine", "anna")
+    assert reviewing.read(count_disagreements) == 0
 
 
-def test_filters_and_size_choose_and_no_site_is_in_two_batches(desk):
+def test_filters_and_size_choose_and_no_site_is_in_two_batches(reviewing):
     sites = [disputed("de.it", language="de"), disputed("milk.it", svm="dairy"), disputed("south.it", region="Molise")]
-    run_night(desk.store, [*sites, disputed("x.it", 0.1), disputed("y.it", 0.2)])
+    run_night(reviewing.store, [*sites, disputed("x.it", 0.1), disputed("y.it", 0.2)])
     orders = [{"language": "DE"}, {"category": "dairy"}, {"region": "molise"}, {"size": 1}, {}]
-    made = [desk.batch(**order) for order in orders]
+    made = [reviewing.batch(**order) for order in orders]
     with pytest.raises(InputError, match="no site is waiting"):
-        desk.batch()
-    assert [worked_through(desk, batch) for batch in made] == [
+        reviewing.batch()
+    assert [worked_through(reviewing, batch) for batch in made] == [
         ["de.it"],
         ["milk.it"],
         ["south.it"],

@@ -10,24 +10,24 @@ from registry.store.audits import read_audit_items
 from registry.store.labels import past_labels
 from support.classifying import write
 from support.commands import invoke
-from support.reviewing import Desk, choices, disputed
+from support.reviewing import Reviewing, choices, disputed
 from support.stores import audit, other, run_night
 
 SITES = [disputed("a.it"), disputed("alias.it", redirects_to="a.it"), disputed("b.it"), disputed("xn--caff-8oa.it")]
 
 
-def imported(desk, tmp_path, text, *options):
+def imported(reviewing, tmp_path, text, *options):
     (tmp_path / "in.csv").write_text(text)
-    return invoke("labels", "import", tmp_path / "in.csv", "--db", desk.store.name, *options)
+    return invoke("labels", "import", tmp_path / "in.csv", "--db", reviewing.store.name, *options)
 
 
 @pytest.mark.parametrize("separator", ",;")
-def test_labels_go_round_unchanged_and_no_cell_is_a_formula(desk, tmp_path, separator):
-    run_night(desk.store, SITES)
-    desk.give("a.it", "wine", note='=1+1, -2; "è così"')
-    desk.give("b.it", "non-agrifood", sector="M")
-    desk.give("xn--caff-8oa.it", "cannot-tell")
-    exported = invoke("labels", "export", "--db", desk.store.name, "--separator", separator)
+def test_labels_go_round_unchanged_and_no_cell_is_a_formula(reviewing, tmp_path, separator):
+    run_night(reviewing.store, SITES)
+    reviewing.give("a.it", "wine", note='=1+1, -2; "è così"')
+    reviewing.give("b.it", "non-agrifood", sector="M")
+    reviewing.give("xn--caff-8oa.it", "cannot-tell")
+    exported = invoke("labels", "export", "--db", reviewing.store.name, "--separator", separator)
     assert "'=1+1" in exported
     assert [line.split(separator)[:4] for line in exported.splitlines()[2:4]] == [
         ["alias.it", "wine", "", "dora"],
@@ -35,9 +35,9 @@ def test_labels_go_round_unchanged_and_no_cell_is_a_formula(desk, tmp_path, sepa
     ]
     with Store.open(tmp_path / "other.db", create=True) as store:
         run_night(store, SITES)
-        assert "Labelled 4 of 4" in imported(Desk(store), tmp_path, exported)
-        assert "Labelled 0 of 4 names; 4 had" in imported(Desk(store), tmp_path, exported)
-        assert Desk(store).read(past_labels, "a.it")[0].note == '=1+1, -2; "è così"'
+        assert "Labelled 4 of 4" in imported(Reviewing(store), tmp_path, exported)
+        assert "Labelled 0 of 4 names; 4 had" in imported(Reviewing(store), tmp_path, exported)
+        assert Reviewing(store).read(past_labels, "a.it")[0].note == '=1+1, -2; "è così"'
     again = invoke("labels", "export", "--db", tmp_path / "other.db", "--separator", separator)
     assert again == exported.replace("page", "import")
 
@@ -105,11 +105,11 @@ def test_an_analysts_category_gets_a_free_key_and_moves_no_other(tmp_path):
     assert len({*keys.values(), *"sutlj12"}) == len(keys) + 7
 
 
-def test_an_audits_answers_come_from_its_own_sheet_filled_in(desk, tmp_path):
-    run_night(desk.store, [disputed(f"{name}.it") for name in "abcd"])
-    number, db = audit(desk.store, lambda _: None), ("--db", desk.store.name)
-    batch = desk.batch(audit=number)
-    by_hand = desk.label_next(batch, "anna", "dairy")
+def test_an_audits_answers_come_from_its_own_sheet_filled_in(reviewing, tmp_path):
+    run_night(reviewing.store, [disputed(f"{name}.it") for name in "abcd"])
+    number, db = audit(reviewing.store, lambda _: None), ("--db", reviewing.store.name)
+    batch = reviewing.batch(audit=number)
+    by_hand = reviewing.label_next(batch, "anna", "dairy")
     rows = list(csv.DictReader(invoke("audit", "items", number, *db).removeprefix("\ufeff").splitlines()))
     said = dict(zip((row["domain"] for row in rows), ("wine", "Wine", "cannot tell", ""), strict=True))
     assert next(iter(said)) == by_hand
@@ -121,10 +121,10 @@ def test_an_audits_answers_come_from_its_own_sheet_filled_in(desk, tmp_path):
         )
 
     def answers():
-        return [item.answer for item in desk.read(read_audit_items, number)]
+        return [item.answer for item in reviewing.read(read_audit_items, number)]
 
     assert "Answered 2 names; 0 had that answer, and 1 have none" in invoke("audit", "import", number, sheet, *db)
-    assert (answers(), desk.progress(batch)) == (["dairy", "wine", "cannot-tell", None], (1, 0, 3))
-    assert [desk.said(name) for name in said] == [("dairy", "anna"), ("wine", "import"), None, None]
+    assert (answers(), reviewing.progress(batch)) == (["dairy", "wine", "cannot-tell", None], (1, 0, 3))
+    assert [reviewing.said(name) for name in said] == [("dairy", "anna"), ("wine", "import"), None, None]
     invoke("audit", "import", number, sheet, "--replace", *db)
-    assert answers()[0] == desk.record(by_hand).category == "wine"
+    assert answers()[0] == reviewing.record(by_hand).category == "wine"

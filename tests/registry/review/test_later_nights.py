@@ -7,16 +7,16 @@ from support.reviewing import disputed
 from support.stores import audit, other, run_night, with_text
 
 
-def texts(desk, source):
-    found = desk.read(lambda connection: list(source(connection)))
+def texts(reviewing, source):
+    found = reviewing.read(lambda connection: list(source(connection)))
     return {one.domain: (one.category, one.site.pages[0].blocks[0].text) for one in found}
 
 
-def test_a_label_survives_small_changes_and_returns_to_the_queue_after_a_large_one(desk):
+def test_a_label_survives_small_changes_and_returns_to_the_queue_after_a_large_one(reviewing):
     names = ("same.it", "news.it", "sold.it", "lapsed.it", "down.it")
-    run_night(desk.store, [disputed(name, text=WINERY[1]) for name in names])
+    run_night(reviewing.store, [disputed(name, text=WINERY[1]) for name in names])
     for name in names:
-        desk.give(name, "wine")
+        reviewing.give(name, "wine")
     tonight = [
         disputed("same.it", text=WINERY[1]),
         disputed("news.it", text=f"{WINERY[1]} Domenica siamo aperti anche la sera."),
@@ -24,17 +24,20 @@ def test_a_label_survives_small_changes_and_returns_to_the_queue_after_a_large_o
         with_text(other("lapsed.it", "for-sale"), "Questo dominio è in vendita"),
         other("down.it", "timeout"),
     ]
-    run_night(desk.store, tonight)
-    assert [desk.record(name).category for name in names] == ["wine", "wine", "oil", None, "wine"]
-    assert desk.record("lapsed.it").status == "parked"
-    assert texts(desk, training_sites) == dict.fromkeys(names, ("wine", WINERY[1]))
+    run_night(reviewing.store, tonight)
+    assert [reviewing.record(name).category for name in names] == ["wine", "wine", "oil", None, "wine"]
+    assert reviewing.record("lapsed.it").status == "parked"
+    assert texts(reviewing, training_sites) == dict.fromkeys(names, ("wine", WINERY[1]))
 
-    run_night(desk.store, tonight)
-    [batch] = desk.read(list_batches)
+    run_night(reviewing.store, tonight)
+    [batch] = reviewing.read(list_batches)
     assert (batch.queue, batch.open) == ("changed", 2)
-    assert [desk.label_next(batch.id, "anna", said) for said in ("parked", "non-agrifood")] == ["lapsed.it", "sold.it"]
-    assert desk.record("sold.it").category == "non-agrifood"
-    assert texts(desk, training_sites)["sold.it"] == ("non-agrifood", LAWYER[1])
+    assert [reviewing.label_next(batch.id, "anna", said) for said in ("parked", "non-agrifood")] == [
+        "lapsed.it",
+        "sold.it",
+    ]
+    assert reviewing.record("sold.it").category == "non-agrifood"
+    assert texts(reviewing, training_sites)["sold.it"] == ("non-agrifood", LAWYER[1])
 
 
 def test_slow_drift_is_measured_from_the_text_that_was_labelled(lite):
@@ -46,17 +49,17 @@ def test_slow_drift_is_measured_from_the_text_that_was_labelled(lite):
         assert lite.record("a.it").category == ("wine" if night < 3 else "oil")
 
 
-def test_an_audited_site_is_for_scoring_under_any_of_its_names(desk):
+def test_an_audited_site_is_for_scoring_under_any_of_its_names(reviewing):
     audited = disputed("alias.it", redirects_to="a.it", text=WINERY[1])
-    run_night(desk.store, [audited])
-    batch = desk.batch(audit=audit(desk.store, lambda _: None))
-    desk.label_next(batch, "anna", "wine")
+    run_night(reviewing.store, [audited])
+    batch = reviewing.batch(audit=audit(reviewing.store, lambda _: None))
+    reviewing.label_next(batch, "anna", "wine")
     later = [disputed("b.it", text=DAIRY[1]), disputed("b-alias.it", redirects_to="b.it"), disputed("c.it")]
-    run_night(desk.store, [audited, disputed("a.it", text=WINERY[1]), *later])
+    run_night(reviewing.store, [audited, disputed("a.it", text=WINERY[1]), *later])
     for name, said in {"a.it": "wine", "b.it": "dairy", "c.it": "cannot-tell"}.items():
-        desk.give(name, said)
-    assert texts(desk, training_sites) == {"b.it": ("dairy", DAIRY[1])}
-    assert texts(desk, audit_sites) == {"alias.it": ("wine", WINERY[1])}
+        reviewing.give(name, said)
+    assert texts(reviewing, training_sites) == {"b.it": ("dairy", DAIRY[1])}
+    assert texts(reviewing, audit_sites) == {"alias.it": ("wine", WINERY[1])}
 
 
 def test_a_batch_goes_on_when_one_of_its_sites_is_erased(lite):
@@ -72,22 +75,22 @@ def test_a_batch_goes_on_when_one_of_its_sites_is_erased(lite):
     )
 
 
-def test_a_labelled_sites_new_names_take_its_label(desk):
+def test_a_labelled_sites_new_names_take_its_label(reviewing):
     text = " ".join([WINERY[1]] * 5)
-    run_night(desk.store, [disputed("a.it", text=text), disputed("waiting.it")])
-    batch, settlement = desk.batch(), desk.give("a.it", "wine")
+    run_night(reviewing.store, [disputed("a.it", text=text), disputed("waiting.it")])
+    batch, settlement = reviewing.batch(), reviewing.give("a.it", "wine")
     tonight = [
         *(disputed(name, text=text) for name in ("a.it", "mirror.it")),
         disputed("waiting.it", redirects_to="a.it"),
         disputed("guest.it", redirects_to="a.it", final_url="https://a.it/guests/rossi", text=DAIRY[1]),
     ]
-    run_night(desk.store, tonight)
+    run_night(reviewing.store, tonight)
     names = ("a.it", "mirror.it", "waiting.it", "guest.it")
-    assert [desk.record(name).category for name in names] == ["wine", "wine", "wine", "oil"]
-    assert (desk.progress(batch), list(texts(desk, training_sites))) == ((0, 0, 2), ["a.it"])
-    with desk.store.write() as connection:
+    assert [reviewing.record(name).category for name in names] == ["wine", "wine", "wine", "oil"]
+    assert (reviewing.progress(batch), list(texts(reviewing, training_sites))) == ((0, 0, 2), ["a.it"])
+    with reviewing.store.write() as connection:
         take_back(connection, settlement)
-    assert [desk.said(name) for name in names] == [None] * 4
+    assert [reviewing.said(name) for name in names] == [None] * 4
 
 
 def test_a_label_does_not_replace_an_unseen_one_on_another_name_of_the_site(lite):

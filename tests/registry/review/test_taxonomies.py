@@ -29,17 +29,19 @@ def boat(domain, svm, dictionary=None, **fields):
 
 
 @pytest.fixture
-def harbour(desk, tmp_path):
-    note_inputs(desk.store, None, write(tmp_path / "own", BOATS), AT)
-    run_night(desk.store, [boat("a.it", "sail"), boat("b.it", "motor", "sail"), boat("c.it", None), disputed("d.it")])
-    return desk
+def harbour(reviewing, tmp_path):
+    note_inputs(reviewing.store, None, write(tmp_path / "own", BOATS), AT)
+    run_night(
+        reviewing.store, [boat("a.it", "sail"), boat("b.it", "motor", "sail"), boat("c.it", None), disputed("d.it")]
+    )
+    return reviewing
 
 
-def categories(desk):
+def categories(reviewing):
     """By the view that reports count, which the exported records must agree with."""
     view = current_in("boats").c
-    found = desk.read(lambda connection: dict(connection.execute(select(view.domain, view.category)).all()))
-    records = export(desk.store.name)
+    found = reviewing.read(lambda connection: dict(connection.execute(select(view.domain, view.category)).all()))
+    records = export(reviewing.store.name)
     assert {name: (it["taxonomies"] or {}).get("boats", {}).get("category") for name, it in records.items()} == found
     return list(dict(sorted(found.items())).values())
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import psycopg
 import pytest
 
+from registry.core.packing import unpack_site
 from registry.store import Store
-from registry.store.packing import unpack_site
 from registry.store.tables.records import sites
 from support.commands import export, invoke
 

@@ -12,7 +12,7 @@ from registry.topics import learning
 from registry.topics.applying import apply_topic, update_topics
 from support.classifying import DAIRY, LAWYER, WINERY
 from support.commands import export, invoke
-from support.reviewing import Desk
+from support.reviewing import Reviewing
 from support.stores import FIRST_NIGHT, active, other, run_night, with_text
 
 BIKES = "Noleggio di biciclette e mountain bike a {}: affitta una bici per un giorno, con casco e lucchetto."
@@ -80,7 +80,7 @@ def test_a_topic_is_learnt_applied_and_kept_up_by_later_nights(store, tmp_path):
 def test_a_label_overrides_it_and_a_round_can_be_labelled_as_a_batch(lite):
     topic(lite, "apply", "bikes")
     batch = learning.next_batch(lite, "bikes", 1, by="anna", at=stamp(FIRST_NIGHT))
-    domain = Desk(lite).label_next(batch, "anna", "no")
+    domain = Reviewing(lite).label_next(batch, "anna", "no")
     assert domain in BIKE_SITES - found(lite)
     assert "1 labels; applied when it had 0" in topic(lite, "list")
 
@@ -92,7 +92,7 @@ def test_renaming_takes_everything_along_and_removing_leaves_nothing(store, tmp_
 
     before = rows()
     teach(store, tmp_path, ["bike0.it", "car0.it"])
-    Desk(store).label_next(
+    Reviewing(store).label_next(
         learning.next_batch(store, "bikes", 2, by="anna", at=stamp(FIRST_NIGHT)), "anna", "cannot-tell"
     )
     topic(store, "apply", "bikes")

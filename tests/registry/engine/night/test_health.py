@@ -4,8 +4,8 @@ import pytest
 from sqlalchemy import select, update
 
 from registry.core.settings import NightSettings
-from registry.engine.night.batch_writer import BatchWriter
 from registry.engine.night.finish import finish_night
+from registry.engine.writing.batch_writer import BatchWriter
 from registry.store import Store
 from registry.store.tables.nights import nights, work
 from support import stores

@@ -8,10 +8,10 @@ from typing import Self, TypeVar
 from sqlalchemy import Connection
 
 from crawler.core.clock import Clock
+from registry.core.job import Job
 from registry.core.settings import NightSettings
-from registry.engine.night.outcomes import Outcome, save_outcomes
+from registry.engine.writing.outcomes import Outcome, save_outcomes
 from registry.store import Store, work
-from registry.store.work import Job
 
 T = TypeVar("T")
 

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection
 
 from crawler.core.status import ANSWERED, DNS_FAULTS, Reason, Status
+from registry.core.packing import PackedRecord, unpack_site
 from registry.core.record import NIGHT
 from registry.review.recheck import SAME_SITE, likeness
 from registry.store import saving
-from registry.store.packing import PackedRecord, unpack_site
 from registry.store.records import read_site
 
 Stored = Mapping[str, Any]  # A row of `saving.read_before`.
@@ -17,7 +17,7 @@ _HOSTING = ("domain", "address", "addresses", "name_servers", "certificate")
 
 
 class RecordUpdate(NamedTuple):
-    finding: PackedRecord
+    record: PackedRecord
     unchanged: bool = False
     excused: bool = False  # An `unseen` that never replaces a known record, however long it has lasted.
 
@@ -34,14 +34,14 @@ def save_records(
     """Write records and their history. An `unseen` replaces a known record once it has lasted `patience` nights."""
     seen = {"night": night, "seen_at": at, "unseen_nights": 0, "unseen_reason": None, "doubt_nights": 0}
     unchanged, fuller, standing, replaced = [], [], [], []
-    findings: list[PackedRecord] = []
+    packed_records: list[PackedRecord] = []
     for update in updates:
-        row, old = update.finding.row, before[update.finding.row["domain"]]
+        row, old = update.record.row, before[update.record.row["domain"]]
         times: dict[str, Any] = {**seen, "read_at": at}
         if update.unchanged:
             unchanged.append({**row, **seen})
             continue
-        if row["partial"] and _is_fuller(connection, old, update.finding):
+        if row["partial"] and _is_fuller(connection, old, update.record):
             # Without validators the next visit reads the site in full.
             fuller.append({**{name: row[name] for name in _HOSTING}, **seen, "validators": None})
             continue
@@ -55,12 +55,12 @@ def save_records(
                 continue
             times.update(seen_at=old["seen_at"] if old["source"] == NIGHT else None, read_at=None)
         replaced.append({**row, **times, "source": NIGHT})
-        findings.append(update.finding)
+        packed_records.append(update.record)
     for rows in (unchanged, fuller, standing, replaced):
         saving.update_records(connection, rows)
-    saving.save_details(connection, findings)
-    saving.save_sites(connection, findings, at)
-    pairs = [(before[finding.row["domain"]], finding.row) for finding in findings]
+    saving.save_details(connection, packed_records)
+    saving.save_sites(connection, packed_records, at)
+    pairs = [(before[packed.row["domain"]], packed.row) for packed in packed_records]
     saving.save_changes(connection, (p for p in pairs if not _is_new_reading(*p)), night=night, at=at, cause="web")
     saving.save_changes(connection, (p for p in pairs if _is_new_reading(*p)), night=night, at=at, cause="model")
 

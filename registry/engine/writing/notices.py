@@ -9,13 +9,13 @@ import msgspec
 from sqlalchemy import Connection
 
 from crawler.core.status import Reason, Status
+from registry.core.packing import PackedRecord, unpack_site
 from registry.core.record import NIGHT
-from registry.engine.night.replacing import Stored, is_last_doubtful_night, is_same_site
+from registry.engine.writing.replacing import Stored, is_last_doubtful_night, is_same_site
 from registry.review.recheck import shared_words, vocabulary
 from registry.store import saving, tries
 from registry.store.database import in_chunks
 from registry.store.dimensions import subnet
-from registry.store.packing import PackedRecord, unpack_site
 
 # "Many" of a host's working sites is at least one of these counts, and over its share of those visited tonight.
 MANY = ((10, 0.1), (5, 0.5))
@@ -27,7 +27,7 @@ _FEWEST = min(count for count, _ in MANY)
 
 
 @dataclass
-class Notice:
+class HostNotice:
     """What one host showed in place of its sites."""
 
     host: str  # An address, or a /24 or /48.
@@ -57,13 +57,13 @@ def may_be_notice(old: Stored, new: PackedRecord) -> bool:
     return bool(row["pages_read"] <= 1 or old["title"] != row["title"] or old["redirects_to"] != row["redirects_to"])
 
 
-def find_notices(connection: Connection, patience: int) -> list[Notice]:
+def find_notices(connection: Connection, patience: int) -> list[HostNotice]:
     """Judge the records that `may_be_notice` deferred. The notices that hold the most records come first."""
     suspects = {row.domain: row.address for row in tries.deferred_replies(connection)}
     if len(suspects) < _FEWEST:
         return []
     sites = dict(tries.count_known_sites(connection))
-    notices: list[Notice] = []
+    notices: list[HostNotice] = []
     groupings: tuple[Callable[[str], str], ...] = (str, subnet)
     for host_of in groupings:
         known = {domain for notice in notices for domain in notice.held}
@@ -79,7 +79,7 @@ def find_notices(connection: Connection, patience: int) -> list[Notice]:
                 if held and _is_many(len(turned), totals[host]):
                     digests = {change.digest for change in held if change.digest}
                     addresses = {change.address for change in held}
-                    notices.append(Notice(host, totals[host], {c.domain for c in held}, digests, addresses))
+                    notices.append(HostNotice(host, totals[host], {c.domain for c in held}, digests, addresses))
     return sorted(notices, key=lambda notice: (-len(notice.held), notice.host))
 
 

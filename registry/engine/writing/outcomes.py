@@ -9,15 +9,16 @@ from sqlalchemy import Connection
 
 from crawler.core.clock import stamp
 from crawler.core.status import ANSWERED, DENIALS, DNS_FAULTS, Reason
+from registry.core.job import UNRESOLVED, Job
+from registry.core.packing import PackedRecord
 from registry.core.record import NIGHT
 from registry.core.settings import NightSettings
 from registry.engine.analysis import unvisited_record
-from registry.engine.night.notices import may_be_notice
-from registry.engine.night.replacing import RecordUpdate, Stored, is_last_doubtful_night, save_records
+from registry.engine.writing.notices import may_be_notice
+from registry.engine.writing.replacing import RecordUpdate, Stored, is_last_doubtful_night, save_records
 from registry.store import nights, saving, tries
-from registry.store.packing import PackedRecord
 from registry.store.robots import save_robots_answers
-from registry.store.work import UNRESOLVED, Job, WorkState
+from registry.store.work import WorkState
 
 MAX_TRIES = 3
 _TRIED_TWICE = (Reason.REFUSED, Reason.BLOCKED)  # A server that is restarting refuses connections for a moment.
@@ -29,7 +30,7 @@ class Outcome:
     """The result of one try."""
 
     job: Job
-    finding: PackedRecord  # For an unchanged site, only the columns that tonight's one request can tell.
+    record: PackedRecord  # For an unchanged site, only the columns that tonight's one request can tell.
     unchanged: bool = False
     reclassified: PackedRecord | None = None  # Tonight's model on the stored text.
     final: bool = False  # No further try, whatever the reason.
@@ -38,11 +39,11 @@ class Outcome:
 
     @property
     def reason(self) -> Reason:
-        return Reason.READ if self.unchanged else Reason(self.finding.row["reason"])
+        return Reason.READ if self.unchanged else Reason(self.record.row["reason"])
 
     @property
     def is_partial(self) -> bool:
-        return bool(self.finding.row.get("partial"))
+        return bool(self.record.row.get("partial"))
 
     @property
     def failed_lookup(self) -> bool:
@@ -75,14 +76,14 @@ def save_outcomes(
 
 def _save_deepened(connection: Connection, outcomes: Sequence[Outcome], night: int, at: str) -> None:
     """Store each fuller reading. If the site failed or turned into something else, tonight's home page stands."""
-    findings = {outcome.job.domain: outcome.finding for outcome in outcomes if outcome.reason is Reason.READ}
-    before, updates, rows = saving.read_before(connection, list(findings)), [], []
-    for domain, deferred in tries.read_done(connection, findings):
-        finding = findings[domain]
-        if deferred is None and not may_be_notice(before[domain], finding):
-            updates.append(RecordUpdate(finding))
-        elif deferred and msgspec.msgpack.decode(deferred, type=PackedRecord).row["digest"] == finding.row["digest"]:
-            rows.append({"key": domain, "deferred": msgspec.msgpack.encode(finding)})
+    packed_records = {outcome.job.domain: outcome.record for outcome in outcomes if outcome.reason is Reason.READ}
+    before, updates, rows = saving.read_before(connection, list(packed_records)), [], []
+    for domain, deferred in tries.read_done(connection, packed_records):
+        packed = packed_records[domain]
+        if deferred is None and not may_be_notice(before[domain], packed):
+            updates.append(RecordUpdate(packed))
+        elif deferred and msgspec.msgpack.decode(deferred, type=PackedRecord).row["digest"] == packed.row["digest"]:
+            rows.append({"key": domain, "deferred": msgspec.msgpack.encode(packed)})
     save_records(connection, updates, before, night=night, patience=1, at=at)
     tries.update_tries(connection, rows)
 
@@ -102,7 +103,7 @@ def _save_tries(
         deferred = _needs_verdict(outcome, before[job.domain], patience) if settled else outcome.is_partial
         if settled and not deferred:
             excused = outcome.failed_lookup or (resolver_failed and outcome.reason in _RESOLVER_REASONS)
-            updates.append(RecordUpdate(outcome.finding, outcome.unchanged, excused and patience > 1))
+            updates.append(RecordUpdate(outcome.record, outcome.unchanged, excused and patience > 1))
         rows.append(
             {
                 "key": job.domain,
@@ -110,7 +111,7 @@ def _save_tries(
                 "tries": job.tries + 1,
                 "reason": outcome.reason.value,
                 "not_before": now if settled else now + settings.retry_after * (job.tries + 1),
-                "deferred": msgspec.msgpack.encode(outcome.finding) if deferred else None,
+                "deferred": msgspec.msgpack.encode(outcome.record) if deferred else None,
                 "resolution": None,
             }
         )
@@ -133,14 +134,14 @@ def _best_try(outcome: Outcome, earlier: bytes | None) -> Outcome:
     """Keep a partial read from earlier tonight, unless this try read more."""
     if earlier is None or outcome.unchanged or outcome.reason is Reason.OPTED_OUT:
         return outcome
-    kept, pages = msgspec.msgpack.decode(earlier, type=PackedRecord), outcome.finding.row["pages_read"]
+    kept, pages = msgspec.msgpack.decode(earlier, type=PackedRecord), outcome.record.row["pages_read"]
     is_better = pages >= kept.row["pages_read"] if outcome.is_partial else pages > 0
-    return outcome if is_better else replace(outcome, finding=kept)
+    return outcome if is_better else replace(outcome, record=kept)
 
 
 def without_erased_targets(connection: Connection, outcomes: Sequence[Outcome]) -> list[Outcome]:
     """Turn names that forward to an erased domain into `opted-out`, or they would bring its pages back."""
-    targets = [outcome.finding.row.get("redirects_to") for outcome in outcomes]
+    targets = [outcome.record.row.get("redirects_to") for outcome in outcomes]
     gone = saving.erased_among(connection, targets)
     return [
         unvisited(outcome.job, Reason.OPTED_OUT) if target in gone else outcome
@@ -152,7 +153,7 @@ def _with_lasting_faults(outcome: Outcome, old: Stored) -> Outcome:
     """Spend no retries on a fault that the stored record already has: a lame name, or a page that always fails."""
     if outcome.failed_lookup and old["reason"] == Reason.LAME:
         return unvisited(outcome.job, Reason.LAME)
-    if outcome.is_partial and old["partial"] and old["pages_read"] == outcome.finding.row["pages_read"] > 1:
+    if outcome.is_partial and old["partial"] and old["pages_read"] == outcome.record.row["pages_read"] > 1:
         return replace(outcome, final=True)
     return outcome
 
@@ -163,4 +164,4 @@ def _needs_verdict(outcome: Outcome, old: Stored, patience: int) -> bool:
         return is_last_doubtful_night(old, outcome.reason, patience)
     if outcome.reason in DENIALS:
         return old["source"] == NIGHT and old["status"] in ANSWERED
-    return outcome.reason is Reason.REFUSED or (not outcome.unchanged and may_be_notice(old, outcome.finding))
+    return outcome.reason is Reason.REFUSED or (not outcome.unchanged and may_be_notice(old, outcome.record))
