@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from classify.dictionary import Key, keys_of
+from classify.compiled_lists import Key
+from classify.dictionary import keys_of
 from classify.lemmas import MAX_WORD_LETTERS, Lemmatiser
 from classify.reading import Reader
 from classify.taxonomy import Taxonomy, load_taxonomies

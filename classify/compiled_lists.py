@@ -25,7 +25,7 @@ class Compiled:
 
 
 def write_compiled(file: BinaryIO, compiled: Compiled) -> None:
-    content = {
+    content: dict[str, Array] = {
         "lemmas": np.array(list(chain.from_iterable(compiled.keys)), np.int64),
         "lengths": np.array(list(map(len, compiled.keys)), np.uint8),
     }

@@ -141,4 +141,5 @@ def test_a_link_keeps_the_coarse_totals_and_an_empty_opinion_changes_no_order(se
     fine, coarse = (chance.dirichlet(np.ones(size)) for size in link.shares.shape)
     assert link.joint(coarse, fine).sum(axis=0) == pytest.approx(coarse)
     base_rates = np.array(taxonomies["activity"].frequencies)
-    assert link.pooled(DEFAULT_POOL, coarse, base_rates / base_rates.sum(), 0).argmax() == coarse.argmax()
+    reading = shipped().read(site({"/": html(*DISH)}))
+    assert link.pooled(DEFAULT_POOL, coarse, base_rates / base_rates.sum(), reading).argmax() == coarse.argmax()

@@ -378,7 +378,7 @@ async def test_a_list_is_filtered_from_lists_and_downloaded_by_an_analyst_alone(
 async def test_an_analyst_visits_a_name_now(browser, store):
     with LocalWeb() as web:
         web.add("cantina.it", small_site())
-        async with Office(store, settings=Settings(web.settings())) as office:
+        async with Office(store, settings=Settings(web.settings()), visits_per_hour=1) as office:
             anna = await office.person(browser, "anna", at="/visit")
             await anna.page.fill("#visit [name=name]", "cantina.it")
             await anna.press("Enter")

@@ -41,8 +41,9 @@ def test_each_name_has_one_use_and_each_standard_its_own_denominator(store):
     uses = {"site": 3, "forward": 2, "mail-only": 1, "parked": 1, "nothing": 2, "mail-unknown": 1, "unseen": 1}
     assert counts(use["uses"]) == {key: (count, 11) for key, count in uses.items()}
     assert (use["in_use"]["count"], use["parked_with_mail"]) == (6, 1)
-    adoption = {"https": (2, 3), "certificate": (1, 2), "ipv6": (1, 4), "dnssec": (1, 4), "mail": (3, 4)}
-    adoption |= {"spf": (3, 5), "dmarc": (2, 4), "dmarc-enforced": (1, 4)}
+    # DNS answered for none.it too: a name that does not exist has adopted nothing.
+    adoption = {"https": (2, 3), "certificate": (1, 2), "ipv6": (1, 5), "dnssec": (1, 5), "mail": (3, 5)}
+    adoption |= {"spf": (3, 6), "dmarc": (2, 5), "dmarc-enforced": (1, 5)}
     assert counts(use["adoption"]) == adoption | {"spf-with-mail": (1, 3), "dmarc-with-mail": (2, 3)}
     assert counts(use["flags"])["gambling"] == (1, 3)
     [kept] = report(store)["trends"]["nights"]
