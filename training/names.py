@@ -63,5 +63,7 @@ def calibrate_guesses(classifier: SiteClassifier, names: Sequence[Named], sites:
     weights = tld_weights(bare)
     if whole:
         weights = np.concatenate([weights, tld_weights(whole) * len(bare) / len(whole) / 3])
-    gate, choice = fit_two_stages(bare + whole, signals, weights, combining.final_gate, combining.final_choice)
-    return {"guess_gate": gate, "guess_choice": choice}
+    first_stage, choice = fit_two_stages(
+        bare + whole, signals, weights, combining.final_first_stage, combining.final_choice
+    )
+    return {"guess_gate": first_stage, "guess_choice": choice}

@@ -71,7 +71,9 @@ def refit_shares(
         errors = (softmax(odds, axis=1) - softmax(of_right, axis=1)) * weights[:, None]
         return float(value), np.einsum("sc,sci->i", errors, table) + PRIOR_WEIGHT * change
 
-    return _rounded(minimize(loss, prior, jac=True, method="L-BFGS-B").x)
+    # Or a few wrong labels could make the evidence for a class count against it.
+    same_sign = [(0 if value > 0 else None, 0 if value < 0 else None) for value in prior]
+    return _rounded(minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=same_sign).x)
 
 
 def fit_two_stages(

@@ -11,6 +11,7 @@ from scipy import sparse
 from classify.classifier import SiteClassifier
 from classify.features import Features
 from classify.learning import search, solver, two_stages
+from classify.learning.calibration import refit_shares
 from classify.learning.clusters import build_clusters
 from classify.learning.examples import Origin, corpus, one_page, prepare
 from classify.learning.matrices import Matrices, make_space
@@ -157,3 +158,9 @@ def test_half_a_model_is_refused(tmp_path):
     (tmp_path / "m").write_bytes(SHIPPED_MODELS.read_bytes()[:100_000])
     with pytest.raises(InputError, match="damaged"):
         load_models(tmp_path / "m")
+
+
+def test_a_few_wrong_labels_cannot_turn_evidence_against_its_class():
+    inputs, against_the_evidence = [np.array([[9.0, 1.0], [0.0, 0.0]])] * 3, [[False, True]] * 3
+    evidence, bias = refit_shares(inputs, against_the_evidence, np.ones(3), [0.2, 0.0])
+    assert evidence == 0 and bias < 0
