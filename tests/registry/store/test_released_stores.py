@@ -1,4 +1,4 @@
-"""Stores as release 1 left them, with what it answered. They are never made again."""
+"""Stores as each release left them, with what it answered. They are never made again."""
 
 import csv
 import gzip
@@ -12,21 +12,22 @@ from registry.core.packing import unpack_site
 from registry.store import Store
 from registry.store.tables.records import sites
 from support.commands import export, invoke
+from support.releases import RELEASES, answers_of
 
-RELEASE = Path(__file__).parents[2] / "fixtures" / "release-1"
+each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
 
 
 @pytest.fixture
-def answers(db):
+def answers(db, release):
     """Puts the store at `db`."""
     kind = "postgresql" if "://" in db else "sqlite"
-    stored = gzip.decompress((RELEASE / f"{kind}.gz").read_bytes())
+    stored = gzip.decompress((release / f"{kind}.gz").read_bytes())
     if kind == "sqlite":
         Path(db).write_bytes(stored)
     else:
         with psycopg.connect(db, autocommit=True) as connection:
             connection.execute(stored)
-    return json.loads(gzip.decompress((RELEASE / f"{kind}-answers.json.gz").read_bytes()))
+    return json.loads(gzip.decompress((release / f"{kind}-answers.json.gz").read_bytes()))
 
 
 def assert_holds(new, old):
@@ -40,11 +41,22 @@ def rows(text):
     return list(csv.DictReader(text.removeprefix("\ufeff").splitlines()))
 
 
+@pytest.mark.parametrize("release", RELEASES[1:], ids=lambda folder: folder.name)
+def test_its_topic_its_labels_in_other_taxonomies_and_its_index_still_serve(db, answers):
+    invoke("topic", "apply", "stays", "--db", db)
+    topic = {name: (record["taxonomies"] or {}).get("stays", {}).get("category") for name, record in export(db).items()}
+    assert topic == {n: (r["taxonomies"] or {}).get("stays", {}).get("category") for n, r in answers["records"].items()}
+    assert "hotelbelvederelago.example" in invoke("labels", "export", "--taxonomy", "industry", "--db", db)
+    assert "hotelbelvederelago.example" in invoke("search", "hotel", "--db", db)
+
+
+@each_release
 def test_it_opens_whole(db, answers):
-    assert_holds(export(db).values(), answers["records"].values())
-    assert_holds(rows(invoke("labels", "export", "--db", db)), rows(answers["labels"]))
-    assert_holds(rows(invoke("audit", "items", 1, "--db", db)), rows(answers["audit"]))
-    assert invoke("report", "--db", db, "--frozen", "first", "--format", "text") == answers["frozen"]
+    now = answers_of(db)
+    assert_holds(now["records"].values(), answers["records"].values())
+    assert_holds(rows(now["labels"]), rows(answers["labels"]))
+    assert_holds(rows(now["audit"]), rows(answers["audit"]))
+    assert now["frozen"] == answers["frozen"]
     assert "analyst" in invoke("reviewers", "list", "--db", db)
     assert "notizie.example" in invoke("entities", "Montalcino", "--db", db)
     assert json.loads(invoke("report", "--db", db, "--format", "json"))

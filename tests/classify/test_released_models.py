@@ -1,28 +1,37 @@
-"""A model and a dictionaries folder as the first release made them. Every release must open them: never remake them."""
-
-from pathlib import Path
+"""A model and a dictionaries folder as each release made them. Every later one must open them: never remake them."""
 
 import pytest
 
 from classify.classifier import SiteClassifier
 from crawler.core.errors import InputError
 from support.classifying import DAIRY, LAWYER, WINERY, paragraph
+from support.releases import RELEASES
 
-RELEASE = Path(__file__).parents[1] / "fixtures" / "release-1"
+
+@pytest.fixture(scope="module", params=RELEASES, ids=lambda folder: folder.name)
+def release(request):
+    return request.param
 
 
 @pytest.fixture(scope="module")
-def classifier():
-    return SiteClassifier.load(RELEASE / "model.npz", RELEASE / "dictionaries")
+def classifier(release):
+    return SiteClassifier.load(release / "model.npz", release / "dictionaries")
 
 
 def test_its_model_still_answers(classifier):
     assert classifier.classify(paragraph(*WINERY)).verdicts["svm"]["category"] == "wine"
     assert classifier.classify(paragraph(*LAWYER)).verdicts["svm"]["category"] == "non-agrifood"
-    # Only this model's labels taught these words.
-    assert classifier.classify(paragraph("Zorbel", "Zorbel e quintaldi, sbrenghi e tarvolli.")).category == "insects"
-    assert classifier.has_seen("agrifood", paragraph("", "", domain="zorbel0.it"))
     assert classifier.guess_from_words("sito1.it", ["vini", "cantina", "vigneti", "barbera"])[0] == "wine"
+
+
+def test_its_model_keeps_what_its_labels_taught(release, classifier):
+    if release.name == "release-1":
+        invented = paragraph("Zorbel", "Zorbel e quintaldi, sbrenghi e tarvolli.")
+        assert classifier.classify(invented).category == "insects"
+        assert classifier.has_seen("agrifood", paragraph("", "", domain="zorbel0.it"))
+    else:
+        assert classifier.has_seen("agrifood", paragraph("", "", domain="ilcalicecurioso.example"))
+        assert classifier.classify(paragraph(*LAWYER)).taxonomies["boats"]["verdicts"]["svm"]["category"] == "none"
 
 
 def test_its_dictionaries_still_count(classifier):
@@ -35,6 +44,6 @@ def test_its_dictionaries_still_count(classifier):
     assert classifier.classify(paragraph("Il veliero", "Vele e timoni.")).taxonomies["boats"]["category"] == "sail"
 
 
-def test_its_model_asks_for_the_dictionaries_that_it_was_trained_with():
+def test_its_model_asks_for_the_dictionaries_that_it_was_trained_with(release):
     with pytest.raises(InputError, match="define the category 'insects'"):
-        SiteClassifier.load(RELEASE / "model.npz")
+        SiteClassifier.load(release / "model.npz")
