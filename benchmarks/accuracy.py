@@ -1,4 +1,4 @@
-"""The figures of docs/accuracy.md: python -m benchmarks.accuracy DATA [--cross-validate] [--tables]"""
+"""The figures of docs/accuracy.md: python -m benchmarks.accuracy DATA [--held-out] [--cross-validate]"""
 
 import argparse
 from collections.abc import Mapping, Sequence
@@ -9,11 +9,12 @@ from statistics import fmean
 from classify.classifier import SiteClassifier
 from classify.learning.evaluation import Prediction, evaluate, proportion
 from classify.learning.examples import Example, one_page, read_written, shortened
-from classify.learning.tables import as_text, figure
+from classify.learning.tables import figure
+from classify.learning.trainer import Trainer
 from classify.taxonomy import AGRIFOOD, NON_AGRIFOOD
 from training import names, sources
 from training.build import build
-from training.sources import SELECTED, UNSELECTED, Sample
+from training.sources import SELECTED, SET_ASIDE, UNSELECTED, Sample
 
 SHORT = Path(__file__).with_name("short-descriptions.tsv")
 ABROAD = Path(__file__).with_name("short-descriptions-abroad.tsv")
@@ -56,25 +57,24 @@ def site_tables(sets: Mapping[str, list[tuple[Sample, Prediction]]]) -> None:
     row("mean industry_confidence", [f"{value:.3f}" for value in sure])
 
 
-def held_out_sites(shipped: SiteClassifier, data: Path, tables: bool) -> None:
-    """The owners that were set aside before anything was read."""
-    samples = [sample for sample in sources.sample_sites(data, own_names=False, test_half=True) if sample.is_real]
-    whole = predicted(shipped, [sample.example for sample in samples])
-    short = predicted(shipped, [shortened(sample.example) for sample in samples])
-    site_tables(
-        {"set aside": list(zip(samples, whole, strict=True)), "shortened": list(zip(samples, short, strict=True))}
-    )
-    if tables:
-        print(as_text(evaluate(whole)))
+def real_sites(data: Path, group: str) -> list[Sample]:
+    return [it for it in sources.sample_sites(data, own_names=False) if it.group == group and it.is_real]
 
 
-def cross_validated_sites(data: Path) -> None:
-    """The sites that the shipped models learnt from, each scored by models trained without its owner."""
-    samples = sources.sample_sites(data, own_names=False)
-    trainer, sets = build(data, lambda _: None, samples), {}
-    for source in (SELECTED, UNSELECTED):
-        some = [sample for sample in samples if sample.source == source and sample.is_real]
-        sets[source] = list(zip(some, trainer.cross_validated(AGRIFOOD, [it.example for it in some]), strict=True))
+def held_out_sites(data: Path) -> None:
+    """The owners that were set aside, scored by a build that leaves them out altogether."""
+    others = [it for it in sources.sample_sites(data, own_names=True) if it.group != SET_ASIDE]
+    classifier, samples = build(data, lambda _: None, others).classifier, real_sites(data, SET_ASIDE)
+    versions = {SET_ASIDE: [it.example for it in samples], "shortened": [shortened(it.example) for it in samples]}
+    site_tables({name: list(zip(samples, predicted(classifier, it), strict=True)) for name, it in versions.items()})
+
+
+def cross_validated_sites(trainer: Trainer, data: Path) -> None:
+    """All sites, each scored by the SVMs of the fold that leaves its owner out."""
+    sets = {}
+    for group in (SET_ASIDE, UNSELECTED, SELECTED):
+        some = real_sites(data, group)
+        sets[group] = list(zip(some, trainer.cross_validated(AGRIFOOD, [it.example for it in some]), strict=True))
     site_tables(sets)
 
 
@@ -124,13 +124,16 @@ def guesses(shipped: SiteClassifier, data: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--cross-validate", action="store_true", help="also train anew, which takes some minutes")
-    parser.add_argument("--tables", action="store_true", help="also print every table for the sites set aside")
+    parser.add_argument(
+        "--held-out", action="store_true", help="also build without the sites set aside, and score them"
+    )
+    parser.add_argument("--cross-validate", action="store_true", help="also build from all sites, and score each fold")
     options = parser.parse_args()
-    shipped = SiteClassifier.load()
-    held_out_sites(shipped, options.data, options.tables)
+    if options.held_out:
+        held_out_sites(options.data)
     if options.cross_validate:
-        cross_validated_sites(options.data)
+        cross_validated_sites(build(options.data, lambda _: None), options.data)
+    shipped = SiteClassifier.load()
     short_descriptions(shipped)
     peoples_text(shipped, options.data)
     guesses(shipped, options.data)

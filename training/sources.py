@@ -22,6 +22,8 @@ from crawler.visit.pagewords import PageKind, PageWords
 
 MAX_PAGES = 10
 SELECTED, UNSELECTED = "sites", "unselected-sites"
+# Half of the unselected sites' owners. Do not read them or their errors: word lists and settings must owe them nothing.
+SET_ASIDE = "set aside"
 # Each file of the data folder, without its .jsonl.gz, and what the model loses with it.
 FILES = {
     SELECTED: "real sites to learn from, so that confidences are set by defaults and not calibrated",
@@ -72,25 +74,24 @@ class Sample:
     example: Example  # Labelled with its agrifood category.
     industries: tuple[str, ...]  # Each counts as right.
     is_real: bool  # A real business, not a demo.
-    source: str
+    group: str  # SELECTED, UNSELECTED or SET_ASIDE.
 
 
-def is_test_half(row: dict[str, Any]) -> bool:
-    """Half of the owners of the unselected sites are kept for scoring. Nothing may be learnt from them."""
+def _is_set_aside(row: dict[str, Any]) -> bool:
     return bool(hashlib.sha256(row["id"].partition("+")[0].lower().encode()).digest()[0] % 2)
 
 
-def sample_sites(data: Path | None, own_names: bool, test_half: bool = False) -> list[Sample]:
-    """The sites to learn from, or else those kept for scoring. Without its own name, a site's name tells nothing."""
+def sample_sites(data: Path | None, own_names: bool) -> list[Sample]:
+    """The saved sites. Without its own name, a site's name tells nothing."""
     reader, words, found = PageReader(), PageWords(), []
     for source in (SELECTED, UNSELECTED):
         for number, row in enumerate(rows(data, source)):
-            if test_half == (source == UNSELECTED and is_test_half(row)):
-                name = (row.get("domain") or "").removeprefix("www.") if own_names else ""
-                site = _site(row, name or f"{source[0]}{number}.example", reader, words)
-                also = tuple(row.get("also", ()))
-                example = Example(site, row["label"], row["id"].partition("+")[0], also, row.get("nace"))
-                found.append(Sample(example, tuple(row["industry"]), row.get("real_business", True), source))
+            name = (row.get("domain") or "").removeprefix("www.") if own_names else ""
+            site = _site(row, name or f"{source[0]}{number}.example", reader, words)
+            also = tuple(row.get("also", ()))
+            example = Example(site, row["label"], row["id"].partition("+")[0], also, row.get("nace"))
+            group = SET_ASIDE if source == UNSELECTED and _is_set_aside(row) else source
+            found.append(Sample(example, tuple(row["industry"]), row.get("real_business", True), group))
     return found
 
 
