@@ -12,6 +12,7 @@ from crawler.parking.phrases import Strength, split_strength
 
 SEARCHED_BYTES = 100_000
 _LONE_CAPTCHA_BYTES = 20_000  # A longer error page is the site's own theme, which may have a form in its footer.
+_BARE_PAGE_BYTES, _BARE_PAGE_LINKS = 30_000, 5  # A challenge links only to its makers.
 # Firewalls send these only when they block or challenge a request.
 _HEADERS = frozenset(
     {
@@ -43,6 +44,13 @@ def is_challenge(response: Response) -> bool:
     if response.status in (403, 405, 429) and len(response.body) < _LONE_CAPTCHA_BYTES and has_captcha(response.body):
         return True
     return has_challenge_markup(response.body)
+
+
+def may_be_challenge(response: Response) -> bool:
+    """Whether a page with status 200 is small, has few links, and holds a challenge's markup."""
+    body = response.body
+    is_bare = response.status == 200 and len(body) < _BARE_PAGE_BYTES and body.count(b"<a ") <= _BARE_PAGE_LINKS
+    return is_bare and has_challenge_markup(body)
 
 
 def has_captcha(html: bytes) -> bool:

@@ -7,7 +7,7 @@ from crawler.core.status import Reason
 from crawler.core.urls import target_of
 from crawler.core.web import Response
 from crawler.http.client import Exchange
-from crawler.parking.challenges import is_challenge
+from crawler.parking.challenges import is_challenge, may_be_challenge
 from crawler.politeness.slots import AddressSignal, Feedback
 
 _LIMITS = (429, 430)  # Shopify blocks with 430.
@@ -27,7 +27,7 @@ def feedback_of(url: str, exchange: Exchange, now: float) -> Feedback:
 
 def _signal(response: Response) -> AddressSignal:
     status, is_robots = response.status, target_of(response.url) == "/robots.txt"
-    is_refusal = status in _REFUSALS or is_challenge(response)
+    is_refusal = status in _REFUSALS or is_challenge(response) or may_be_challenge(response)
     if status in _LIMITS:
         return AddressSignal.REFUSAL if is_refusal else AddressSignal.LIMIT
     # Many hosts keep robots.txt from everybody and serve their pages.

@@ -10,6 +10,9 @@ from support.web import Reply
 
 HOST = "127.9.0.1"
 CHALLENGE = Reply("<title>Just a moment...</title>", 403, {"cf-mitigated": "challenge"})
+CHALLENGE_200 = Reply(
+    '<title>One moment</title><form id="wsidchk-form" action="/z0f76"></form><script src="/c.js"></script>'
+)
 
 
 def add_sites(simulation, count, prefix="big", address=HOST):
@@ -49,7 +52,9 @@ def test_a_retry_after_pauses_the_host_and_loses_no_site(simulation, seconds, mo
 
 @pytest.mark.parametrize("allowed", [0, 30, 31, 33])
 @pytest.mark.parametrize(
-    "refusal", [Reply(status=429), Reply(status=430), Reply("No", 403), Reply(status=503), CHALLENGE], ids=str
+    "refusal",
+    [Reply(status=429), Reply(status=430), Reply("No", 403), Reply(status=503), CHALLENGE, CHALLENGE_200],
+    ids=str,
 )
 def test_a_block_without_a_time_is_waited_out(simulation, refusal, allowed):
     add_sites(simulation, 20)
@@ -68,7 +73,7 @@ def test_a_host_that_stops_answering_is_waited_for(simulation):
 
 
 @pytest.mark.parametrize(
-    "page", [Reply("Manutenzione", 503, {"Retry-After": 600}), Reply("No", 403), CHALLENGE], ids=str
+    "page", [Reply("Manutenzione", 503, {"Retry-After": 600}), Reply("No", 403), CHALLENGE, CHALLENGE_200], ids=str
 )
 def test_one_sites_refusal_stops_no_neighbour(simulation, page):
     for site in add_sites(simulation, 20)[::7]:
