@@ -116,11 +116,6 @@ def sections_of(codes: Collection[str], revision: str | None = None) -> dict[str
     }
 
 
-def section_of(code: str, revision: str = "nace2") -> str | None:
-    """The Rev. 2 section of one code or letter. For a file's codes use `sections_of`, which resolves more."""
-    return sections_of([code], revision)[code]
-
-
 def _section(digits: str) -> str | None:
     return _sections().get(digits[:4]) if len(digits) <= 6 else None
 

@@ -115,11 +115,6 @@ def reopen(connection: Connection, audit: int, domain: str) -> bool:
     return _set(connection, audit, domain, answer=None, sector=None, answered_by=None, answered_at=None)
 
 
-def audited_domains(connection: Connection) -> set[str]:
-    """The domains of every audit, answered or not. A model trained on these cannot be scored on them."""
-    return set(connection.scalars(select(_item.domain)))
-
-
 def _set(connection: Connection, audit: int, domain: str, **values: str | None) -> bool:
     statement = update(audit_items).where(_item.audit == audit, _item.domain == domain).values(values)
     return connection.execute(statement).rowcount > 0

@@ -13,7 +13,7 @@ from registry.core.packing import PackedRecord, unpack_validators
 from registry.core.record import ARCHIVE
 from registry.store.answers import delete_answers, save_answers
 from registry.store.database import insert_into, upsert
-from registry.store.profiles import save_profiles
+from registry.store.profiles import expire_profiles, save_profiles
 from registry.store.search_index import save_terms
 from registry.store.tables.nights import nights
 from registry.store.tables.records import details, erased, history, records, sites
@@ -66,7 +66,8 @@ def save_sites(connection: Connection, packed_records: Sequence[PackedRecord], a
 
 
 def expire_sites(connection: Connection, before: str) -> int:
-    """Delete the text that was stored before this time, and count the sites."""
+    """Delete the text that was stored before this time, with the profiles made from it, and count the sites."""
+    expire_profiles(connection, before)
     return connection.execute(delete(sites).where(sites.c.stored_at < before)).rowcount
 
 

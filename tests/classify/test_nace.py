@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from classify.nace import REVISIONS, AmbiguousCodeError, division_section, section_of, sections_of
+from classify.nace import REVISIONS, AmbiguousCodeError, division_section, sections_of
 from crawler.core.errors import InputError
 
 
@@ -33,7 +33,7 @@ from crawler.core.errors import InputError
     ],
 )
 def test_codes_convert_to_revision_2(code, revision, section):
-    assert section_of(code, revision) == section
+    assert sections_of([code], revision) == {code: section}
 
 
 @pytest.mark.parametrize(
@@ -66,4 +66,4 @@ def test_a_division_has_a_letter_in_each_revision():
 
 def test_an_unknown_revision_is_refused():
     with pytest.raises(InputError, match="unknown revision"):
-        section_of("01", "1.1")
+        sections_of(["01"], "1.1")

@@ -7,7 +7,9 @@ from crawler.core.clock import DAY, stamp
 from crawler.core.errors import InputError
 from registry.ops.erasure import Subject, erase
 from registry.store import Store
+from registry.store.saving import expire_sites
 from registry.store.tables import all_tables
+from registry.store.tables.taxonomies import profiles
 from registry.topics import learning
 from registry.topics.applying import apply_topic, update_topics
 from support.classifying import DAIRY, LAWYER, WINERY
@@ -153,3 +155,10 @@ def test_a_description_whose_only_word_no_lexicon_has_finds_its_sites(db):
         topic(store, "add", "rare", "zorbelli")
         topic(store, "apply", "rare")
         assert found(store, "rare") == set(rare)
+
+
+def test_a_sites_profile_expires_with_its_text(store):
+    for days, left in ((-1, len(TEXTS)), (1, 0)):
+        with store.write() as connection:
+            expire_sites(connection, stamp(FIRST_NIGHT + days * DAY))
+            assert connection.scalar(select(func.count()).select_from(profiles)) == left
