@@ -37,9 +37,10 @@ def multiply(connection: Connection, records: int) -> None:
         names = ", ".join(f'"{name}"' for name in columns if name not in ("id", "domain"))
         connection.execute(
             text(
-                f"WITH RECURSIVE copies(n) AS (VALUES (1) UNION ALL SELECT n + 1 FROM copies WHERE n < {copies}) "
+                f"WITH RECURSIVE copies(n) AS (VALUES (1) UNION ALL SELECT n + 1 FROM copies WHERE n < {copies}), "
+                f"originals AS MATERIALIZED (SELECT * FROM {table}) "  # Or each copy would scan the growing table.
                 f"INSERT INTO {table} (domain, {names}) SELECT 'n' || (1000000 + n) || '-' || domain, {names} "
-                f"FROM copies CROSS JOIN {table} WHERE n % {every} = 0"
+                f"FROM copies CROSS JOIN originals WHERE n % {every} = 0"
             )
         )
 

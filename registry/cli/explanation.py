@@ -126,7 +126,7 @@ def _fact_rows(record: Record) -> Iterator[tuple[str, str | None]]:
     yield "Place", " ".join(filter(None, (record.postcode, record.province, record.region)))
     yield "VAT number", record.vat_number
     yield "Made with", record.cms or record.generator
-    yield "Kind of site", record.site_kind
+    yield "Site kind", record.site_kind
     yield "Shop", "yes" if record.shop else None
     yield "Login form", "yes" if record.login_form else None
     for flag, evidence in (record.flag_evidence or {}).items():
