@@ -26,6 +26,7 @@ from registry.store.tables.search import search_entries, search_removed
 
 MAX_RANKED = 10_000  # Ranking is what takes time, so a commoner query is ranked among some of its matches.
 HEAD_WEIGHT = 6.0  # Of a term in a site's name, title or description, against one in its pages.
+_PROBED_MATCHES, _RARE_SHARE = 1_000, 0.2
 _BATCH = 500
 _entry = search_entries.c
 _fts = table("search_index", column("rowid"), column("search_index"))
@@ -169,11 +170,16 @@ def rank(
     Where there are too many to rank, those that match in their head come first.
     """
     most = max(MAX_RANKED, limit)
+    matching = _matching_fts5 if _is_sqlite(connection) else _matching_tsquery
+    passes: ColumnElement[bool] = select(1).where(view.c.domain == _entry.domain, *conditions).exists()
+    if _is_sqlite(connection) and _rarely_pass(connection, matching(query, False), passes):
+        # One scan of the records is then quicker than a look at each match. PostgreSQL's planner sees that by itself.
+        entry = search_entries.alias()
+        chosen = select(entry.c.id).where(entry.c.domain.in_(select(view.c.domain).where(*conditions)))
+        passes = (_fts.c.rowid + 0).in_(chosen)
 
     def best(head_only: bool) -> Sequence[Any]:
-        matching = (_matching_fts5 if _is_sqlite(connection) else _matching_tsquery)(query, head_only)
-        found = matching.where(select(1).where(view.c.domain == _entry.domain, *conditions).exists())
-        some = found.limit(most + 1).subquery()
+        some = matching(query, head_only).where(passes).limit(most + 1).subquery()
         ordered = select(some, func.count().over().label("matches")).order_by(some.c.score.desc(), some.c.domain)
         return connection.execute(ordered.limit(limit)).all()
 
@@ -183,6 +189,12 @@ def rank(
     for row in [*best(head_only=True), *rows] if matches > most else rows:
         scores.setdefault(row.domain, row.score)
     return Ranking(dict(list(scores.items())[:limit]), min(matches, most), matches <= most)
+
+
+def _rarely_pass(connection: Connection, matching: Select[Any], passes: ColumnElement[bool]) -> bool:
+    """Whether there are many matches, and few of the first ones pass a filter."""
+    first = list(connection.scalars(matching.with_only_columns(passes).limit(_PROBED_MATCHES)))
+    return len(first) == _PROBED_MATCHES and sum(first) < _RARE_SHARE * len(first)
 
 
 def _matching_fts5(query: TermQuery, head_only: bool) -> Select[Any]:

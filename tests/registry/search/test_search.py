@@ -106,6 +106,15 @@ def test_of_too_many_matches_those_in_titles_come_first(store, monkeypatch):
     assert (result.hits[0].domain, len(result.hits), result.is_complete) == ("z.it", 2, False)
 
 
+def test_a_filter_that_few_matches_pass_finds_the_same_sites(store, monkeypatch):
+    monkeypatch.setattr(search_index, "_PROBED_MATCHES", 5)
+    regions = {f"a{number}.it": "Molise" if number == 7 else "Lazio" for number in range(9)}
+    answers = [site(name, "Sito", "Vendiamo ombrelli.", region=region) for name, region in regions.items()]
+    run_night(store, [*answers, site("z.it", "Sito", "Vendiamo scarpe.", region="Molise")])
+    assert found(store, "ombrello", groups=(("region", "molise"),)) == ["a7.it"]
+    assert len(found(store, "ombrello", groups=(("region", "lazio"),))) == 8
+
+
 def test_the_index_follows_nights_retention_and_erasure(store):
     def in_file(word):
         store.empty_journal()
