@@ -22,8 +22,8 @@ from registry.store import Store, listing
 QUERIES_A_NAME = 9  # On a first night. Later ones take about four, since mail and DNSSEC are read once a week.
 # Measured on the test web. See docs/speed.md.
 WORKER_SECONDS_A_REQUEST = 0.005  # Over HTTPS, to fetch, parse and classify.
-SCHEDULER_SECONDS_A_REQUEST = 0.0004  # In the one process that resolves, schedules and stores.
-STORED_BYTES_A_SITE = 18_500  # Of ten pages.
+SCHEDULER_SECONDS_A_REQUEST = 0.0005  # In the one process that resolves, schedules and stores.
+STORED_BYTES_A_SITE = 28_000  # Of ten pages, with its search index and profile.
 STORED_BYTES_A_NAME = 750
 LOGGED_BYTES_A_REQUEST = 185
 FEWEST_HITS = 3  # An address met less often in a sample may as well hold one domain.
