@@ -1,4 +1,4 @@
-"""A visit only passes a page's text on, so the process that owns the sockets need not decode it."""
+"""A visit only passes a page's text on, so a fetch process need not decode it."""
 
 import msgspec
 import zstandard

@@ -1,4 +1,4 @@
-"""The messages between the process that owns the sockets and its workers: a kind, a length, then MessagePack."""
+"""The messages between a process that fetches and its parsers: a kind, a length, then MessagePack."""
 
 import struct
 from enum import IntEnum

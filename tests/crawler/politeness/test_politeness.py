@@ -1,4 +1,4 @@
-"""Manners, as the servers see them. Only lower bounds are put on times, so a slow machine fails nothing."""
+"""Politeness, as the servers see them. Only lower bounds are put on times, so a slow machine fails nothing."""
 
 import asyncio
 import time
