@@ -1,5 +1,6 @@
 """What runs in a worker: two pure functions, under a cap on CPU time and memory."""
 
+import gc
 import os
 import resource
 import signal
@@ -50,6 +51,9 @@ class TaskServer:
             except Exception:
                 answer = frame(MessageKind.FAILED, traceback.format_exc(limit=-3).encode(errors="replace"))
             channel.sendall(answer)
+            if kind != MessageKind.READ:
+                # A reference cycle can hold a whole site's text, and the collector counts objects, not bytes.
+                gc.collect(1)
 
     def _answer(self, kind: int, payload: bytes) -> object:
         if kind == MessageKind.READ:

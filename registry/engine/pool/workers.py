@@ -66,6 +66,8 @@ class _Channel(asyncio.Protocol):
             self.busy_since, self.leaving = time.monotonic(), kind == MessageKind.EXHAUSTED
             if kind == MessageKind.READY:
                 self.started = True
+            elif self.leaving and not self.jobs[0].suspect:
+                self.jobs[0].suspect = True  # Earlier jobs may have used the memory, so a new worker tries it again.
             else:
                 self._answered(self.jobs.popleft(), kind, payload)
 

@@ -1,5 +1,6 @@
 import asyncio
 import os
+import resource
 import signal
 from pathlib import Path
 
@@ -30,6 +31,16 @@ async def test_a_page_that_breaks_a_limit_costs_itself_alone():
         found = await titles(workers, ["<title>before</title>", f"<title>bomb</title>{bomb}", "<title>after</title>"])
         assert found == ["before", None, "after"]
         assert workers.counters["worker_limits"] == 1
+
+
+async def test_a_page_is_not_blamed_for_a_worker_that_was_already_full():
+    async with Workers(1, ModelProcess.start()) as workers:
+        await titles(workers, ["<p>warm"])
+        [pid] = worker_ids(workers)
+        nearly_full = int(Path(f"/proc/{pid}/statm").read_text().split()[0]) * resource.getpagesize() + (8 << 20)
+        resource.prlimit(pid, resource.RLIMIT_AS, (nearly_full, nearly_full))
+        assert await titles(workers, ["<title>large</title>" + "<p><b>x</b>" * 100_000]) == ["large"]
+        assert (workers.counters["workers_replaced"], workers.counters["worker_limits"]) == (1, 0)
 
 
 async def test_a_killed_worker_is_replaced_and_its_jobs_are_done():
