@@ -77,7 +77,7 @@ class HttpClient:
                 connection.send(request)
                 is_cut = await self._read(connection, timeout)
         except (OSError, ValueError) as error:
-            failure = error
+            failure = error.with_traceback(None)  # Or it would make a cycle with this frame.
         finally:
             if not (connection and connection.is_whole):
                 self.close()

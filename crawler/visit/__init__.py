@@ -1,14 +1,14 @@
 """Visit one domain over any `Web`, live or archived, and return its `Site`."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
 from crawler.core.names import registered_domain
-from crawler.core.site import Page, Site, Validators
+from crawler.core.site import Site, Validators
 from crawler.core.status import Reason, Status
 from crawler.core.urls import host_of, is_within
-from crawler.core.web import Frontier, Reader, Response, Web
+from crawler.core.web import Frontier, Reader, Web
 from crawler.dns import Resolution
 from crawler.facts.flags import site_flags
 from crawler.facts.merge import merge_facts
@@ -47,13 +47,9 @@ async def visit(
     if not start_urls:
         return Site(domain, Reason.NOT_ARCHIVED)
     country = rules.country_of(domain).code  # A name keeps its country when it forwards to another ending.
-
-    def read_in_context(response: Response) -> Awaitable[Page | None]:
-        return read(replace(response, country=country, context=follower.context))
-
     if previous and previous.signals != rules.signals:  # They read the HTML, which is not stored and a 304 would hide.
         previous = replace(previous, etag=None, last_modified=None)
-    follower = RedirectFollower(web, read_in_context, max_pages, previous, render, deep)
+    follower = RedirectFollower(web, read, country, max_pages, previous, render, deep)
     resolver = StartPageResolver(domain, follower, rules, resolution or Resolution(), deep, on_redirect)
     start_page = await resolver.resolve(start_urls)
     result, reason = start_page.result, start_page.result.reason

@@ -49,17 +49,27 @@ class RedirectFollower:
     """Makes all the requests of one visit, within its budget, and remembers where each URL led."""
 
     def __init__(
-        self, web: Web, read: Reader, max_pages: int, previous: Validators | None, render: Render | None, deep: bool
+        self,
+        web: Web,
+        read: Reader,
+        country: str,
+        max_pages: int,
+        previous: Validators | None,
+        render: Render | None,
+        deep: bool,
     ) -> None:
         """A `deep` visit renders every page, for its layout."""
         self._web, self._read, self._render, self._deep = web, read, render, deep
-        self.previous = previous
+        self._country, self.previous = country, previous
         self.context = SiteContext()  # For the reader of the pages still to come.
         self.requests_left = SPARE_REQUESTS + REQUESTS_A_PAGE * max_pages
         self.pages_read = 0
         self.outages = 0  # Requests that failed in a way that passes.
         self.certificates: dict[str, str | None] = {}  # By URL.
         self._results: dict[str, FetchResult] = {}
+
+    def _read_in_context(self, response: Response) -> Awaitable[Page | None]:
+        return self._read(replace(response, country=self._country, context=self.context))
 
     async def fetch(self, url: str, headers: tuple[tuple[str, str], ...] = ()) -> Response | Reason:
         if self.requests_left <= 0:
@@ -121,7 +131,7 @@ class RedirectFollower:
         if isinstance(response, Reason) or response.status != 200:
             return ()
         code = response.body.replace(b"<!--", b"").replace(b"</script", b"")
-        page = await self._read(Response(page_url, 200, (), b"<script>%s</script>" % code))
+        page = await self._read_in_context(Response(page_url, 200, (), b"<script>%s</script>" % code))
         return page.links if page else ()
 
     def _conditions(self, url: str) -> tuple[tuple[str, str], ...]:
@@ -138,24 +148,24 @@ class RedirectFollower:
             return FetchResult(url, Reason.BOT_WALL, None, certificate)
         if status >= 400:
             readable = read_errors and status not in (404, 410, 429) and is_html(response)
-            page = await self._read(response) if readable else None
+            page = await self._read_in_context(response) if readable else None
             reason = _error_reason(status, page.not_a_site if page else None)
             return FetchResult(url, reason, page if reason.status is Status.PARKED else None, certificate)
         if status >= 300 and not (status in REDIRECTS and response.body and not response.header("location")):
             return FetchResult(url, Reason.BAD_REDIRECT, None, certificate)
         if not is_html(response):
-            page = await self._read(response) if read_errors and is_short_text(response) else None
+            page = await self._read_in_context(response) if read_errors and is_short_text(response) else None
             if page and page.not_a_site:
                 return FetchResult(url, page.not_a_site, page, certificate)
             return FetchResult(url, Reason.NOT_HTML, None, certificate)
         self.pages_read += 1
-        page = await self._read(response)
+        page = await self._read_in_context(response)
         needs_layout = self._deep and page and not (page.not_a_site or page.forward or page.frames)
         if page and self._render and (needs_layout or page.is_shell or page.not_a_site is Reason.NEEDS_JAVASCRIPT):
             rendered = await self._render(response)
             if rendered and (target := redirect_target(rendered)):
                 return FetchResult(url, Reason.READ, replace(page, forward=target), certificate)
-            rendered_page = await self._read(rendered) if rendered else None
+            rendered_page = await self._read_in_context(rendered) if rendered else None
             # Still all but empty, it may have wanted something that we do not load.
             if rendered and rendered_page and not _is_empty(rendered_page):
                 # Its scripts have had their chance to forward. Its ETag is the empty shell's, and proves nothing.
