@@ -1,5 +1,6 @@
 """How a visit spends its pages."""
 
+import gc
 import gzip
 
 import pytest
@@ -9,6 +10,7 @@ from crawler.core.status import Reason
 from crawler.core.web import Response
 from crawler.visit import VisitRules
 from crawler.visit import visit as visit_any
+from crawler.visit.redirects import RedirectFollower
 from support.crawling import html, paths, read, site_of, visit
 from support.web import Reply, redirect
 
@@ -22,6 +24,20 @@ def sitemap(*urls, root="urlset"):
 async def test_ten_pages_however_deep(web):
     web.add("a.it", {path: html(path, [after]) for path, after in zip(["/", *MANY], MANY, strict=False)})
     assert paths(await visit(web)) == ["/", *MANY[:9]]
+
+
+async def test_a_finished_visit_leaves_no_pages_to_the_cycle_collector(web):
+    def followers():
+        return sum(type(it) is RedirectFollower for it in gc.get_objects())
+
+    web.add("a.it", site_of("/storia"))
+    gc.disable()
+    try:
+        before = followers()
+        assert paths(await visit(web)) == ["/", "/storia"]
+        assert followers() <= before
+    finally:
+        gc.enable()
 
 
 async def test_telling_pages_first_and_spread_across_the_menu(web):
