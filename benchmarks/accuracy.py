@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import fmean
 
 from classify.classifier import SiteClassifier
-from classify.learning.evaluation import Prediction, evaluate, proportion
+from classify.learning.evaluation import Prediction, evaluate, predictions, proportion
 from classify.learning.examples import Example, one_page, read_written, shortened
 from classify.learning.tables import figure
 from classify.learning.trainer import Trainer
@@ -21,7 +21,7 @@ ABROAD = Path(__file__).with_name("short-descriptions-abroad.tsv")
 
 
 def predicted(classifier: SiteClassifier, examples: Sequence[Example]) -> list[Prediction]:
-    return [Prediction(example, classifier.classify(example.site)) for example in examples]
+    return predictions(classifier.dictionaries.taxonomies[AGRIFOOD], examples, classifier)
 
 
 def row(name: str, cells: Sequence[str]) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from crawler.core.errors import InputError
+from crawler.core.textfile import read_entries
 
 MAX_TEXT_CHARACTERS = 8000
 MAX_NAME_CHARACTERS = 253
@@ -81,8 +82,8 @@ def _suffixes() -> Any:
 
 @cache
 def _deeper_labels() -> dict[str, list[str]]:
-    lines = Path(__file__).with_name("further_suffixes.txt").read_text("utf-8").splitlines()
-    return {words[0]: words[1:] for words in map(str.split, lines) if words and words[0] != "#"}
+    rows = (line.split() for _, line in read_entries(Path(__file__).with_name("further_suffixes.txt")))
+    return {ending: labels for ending, *labels in rows}
 
 
 @lru_cache(maxsize=8192)

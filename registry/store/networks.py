@@ -1,15 +1,14 @@
 """Store the network that holds each name's first address."""
 
 from collections.abc import Callable
-from itertools import islice
 from typing import NamedTuple
 
 from sqlalchemy import BigInteger, Column, Connection, MetaData, Table, Text, insert, or_, select, update
 
+from registry.store.database import in_chunks
 from registry.store.tables import Name
 from registry.store.tables.records import records
 
-_BATCH = 10_000
 _FIELDS = ("asn", "network_name", "network_country")
 _found = Table(
     "found_networks",
@@ -37,8 +36,7 @@ def save_networks(connection: Connection, network_of: Callable[[str], Network] |
     connection.execute(update(records).where(has_network, records.c.address.is_(None)).values(dict.fromkeys(_FIELDS)))
     _found.create(connection)
     query = select(records.c.address).where(records.c.listed, records.c.address.is_not(None)).distinct()
-    addresses = iter(connection.scalars(query).all())
-    while some := list(islice(addresses, _BATCH)):
+    for some in in_chunks(connection.scalars(query).all()):
         rows = [dict(zip(_found.c.keys(), (address, *network_of(address)), strict=True)) for address in some]
         connection.execute(insert(_found), rows)
     differs = or_(*(records.c[name].is_distinct_from(_found.c[name]) for name in _FIELDS))
