@@ -7,7 +7,7 @@ from classify.answers import Evidence, Verdict
 from classify.combining import Signals, chance, likeliest
 from classify.features import Features
 from classify.model import STAGE, Model
-from classify.predictor import EVIDENCE_WORDS, Opinion, Reading
+from classify.predictor import EVIDENCE_WORDS, UNLEARNT_MIN_PROBABILITY, Opinion, Reading
 from classify.taxonomy import AGRIFOOD, NON_AGRIFOOD, Taxonomy
 from classify.text import SiteText
 from classify.wordtable import Scores
@@ -27,7 +27,7 @@ class AgrifoodPredictor:
         by_svm = likeliest(svm)
         final = combining.final_probabilities(fitted, signals)
         if by_words not in final:  # An analyst's new category, which the SVM has not learnt and cannot judge.
-            backing = max(sure, 0.51)
+            backing = max(sure, UNLEARNT_MIN_PROBABILITY)
             final = {name: probability * (1 - backing) for name, probability in final.items()} | {by_words: backing}
         return Opinion(
             np.array([final.get(name, 0.0) for name in self.classes]),

@@ -18,6 +18,7 @@ from classify.wordtable import Scores
 VECTOR_STAGE = "vectors"
 EVIDENCE_WORDS = 6
 UNLEARNT_MARGIN = -1.0
+UNLEARNT_MIN_PROBABILITY = 0.51  # So that a word list's choice wins where the SVM has not learnt the category.
 # Each input of the final choice, with the coefficient that it has until labelled sites say otherwise.
 INPUTS: dict[str, float] = {
     "margin": 4.0,
@@ -102,7 +103,7 @@ class Predictor:
             category_of(stage.classes[best]), by_svm.item(best), stage.evidence(features, best, 1, EVIDENCE_WORDS)
         )
         if scores.winner in self._unlearnt:  # A category added since training, which the SVM cannot judge.
-            return Opinion(self._backing(by_words, max(sure, 0.51)), dictionary, svm)
+            return Opinion(self._backing(by_words, max(sure, UNLEARNT_MIN_PROBABILITY)), dictionary, svm)
         coefficients = self.coefficients["vector_choice" if by_vectors else "final_choice"]
         return Opinion(shares(coefficients, self.inputs(reading, margins)), dictionary, svm)
 
