@@ -27,12 +27,13 @@ def build(data: Path | None, progress: Progress, samples: Sequence[Sample] | Non
     reader = Reader(tokenize=nltk_tokenizer())
     dictionaries = Dictionaries(reader.lemmatisers)
     samples = sources.sample_sites(data, own_names=True) if samples is None else samples
+    corpus = examples.corpus()
     notes, sites = sources.official_notes(data), [sample.example for sample in samples]
 
     progress("Word clusters")
-    clusters = _clusters(reader, [*examples.corpus(), *notes], data)
+    clusters = _clusters(reader, [*corpus, *notes], data)
     progress("A first model, from the corpus alone")
-    written = [prepare(example, reader, dictionaries) for example in examples.corpus()]
+    written = [prepare(example, reader, dictionaries) for example in corpus]
     first = train_two_stages(written, clusters, {}, SEED, progress)
     start = SiteClassifier({AGRIFOOD: first.model}, reader, dictionaries)
     guesses = names.calibrate_guesses(start, names.named_domains(data, 0), [names.url_words(site) for site in sites])

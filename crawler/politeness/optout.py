@@ -112,8 +112,11 @@ def _read(path: Path) -> Iterator[str | Network | InputError]:
         cells = _cells(line, separator)
         if _is_header(cells) or (at < top and not any("." in cell or ":" in cell for cell in cells)):
             continue
-        is_table = separator is not None and at > top and len(cells) > 1
-        entries = _entry_cells(headings, cells) if is_table else list(filter(None, _cells(line)))[:1]
+        if separator is not None and at > top and len(cells) > 1:
+            entries, ignored = _entry_cells(headings, cells), []
+        else:
+            fields = list(filter(None, _cells(line)))
+            entries, ignored = fields[:1], fields[1:]
         if not entries:
             yield InputError(f"{path}, line {number}: it has no domain or network")
         for text in entries:
@@ -121,7 +124,7 @@ def _read(path: Path) -> Iterator[str | Network | InputError]:
                 yield from _entry(text.replace(" - ", "-"))
             except (InputError, ValueError, TypeError) as error:
                 yield InputError(f"{path}, line {number}: {error}")
-        if not (is_table or warned) and any(map(_is_entry, list(filter(None, _cells(line)))[1:])):
+        if not warned and any(map(_is_entry, ignored)):
             _log.warning("%s, line %d: only the first field of a line opts out; give each entry a line", path, number)
             warned = True
 
