@@ -23,9 +23,8 @@ Answer = tuple[str, ...] | Reason  # At least one record, or why there is none.
 
 class DnsClient:
     def __init__(self, settings: CrawlSettings, counters: Counter[str]) -> None:
-        self._servers = [
-            DnsServer(address) for address in find_servers(settings.nameserver)
-        ]  # The preferred one first.
+        # The preferred one first.
+        self._servers = [DnsServer(address) for address in find_servers(settings.nameserver)]
         self._packets = max(MAX_PACKETS, len(self._servers))
         self._seconds = min(MAX_QUERY_SECONDS, settings.timeout) / self._packets
         self._pacer = Pacer(settings.dns_rate, counters)

@@ -147,7 +147,7 @@ def read_archived_visits(connection: Connection, domains: Sequence[str]) -> dict
 
 
 def save_archived(connection: Connection, captures: Sequence[tuple[PackedRecord, str]], *, at: str) -> int:
-    """Store (packed, capture time) pairs, one a domain, and say how many were kept.
+    """Store (record, capture time) pairs, one a domain, and say how many were kept.
 
     A capture never replaces what a night saw, nor a later capture. One that could not tell never replaces one that
     could.

@@ -15,7 +15,7 @@ class Message(Struct, frozen=True, array_like=True, tag=True):
 
 
 class Call(Message, frozen=True):
-    """A message from a fetch process that gets an `CallResult` with the same number."""
+    """A message from a fetch process that gets a `CallResult` with the same number."""
 
     number: int
 
